@@ -1,0 +1,21 @@
+"""What one invocation measures, and where its files go."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.workloads import Workload
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = ROOT / "build" / "bench"
+SORT_MEMORY_MIB = 1024
+
+
+@dataclass(frozen=True)
+class Config:
+    sections: tuple[str, ...]
+    systems: tuple[str, ...]
+    workloads: tuple[Workload, ...]
+    scale: float
+    cores: int
+    repeats: int
+    binary: Path

@@ -1,0 +1,80 @@
+"""Generated inputs, kept between runs. Remove build/bench/data after changing a generator."""
+
+import base64
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.config import WORK
+from bench.drivers.duckdb_sql import connect, literal
+from bench.files import scratch
+from bench.output import progress
+from bench.process import run
+
+SPARSE_QUALIFIERS = 100_000
+LARGE_CELL_MIB = 5
+
+_SPARSE_ROWS = 2_000
+_LARGE_CELL_ROWS = 200
+_TAGS = 37
+
+
+@dataclass(frozen=True)
+class Dataset:
+    path: Path
+    rows: int
+
+
+def lineitem(scale: float) -> Dataset:
+    def write(path: Path) -> None:
+        options = [f"--scale-factor={scale}", "--tables=lineitem", f"--output-dir={path.parent}"]
+        run(["tpchgen-cli", "parquet", *options])
+        path.with_name("lineitem.parquet").rename(path)
+
+    path = _cached(f"lineitem-{scale:g}.parquet", write)
+    with connect() as database:
+        [(rows,)] = database.execute(f"SELECT count(*) FROM {literal(path)}").fetchall()
+    return Dataset(path, rows)
+
+
+def sparse_qualifiers() -> Dataset:
+    """Columns id, tag, q0, q1 and so on; each q column is filled in exactly one row."""
+
+    def write(path: Path) -> None:
+        with path.open("w") as file:
+            print("id,tag", ",".join(f"q{q}" for q in range(SPARSE_QUALIFIERS)), sep=",", file=file)
+            for row in range(_SPARSE_ROWS):
+                cells = [""] * SPARSE_QUALIFIERS
+                for qualifier in range(row, SPARSE_QUALIFIERS, _SPARSE_ROWS):
+                    cells[qualifier] = f"v{qualifier}"
+                print(row, f"t{row % _TAGS}", ",".join(cells), sep=",", file=file)
+
+    return Dataset(_cached("sparse-qualifiers.csv", write), _SPARSE_ROWS)
+
+
+def large_cells() -> Dataset:
+    """Columns id, tag and body."""
+
+    def write(path: Path) -> None:
+        generator = random.Random(0)
+        with path.open("wb") as file:
+            file.write(b"id,tag,body\n")
+            for row in range(_LARGE_CELL_ROWS):
+                # Base64 of random bytes needs no quoting and has no repeats for a codec to find.
+                body = base64.b64encode(generator.randbytes(LARGE_CELL_MIB * 2**20 * 3 // 4))
+                file.write(b"%d,t%d,%b\n" % (row, row % _TAGS, body))
+
+    return Dataset(_cached("large-cells.csv", write), _LARGE_CELL_ROWS)
+
+
+def _cached(name: str, write: Callable[[Path], None]) -> Path:
+    path = WORK / "data" / name
+    if not path.exists():
+        progress(f"generating {name}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Renaming last keeps an interrupted file out of the cache.
+        with scratch("generating") as folder:
+            write(folder / name)
+            (folder / name).rename(path)
+    return path

@@ -1,0 +1,15 @@
+# The peers live here so that they stay out of the product's environment.
+name: sidekey-bench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - postgresql=18
+  - pyspark=4.1
+  - openjdk=21
+  - pip
+  - pip:
+      - duckdb>=2,<3
+      - pylance>=15,<16
+      - tpchgen-cli>=4,<5

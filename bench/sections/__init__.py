@@ -1,0 +1,15 @@
+"""The parts of the report, by the names that `--sections` takes.
+
+A section publishes its own Markdown, and returns whether all its measurements succeeded.
+A new one costs a module in this folder and a line below.
+"""
+
+from collections.abc import Callable
+
+from bench.config import Config
+from bench.sections import builds, memory
+
+SECTIONS: dict[str, Callable[[Config], bool]] = {
+    "builds": builds.run,
+    "memory": memory.run,
+}

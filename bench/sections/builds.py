@@ -1,0 +1,104 @@
+"""Seconds to build each workload, for each system."""
+
+import os
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+
+from bench import datasets
+from bench.config import SORT_MEMORY_MIB, Config
+from bench.errors import BenchError
+from bench.files import scratch
+from bench.output import bullets, progress, publish, table
+from bench.systems import SYSTEMS
+from bench.systems.base import System
+from bench.workloads import Workload
+
+_START_UP = "Start-up"
+
+
+@dataclass
+class _Result:
+    title: str
+    settings: str
+    seconds: dict[str, float] = field(default_factory=dict)
+    failed: bool = False
+
+
+def run(config: Config) -> bool:
+    lineitem = datasets.lineitem(config.scale)
+    results: dict[str, _Result] = {}
+    for name in config.systems:
+        with scratch(name) as folder:
+            system = SYSTEMS[name](config, lineitem, folder)
+            workloads = [each for each in config.workloads if system.supports(each.indexes)]
+            if not workloads:
+                progress(f"{name}: skipped, since it runs none of the chosen workloads")
+                continue
+            results[name] = result = _Result(system.title(), system.settings())
+            try:
+                result.seconds = _measure(name, system, workloads, config.repeats)
+            except BenchError as error:
+                progress(f"{name}: failed: {error}")
+                result.failed = True
+    _report(config, lineitem.rows, results)
+    return not any(result.failed for result in results.values())
+
+
+def _measure(
+    name: str, system: System, workloads: Sequence[Workload], repeats: int
+) -> dict[str, float]:
+    medians = {}
+    with ExitStack() as cleanup:
+        progress(f"{name}: loading")
+        system.load(cleanup)
+        medians[_START_UP] = statistics.median(_timed(system.idle) for _ in range(repeats))
+        for workload in workloads:
+            seconds = []
+            for repeat in range(1, repeats + 1):
+                system.warm()
+                seconds.append(_timed(partial(system.build, workload.indexes)))
+                progress(f"{name}: {workload.name}, run {repeat} of {repeats}: {seconds[-1]:.2f} s")
+                for index in workload.indexes:
+                    system.check(index)
+                if workload is workloads[-1] and repeat == repeats:
+                    system.verify()
+                system.drop(workload.indexes)
+            medians[workload.name] = statistics.median(seconds)
+    return medians
+
+
+def _timed(action: Callable[[], None]) -> float:
+    # Otherwise this run's fsync would pay for what earlier steps left unwritten.
+    os.sync()
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def _report(config: Config, rows: int, results: dict[str, _Result]) -> None:
+    columns = [*(workload.name for workload in config.workloads), _START_UP]
+    times = [[result.title, *(_cell(result, c) for c in columns)] for result in results.values()]
+    ours, baseline = results.get("sidekey"), results.get("postgres")
+    if ours and baseline and not ours.failed and not baseline.failed:
+        ratios = (baseline.seconds[w.name] / ours.seconds[w.name] for w in config.workloads)
+        times.append(["**sidekey's speed-up over PostgreSQL**", *(f"{r:.2f}x" for r in ratios), ""])
+    publish(
+        "## Index builds",
+        f"TPC-H lineitem at scale {config.scale:g} ({rows:,} rows), {SORT_MEMORY_MIB} MiB for "
+        f"sorting, a warm cache and a durable result. Seconds for the whole command, median of "
+        f"{config.repeats}. {_START_UP} is a command that opens the table and builds nothing; "
+        "the other columns include that cost.",
+        bullets(workload.describe() for workload in config.workloads),
+        table(["System", *columns], times),
+        bullets(f"{result.title}: {result.settings}." for result in results.values()),
+    )
+
+
+def _cell(result: _Result, column: str) -> str:
+    if result.failed:
+        return "failed"
+    return f"{result.seconds[column]:.2f}" if column in result.seconds else ""

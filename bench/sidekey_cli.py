@@ -1,0 +1,50 @@
+"""sidekey's command line, for the sections that drive it."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from bench.config import Config
+from bench.errors import BenchError, expect
+from bench.process import Command, run
+from bench.workloads import Index
+
+
+class SidekeyCli:
+    """Commands on one table in one data folder."""
+
+    def __init__(self, config: Config, data: Path, table: str, memory_mib: int) -> None:
+        self._binary = config.binary
+        self._data = data
+        self._table = table
+        self._limits = ["--threads", str(config.cores), "--memory", f"{memory_mib}MiB"]
+        if not self._binary.is_file():
+            raise BenchError(f"{self._binary} does not exist; make it with ./run build")
+
+    def command(self, verb: str, *arguments: str | Path) -> Command:
+        return [self._binary, verb, self._table, *arguments, "--data", self._data]
+
+    def load_command(self, file: Path, key: Sequence[str]) -> Command:
+        return self.command("load", file, "--key", ",".join(key), *self._limits)
+
+    def build_command(self, arguments: Sequence[str]) -> Command:
+        return self.command("build", *arguments, *self._limits)
+
+    def check(self, name: str, entries: int) -> None:
+        lines = run(self.command("show", "--format", "jsonl")).splitlines()
+        found = [
+            (index["state"], index["entries"])
+            for index in map(json.loads, lines)
+            if index["name"] == name
+        ]
+        expect(f"state and entries of {name}", found, [("ACTIVE", entries)])
+
+
+def build_arguments(indexes: Sequence[Index]) -> list[str]:
+    spec = "#".join(_clause(index.name, index.columns) for index in indexes)
+    covered = "#".join(_clause(index.name, index.covered) for index in indexes if index.covered)
+    return [spec, "--covered", covered] if covered else [spec]
+
+
+def _clause(name: str, columns: Sequence[str]) -> str:
+    return f"{name}=>cf:" + ",".join(f"[{column}]" for column in columns)

@@ -1,0 +1,17 @@
+"""The systems under test, by the names that `--systems` takes, in the order of the report."""
+
+from bench.systems.base import System
+from bench.systems.duckdb import DuckDbIndex, DuckDbSort
+from bench.systems.lance import Lance
+from bench.systems.postgres import Postgres
+from bench.systems.sidekey import Sidekey
+from bench.systems.spark import Spark
+
+SYSTEMS: dict[str, type[System]] = {
+    "sidekey": Sidekey,
+    "postgres": Postgres,
+    "lance": Lance,
+    "spark": Spark,
+    "duckdb": DuckDbIndex,
+    "duckdb-sort": DuckDbSort,
+}
