@@ -1,0 +1,9 @@
+name: sidekey-lint
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=22
+  - clang-22
+  - ruff
+  - mypy

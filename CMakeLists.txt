@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.28)
+project(sidekey VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+# gcc's module flags would enter compile_commands.json, where clang-tidy rejects them.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Designated initialisers leave out the fields whose defaults are right.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+
+find_package(Threads REQUIRED)
+find_package(Arrow CONFIG REQUIRED)
+find_package(Boost CONFIG REQUIRED COMPONENTS json program_options)
+find_package(CapnProto CONFIG REQUIRED)
+find_package(Catch2 3 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(Parquet CONFIG REQUIRED)
+find_package(RocksDB CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_library(LZ4_LIBRARY lz4 REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+include(cmake/folders.cmake)
+
+sidekey_folder(shared Boost::json CapnProto::capnp fmt::fmt RocksDB::rocksdb-shared
+               spdlog::spdlog Threads::Threads ${XXHASH_LIBRARY})
+sidekey_folder(indexes sidekey_shared)
+sidekey_folder(query sidekey_indexes)
+sidekey_folder(jobs sidekey_indexes Arrow::arrow_shared Parquet::parquet_shared
+               ${LZ4_LIBRARY})
+sidekey_folder(coordinator sidekey_jobs)
+sidekey_folder(worker sidekey_jobs sidekey_query)
+sidekey_folder(cli sidekey_coordinator sidekey_worker Boost::program_options)
+
+add_executable(sidekey cli/main.cpp)
+target_link_libraries(sidekey PRIVATE sidekey_cli)
+target_compile_definitions(sidekey PRIVATE SIDEKEY_VERSION="${PROJECT_VERSION}")
+
+enable_testing()
+add_subdirectory(test)

@@ -1,0 +1,83 @@
+#include "cli/client.h"
+
+#include <fmt/ranges.h>
+
+#include "cli/row_printer.h"
+#include "shared/base/random_id.h"
+
+namespace sidekey {
+namespace {
+
+constexpr Millis first_contact_patience{5000};
+// Long enough for an operator to restart both coordinators.
+constexpr Millis outage_patience{300'000};
+constexpr Millis quiet_wait{5000};
+
+}  // namespace
+
+Client::Client(const std::vector<std::string>& addresses, Endpoint* neighbour)
+    : addresses_(addresses), endpoint_(neighbour), link_(endpoint_, clock_, addresses) {
+  link_.tick();
+}
+
+void Client::on_message(PeerId peer, Message message) {
+  if (auto* welcome = std::get_if<Welcome>(&message)) link_.on_welcome(peer, std::move(*welcome));
+  if (auto* reply = std::get_if<Reply>(&message);
+      reply != nullptr && unanswered_.erase(reply->id) > 0)
+    replies_[reply->id] = std::move(*reply);
+}
+
+void Client::tick() {
+  link_.tick();
+  if (link_.master() == nullptr ||
+      std::exchange(sent_generation_, link_.generation()) == link_.generation())
+    return;
+  for (const auto& [id, request] : unanswered_) endpoint_.send(link_.master()->peer, request);
+}
+
+uint64_t Client::send(Body body) {
+  const uint64_t id = ++last_request_;
+  const Request& request = unanswered_[id] = {.id = id, .body = std::move(body)};
+  if (link_.master() != nullptr) endpoint_.send(link_.master()->peer, request);
+  return id;
+}
+
+void Client::wait_until(const std::function<bool()>& done) {
+  const Millis start = clock_.now();
+  Millis had_master = start;
+  bool told = false;
+  while (!done()) {
+    endpoint_.deliver(*this);
+    const Millis now = clock_.now();
+    if (link_.master() != nullptr) {
+      had_master = now;
+      continue;
+    }
+    const auto heard = link_.last_heard();
+    if (!heard && now - start > first_contact_patience)
+      fail(ErrorKind::unavailable, "no sidekey coordinator answers at {}",
+           fmt::join(addresses_, ", "));
+    if (heard && now - std::max(*heard, had_master) > outage_patience)
+      fail(ErrorKind::unavailable,
+           "lost the coordinators at {}; a job that was started carries on when they are back",
+           fmt::join(addresses_, ", "));
+    if (heard && now - had_master > quiet_wait && !std::exchange(told, true))
+      tell("Waiting for a master...");
+  }
+}
+
+Reply Client::await_reply(uint64_t request) {
+  wait_until([&] { return replies_.contains(request); });
+  Reply reply = std::move(replies_.extract(request).mapped());
+  if (const auto* failure = std::get_if<Failure>(&reply.body)) rethrow(*failure);
+  return reply;
+}
+
+JobStatus Client::submit(Submit submit) {
+  wait_until([&] { return link_.master() != nullptr; });
+  submit.request_id = random_id();
+  submit.first_possible_job = link_.master()->welcome.next_job;
+  return call<JobStatus>(std::move(submit));
+}
+
+}  // namespace sidekey

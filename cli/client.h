@@ -1,0 +1,55 @@
+#pragma once
+
+#include "shared/rpc/endpoint.h"
+#include "shared/rpc/master_link.h"
+
+namespace sidekey {
+
+// Asks the master, whichever that is. A request that is unanswered when the master changes is sent
+// to the next, so callers ride through a failover.
+class Client final : private Actor {
+ public:
+  using Body = decltype(Request::body);
+
+  // `neighbour` is the coordinator in this process, if `addresses` name it.
+  explicit Client(const std::vector<std::string>& addresses, Endpoint* neighbour = nullptr);
+
+  // Waits for the answer, and throws it if it is a Failure.
+  template <class Answer>
+  Answer call(Body body) {
+    return await<Answer>(send(std::move(body)));
+  }
+
+  // For several requests at once.
+  uint64_t send(Body body);
+  template <class Answer>
+  Answer await(uint64_t request) {
+    return std::get<Answer>(await_reply(request).body);
+  }
+
+  // Fills in the request's id, under which it runs once however often it is sent.
+  JobStatus submit(Submit submit);
+  [[nodiscard]] bool has_master() const { return link_.master() != nullptr; }
+  Table table(const std::string& name) {
+    return std::move(call<TableList>(GetTables{.name = name}).tables.at(0));
+  }
+
+ private:
+  void on_message(PeerId peer, Message message) override;
+  void on_closed(PeerId peer) override { link_.on_closed(peer); }
+  void tick() override;
+
+  Reply await_reply(uint64_t request);
+  void wait_until(const std::function<bool()>& done);
+
+  std::vector<std::string> addresses_;
+  SystemClock clock_;
+  Endpoint endpoint_;
+  MasterLink link_;
+  uint64_t last_request_ = 0;
+  uint64_t sent_generation_ = 0;
+  std::map<uint64_t, Request> unanswered_;
+  std::map<uint64_t, Reply> replies_;
+};
+
+}  // namespace sidekey

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace sidekey {
+
+Command load_command();
+Command tables_command();
+Command build_command();
+Command drop_command();
+Command show_command();
+Command verify_command();
+Command export_command();
+Command query_command();
+Command job_command();
+Command cluster_command();
+Command serve_command();
+Command coordinator_command();
+Command worker_command();
+Command recover_command();
+
+// Prints the output of a verify job, and returns the exit status.
+int print_verify_report(const Arguments& arguments, const std::string& output);
+
+// Not named on the command line: it takes what `hbase CLASS -Dname=value...` takes. Its operands
+// are the class, if given, and the `name=value` of each -D.
+Command indexer_command();
+
+}  // namespace sidekey

@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "cli/commands/commands.h"
+#include "cli/commands/indexes.h"
+#include "cli/row_printer.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+namespace {
+
+// The -D settings. Each must be taken, so that none is silently without effect.
+class Settings {
+ public:
+  void add(const std::string& setting) {
+    const size_t sign = setting.find('=');
+    if (sign == std::string::npos)
+      fail(ErrorKind::usage, "-D{} has no value; write -Dname=value", printable(setting));
+    const std::string name = setting.substr(0, sign);
+    if (is_tuning(name))
+      tell(fmt::format("Note: -D{} tunes Hadoop or HBase, and is ignored.", printable(name)));
+    else if (!values_.emplace(name, setting.substr(sign + 1)).second)
+      fail(ErrorKind::usage, "-D{} is given twice", printable(name));
+  }
+
+  [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
+
+  std::string take(const std::string& name) {
+    auto taken = values_.extract(name);
+    return taken.empty() ? "" : std::move(taken.mapped());
+  }
+
+  std::string require(const std::string& name) {
+    std::string value = take(name);
+    if (value.empty()) fail(ErrorKind::usage, "-D{} is missing or empty", name);
+    return value;
+  }
+
+  void require_all_taken(std::string_view action) const {
+    if (!values_.empty())
+      fail(ErrorKind::usage, "-D{} is unknown, or does not go with -D{}",
+           printable(values_.begin()->first), action);
+  }
+
+ private:
+  static bool is_tuning(const std::string& name) {
+    return std::ranges::any_of(std::array{"mapreduce.", "mapred.", "yarn."},
+                               [&](const char* start) { return name.starts_with(start); });
+  }
+
+  std::map<std::string, std::string> values_;
+};
+
+Settings read_settings(const Arguments& arguments) {
+  Settings settings;
+  for (const std::string& operand : arguments.operands) {
+    if (operand.contains('=') || !operand.ends_with("GlobalTableIndexer")) settings.add(operand);
+  }
+  return settings;
+}
+
+int run_indexer(const Arguments& arguments) {
+  Settings settings = read_settings(arguments);
+  if (const std::string action = "tablename.to.show"; settings.has(action)) {
+    const std::string table = settings.require(action);
+    settings.require_all_taken(action);
+    return show_indexes(arguments, table);
+  }
+  const std::string table = settings.require("tablename.to.index");
+  if (const std::string action = "indexnames.to.drop"; settings.has(action)) {
+    const IndexNames names{.names = parse_index_names(settings.require(action))};
+    settings.require_all_taken(action);
+    return drop_indexes(arguments, table, names);
+  }
+  for (const std::string action :
+       {"indexspecs.to.add", "indexspecs.to.addandbuild", "indexnames.to.build"}) {
+    if (!settings.has(action)) continue;
+    const BuildRequest request{
+        .specs = {.indexes = settings.require(action),
+                  .covered = settings.take("indexspecs.covered.to.add"),
+                  .covered_families = settings.take("indexspecs.covered.family.to.add"),
+                  .covered_all = settings.take("indexspecs.coveredallcolumn.to.add"),
+                  .split_keys = settings.take("indexspecs.splitkeys.to.set")},
+        .define_only = action == "indexspecs.to.add"};
+    settings.require_all_taken(action);
+    return build_indexes(arguments, table, request);
+  }
+  settings.require_all_taken("tablename.to.index");
+  fail(ErrorKind::usage,
+       "say what to do with -Dindexspecs.to.add, -Dindexspecs.to.addandbuild, "
+       "-Dindexnames.to.build or -Dindexnames.to.drop");
+}
+
+}  // namespace
+
+Command indexer_command() {
+  return {
+      .name = "[CLASS]",
+      .operands = "-Dname=value...",
+      .operands_min = 1,
+      .operands_max = any_number,
+      .summary = "Add, build, drop or show indexes with the flags of HBase's GlobalTableIndexer",
+      .example =
+          "sidekey -Dtablename.to.index=flights -Dindexspecs.to.addandbuild='by_dest=>cf:[dest]'",
+      .options = with_job_options({}),
+      .run = run_indexer};
+}
+
+}  // namespace sidekey

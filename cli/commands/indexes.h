@@ -1,0 +1,14 @@
+// What the index commands and the HBase indexer's flags both do. Each returns the exit status.
+#pragma once
+
+#include "cli/command.h"
+#include "jobs/build/build.h"
+
+namespace sidekey {
+
+int build_indexes(const Arguments& arguments, const std::string& table_name,
+                  const BuildRequest& request);
+int drop_indexes(const Arguments& arguments, const std::string& table, const IndexNames& names);
+int show_indexes(const Arguments& arguments, const std::string& table);
+
+}  // namespace sidekey

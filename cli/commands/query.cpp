@@ -1,0 +1,72 @@
+#include <fmt/ranges.h>
+
+#include "cli/commands/commands.h"
+#include "cli/paged_query.h"
+#include "cli/row_printer.h"
+#include "cli/session.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+namespace {
+
+void print_stats(const QueryPage& summary, std::chrono::duration<double, std::milli> elapsed) {
+  std::vector<std::string> indexes;
+  indexes.reserve(summary.indexes.size());
+  for (const std::string& name : summary.indexes) indexes.push_back(json_string(name));
+  tell(fmt::format(
+      R"({{"indexes":[{}],"rows_read":{},"stripes_read":{},"stripes_total":{},"ms":{:.1f}}})",
+      fmt::join(indexes, ","), summary.rows_read, summary.stripes_read, summary.stripes_total,
+      elapsed.count()));
+}
+
+int query(const Arguments& arguments) {
+  if (arguments.has("no-index") && arguments.has("use-index"))
+    fail(ErrorKind::usage, "give either --no-index or --use-index, not both");
+  uint64_t rows_left = arguments.number("limit", std::numeric_limits<uint64_t>::max());
+  const QueryRequest request{.where = arguments.text("where"),
+                             .columns = arguments.list("columns"),
+                             .no_index = arguments.has("no-index"),
+                             .use_index = arguments.text("use-index"),
+                             .count_stripes = arguments.has("stats"),
+                             .rows_max = std::max<uint64_t>(rows_left, 1)};
+  Session session(arguments, Intent::read);
+  const auto start = std::chrono::steady_clock::now();
+  PagedQuery pages(session.client(), arguments.operands[0], 0, request);
+  RowPrinter printer(output_format(arguments), pages.summary().result.columns);
+  if (rows_left > 0) {
+    pages.for_each([&](std::span<const Cell> row) {
+      printer.print(row);
+      return --rows_left > 0;
+    });
+  }
+  printer.finish();
+  if (arguments.has("stats"))
+    print_stats(pages.summary(), std::chrono::steady_clock::now() - start);
+  return 0;
+}
+
+}  // namespace
+
+Command query_command() {
+  return {
+      .name = "query",
+      .operands = "TABLE",
+      .operands_min = 1,
+      .operands_max = 1,
+      .summary = "Print the rows that match a condition, through an index where one helps",
+      .example =
+          R"(sidekey query flights --where "tailnum = 'N14228' AND month >= 6" --columns dest,dep_delay)",
+      .options = with_client_options({
+          {.name = "where", .value = "SQL", .help = "The condition (default: every row)"},
+          {.name = "columns",
+           .value = "COLUMN,...",
+           .help = "The columns to print; _row is the row key (default: all)"},
+          {.name = "limit", .value = "N", .help = "Stop after any N rows"},
+          {.name = "no-index", .help = "Scan the table"},
+          {.name = "use-index", .value = "NAME", .help = "Use this index, or fail"},
+          {.name = "stats", .help = "End stderr with a JSON line that says what was read"},
+      }),
+      .run = query};
+}
+
+}  // namespace sidekey

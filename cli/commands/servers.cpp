@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <csignal>
+
+#include "cli/commands/commands.h"
+#include "cli/node.h"
+#include "cli/row_printer.h"
+#include "coordinator/log/recovery.h"
+#include "shared/base/log.h"
+
+namespace sidekey {
+namespace {
+
+const std::string default_address = "127.0.0.1:7410";
+
+// Make it before any thread starts, so that all of them leave the signals to wait().
+class Service {
+ public:
+  Service() {
+    set_log_level(LogLevel::info);
+    sigemptyset(&endings_);
+    sigaddset(&endings_, SIGINT);
+    sigaddset(&endings_, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &endings_, nullptr);
+  }
+
+  [[nodiscard]] int wait() const {
+    int received = 0;
+    sigwait(&endings_, &received);
+    log_info("stopping");
+    return 0;
+  }
+
+ private:
+  sigset_t endings_{};
+};
+
+std::vector<Option> place_options() {
+  return {
+      {.name = "data",
+       .value = "DIR",
+       .help = "Holds the log, and by default the store (default: ./sidekey-data)"},
+      {.name = "store",
+       .value = "DIR",
+       .help = "Holds the tables and indexes; every worker must reach it"},
+      {.name = "etcd",
+       .value = "URL,...",
+       .help = "Keep the log in this etcd, which lets a standby take over"},
+      {.name = "etcd-prefix", .value = "KEY", .help = "Where in etcd (default: /sidekey)"},
+  };
+}
+
+std::vector<Option> coordinator_options() {
+  std::vector<Option> options = place_options();
+  options.push_back({.name = "listen",
+                     .value = "HOST:PORT",
+                     .help = "Where to listen (default: " + default_address + ")"});
+  options.push_back(
+      {.name = "advertise", .value = "HOST:PORT", .help = "Where others reach it, if not there"});
+  return options;
+}
+
+int coordinate(const Arguments& arguments, bool with_worker) {
+  if (arguments.has("etcd") && !arguments.has("store"))
+    fail(ErrorKind::usage, "--etcd needs --store, the directory that both coordinators share");
+  const Service service;
+  CoordinatorNode coordinator(arguments, arguments.text("listen", default_address));
+  std::optional<WorkerNode> worker;
+  if (with_worker) worker.emplace(arguments, WorkerRole::server, &coordinator);
+  log_info("listening on {}", coordinator.address());
+  return service.wait();
+}
+
+int work(const Arguments& arguments) {
+  if (!arguments.has("connect"))
+    fail(ErrorKind::usage, "worker needs --connect, with the coordinators' addresses");
+  const Service service;
+  const WorkerNode worker(arguments, WorkerRole::server, nullptr);
+  log_info("looking for the master");
+  return service.wait();
+}
+
+int recover_cluster(const Arguments& arguments) {
+  const auto store = open_store(arguments);
+  const auto [state, files_set_aside] = recover(*store, *open_log(arguments));
+  const auto running = std::ranges::count(state.jobs, JobState::running,
+                                          [](const auto& each) { return each.second.state; });
+  RowPrinter printer(
+      output_format(arguments),
+      {time_column("restored_to"), number_column("incarnation"), number_column("tables"),
+       number_column("running_jobs"), number_column("files_set_aside")});
+  printer.print({time_cell(state.time_ms), number_cell(state.epoch.incarnation),
+                 number_cell(state.catalog.tables.size()), number_cell(running),
+                 number_cell(files_set_aside)});
+  printer.finish();
+  tell(fmt::format("Restored the cluster as it was at {} UTC. Start its coordinators now.",
+                   format_cell(time_column({}).type, time_cell(state.time_ms))));
+  if (files_set_aside > 0)
+    tell(fmt::format("Files that it did not know are in {}/{}.", store->uri(), set_aside_folder));
+  return 0;
+}
+
+}  // namespace
+
+Command serve_command() {
+  return {.name = "serve",
+          .summary = "Run a coordinator and a worker in one process",
+          .example = "sidekey serve --data ./sidekey-data",
+          .options = with_resource_options(coordinator_options()),
+          .run = [](const Arguments& arguments) { return coordinate(arguments, true); }};
+}
+
+Command coordinator_command() {
+  return {
+      .name = "coordinator",
+      .summary = "Run a coordinator; two with the same --etcd and --store are master and standby",
+      .example = "sidekey coordinator --store /srv/sidekey --etcd http://127.0.0.1:2379",
+      .options = coordinator_options(),
+      .run = [](const Arguments& arguments) { return coordinate(arguments, false); }};
+}
+
+Command worker_command() {
+  return {.name = "worker",
+          .summary = "Run a worker",
+          .example = "sidekey worker --connect 127.0.0.1:7410,127.0.0.1:7420 --memory 4GiB",
+          .options = with_resource_options({
+              {.name = "connect", .value = "HOST:PORT,...", .help = "The coordinators"},
+              {.name = "store",
+               .value = "DIR",
+               .help = "Where the store is on this machine (default: where the master has it)"},
+          }),
+          .run = work};
+}
+
+Command recover_command() {
+  std::vector<Option> options = place_options();
+  options.push_back(format_option());
+  return {.name = "recover",
+          .summary =
+              "Start an empty log from the store's newest snapshot, after the log was lost or to "
+              "move to etcd",
+          .example = "sidekey recover --store /srv/sidekey --etcd http://127.0.0.1:2379",
+          .options = options,
+          .run = recover_cluster};
+}
+
+}  // namespace sidekey

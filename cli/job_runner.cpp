@@ -1,0 +1,81 @@
+#include "cli/job_runner.h"
+
+#include <unistd.h>
+
+#include "cli/row_printer.h"
+#include "shared/codec/bytes.h"
+#include "shared/codec/checksum.h"
+
+namespace sidekey {
+namespace {
+
+// A bar that redraws itself on a terminal, and a line now and then in a log.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() {
+    if (drawn_) std::fputs(clear_line, stderr);
+  }
+
+  void show(const JobStatus& job) {
+    constexpr size_t width = 20;
+    constexpr Millis log_interval{5000};
+    const size_t filled = std::min(width, job.phase_permille * width / 1000);
+    std::string line = fmt::format("job {} {:<8} [{}{}] {:3}%  {}/{} tasks", job.id, job.phase,
+                                   std::string(filled, '#'), std::string(width - filled, '.'),
+                                   job.phase_permille / 10, job.tasks_done, job.tasks_total);
+    if (job.slots == 0)
+      line += "  no worker yet";
+    else if (job.phase_eta_ms >= 1000)
+      line += fmt::format("  {} s left", job.phase_eta_ms / 1000);
+    if (terminal_) {
+      fmt::print(stderr, "{}{}", clear_line, line);
+      drawn_ = true;
+    } else if (clock_.now() - last_logged_ >= log_interval) {
+      tell(line);
+      last_logged_ = clock_.now();
+    }
+  }
+
+ private:
+  static constexpr const char* clear_line = "\r\x1B[K";
+
+  bool terminal_ = ::isatty(STDERR_FILENO) == 1;
+  bool drawn_ = false;
+  SystemClock clock_;
+  Millis last_logged_ = clock_.now();
+};
+
+}  // namespace
+
+Submit make_submit(const Arguments& arguments, std::string kind, std::string table,
+                   std::string request) {
+  std::string command;
+  for (const std::string* part : {&kind, &table, &request}) append_sized(command, *part);
+  return {.kind = std::move(kind),
+          .table = std::move(table),
+          .request = std::move(request),
+          .rows_per_second_max = arguments.number("max-rows-per-second", 0),
+          .fingerprint = checksum(command)};
+}
+
+JobStatus wait_for_job(Client& client, JobStatus status) {
+  for (ProgressBar bar; status.state == JobState::running;) {
+    bar.show(status);
+    status = client.call<JobStatus>(WatchJob{.job = status.id, .wait = true});
+  }
+  if (status.state == JobState::failed) refuse("job {} failed: {}", status.id, status.message);
+  if (status.state == JobState::cancelled)
+    refuse("job {} was cancelled: {}", status.id, status.message);
+  return status;
+}
+
+std::optional<JobStatus> follow_job(Client& client, const Arguments& arguments, JobStatus status) {
+  if (!arguments.has("detach")) return wait_for_job(client, std::move(status));
+  fmt::print("{}\n", status.id);
+  return std::nullopt;
+}
+
+}  // namespace sidekey

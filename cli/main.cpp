@@ -1,0 +1,105 @@
+#include <malloc.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "cli/commands/commands.h"
+#include "cli/row_printer.h"
+#include "shared/base/error.h"
+#include "shared/base/text.h"
+#include "shared/model/limits.h"
+
+namespace sidekey {
+namespace {
+
+constexpr int exit_failed = 1;
+constexpr int exit_usage = 2;
+
+// The indexer comes last.
+std::vector<Command> all_commands() {
+  return {load_command(),   tables_command(),  build_command(),  drop_command(),
+          show_command(),   verify_command(),  export_command(), query_command(),
+          job_command(),    cluster_command(), serve_command(),  coordinator_command(),
+          worker_command(), recover_command(), indexer_command()};
+}
+
+std::string overview(std::span<const Command> commands) {
+  std::string text =
+      "sidekey builds secondary indexes over big tables.\n\nUsage: sidekey COMMAND [ARGUMENTS] "
+      "[OPTIONS]\n\n";
+  for (const Command& command : commands)
+    text +=
+        fmt::format("  {:<14} {}\n", &command == &commands.back() ? "-Dname=value" : command.name,
+                    command.summary);
+  return text + "\n`sidekey COMMAND --help` gives a command's options and an example.\n";
+}
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+// Turns -Dname=value, and -D name=value, into operands.
+void strip_setting_marks(std::vector<std::string>& words) {
+  std::erase(words, "-D");
+  for (std::string& word : words)
+    if (word.starts_with("-D")) word.erase(0, 2);
+}
+
+int dispatch(std::vector<std::string> words, std::string& help_command) {
+  const std::vector<Command> commands = all_commands();
+  if (words.empty() || (words.size() == 1 && words[0] == "help") || asks_for_help(words[0])) {
+    fmt::print(words.empty() ? stderr : stdout, "{}", overview(commands));
+    return words.empty() ? exit_usage : 0;
+  }
+  if (words[0] == "--version") {
+    fmt::print("sidekey {}\n", SIDEKEY_VERSION);
+    return 0;
+  }
+  if (words[0] == "help") words = {words[1], "--help"};
+
+  auto command = std::ranges::find(commands, words[0], &Command::name);
+  if (command != commands.end()) {
+    help_command = "sidekey " + command->name + " --help";
+    words.erase(words.begin());
+  } else if (words[0].ends_with("GlobalTableIndexer") ||
+             std::ranges::any_of(words, [](const auto& word) { return word.starts_with("-D"); })) {
+    command = commands.end() - 1;
+    help_command = "sidekey -D --help";
+    strip_setting_marks(words);
+  } else {
+    fail(ErrorKind::usage, "{} is not a command{}", quote(words[0]),
+         words[0].starts_with('-') ? "; options go after the command" : "");
+  }
+  if (std::ranges::none_of(words, asks_for_help))
+    return command->run(parse_arguments(*command, words, commands));
+  fmt::print("{}", help_for(*command));
+  return 0;
+}
+
+void prepare_process() {
+  // Left to itself, glibc raises this until freed buffers of many MiB stay resident.
+  ::mallopt(M_MMAP_THRESHOLD, 2 * mebibyte);
+  ::mallopt(M_TRIM_THRESHOLD, 8 * mebibyte);
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+int run(std::vector<std::string> words) {
+  std::string help_command = "sidekey --help";
+  try {
+    prepare_process();
+    return dispatch(std::move(words), help_command);
+  } catch (const std::exception& problem) {
+    std::fflush(stdout);
+    tell(fmt::format("sidekey: {}", problem.what()));
+    const auto* error = dynamic_cast<const Error*>(&problem);
+    if (error == nullptr || error->kind() != ErrorKind::usage) return exit_failed;
+    tell(fmt::format("See `{}`.", help_command));
+    return exit_usage;
+  }
+}
+
+}  // namespace
+}  // namespace sidekey
+
+int main(int count, char** words) { return sidekey::run({words + 1, words + count}); }

@@ -1,0 +1,155 @@
+#include "cli/node.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "cli/row_printer.h"
+#include "coordinator/coordinator.h"
+#include "coordinator/log/etcd_log.h"
+#include "coordinator/log/rocks_log.h"
+#include "shared/base/random_id.h"
+#include "shared/base/text.h"
+#include "shared/model/limits.h"
+#include "shared/rpc/address.h"
+#include "shared/store/directory_store.h"
+#include "worker/thread_executor.h"
+#include "worker/worker.h"
+
+namespace sidekey {
+namespace {
+
+constexpr uint64_t memory_default = 1024 * mebibyte;
+constexpr uint64_t memory_per_thread_min = 16 * mebibyte;
+constexpr uint64_t threads_max = 1024;
+
+std::jthread run_actor(Endpoint& endpoint, Actor& actor) {
+  return std::jthread([&](const std::stop_token& stop) {
+    const std::stop_callback wake(stop, [&] { endpoint.wake(); });
+    try {
+      while (!stop.stop_requested()) endpoint.deliver(actor);
+    } catch (const std::exception& error) {
+      tell(fmt::format("sidekey: {}", error.what()));
+      std::_Exit(1);
+    }
+  });
+}
+
+uint32_t thread_count(const Arguments& arguments, uint64_t memory) {
+  cpu_set_t allowed;
+  const uint64_t cores =
+      ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const uint64_t affordable = memory / memory_per_thread_min;
+  const uint64_t threads = arguments.number("threads", std::clamp<uint64_t>(affordable, 1, cores));
+  if (threads == 0 || threads > threads_max)
+    fail(ErrorKind::usage, "--threads must be from 1 to {}", threads_max);
+  if (threads > affordable)
+    fail(ErrorKind::usage, "--memory must give each thread at least {}",
+         format_bytes(memory_per_thread_min));
+  return threads;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string announced_address(const Arguments& arguments, const std::string& bound) {
+  std::string address = arguments.text("advertise", bound);
+  const auto [host, port] = split_address(address);
+  return host == "0.0.0.0" || host == "::" ? host_name() + ":" + port : address;
+}
+
+WorkerSettings worker_settings(const Arguments& arguments, WorkerRole role, uint32_t threads,
+                               bool has_neighbour) {
+  const std::string own_store = arguments.text("store");
+  return {.name = fmt::format("{}/{}/{}", host_name(), ::getpid(), random_id().substr(0, 8)),
+          .coordinators =
+              has_neighbour ? std::vector{Endpoint::neighbour_address} : arguments.list("connect"),
+          .slots = role == WorkerRole::embedded_reader ? 0 : threads,
+          .memory_bytes = arguments.bytes("memory", memory_default),
+          .reads_local_files = role == WorkerRole::embedded,
+          .open_store = [own_store](const std::string& uri) {
+            return open_store(own_store.empty() ? uri : own_store);
+          }};
+}
+
+}  // namespace
+
+std::filesystem::path data_directory(const Arguments& arguments) {
+  return arguments.text("data", "sidekey-data");
+}
+
+std::unique_ptr<Log> open_log(const Arguments& arguments) {
+  if (!arguments.has("etcd")) return open_rocks_log(data_directory(arguments) / "log");
+  return open_etcd_log(arguments.list("etcd"), arguments.text("etcd-prefix", "/sidekey"));
+}
+
+std::unique_ptr<Store> open_store(const Arguments& arguments) {
+  return open_store(arguments.text("store", data_directory(arguments) / "store"));
+}
+
+struct CoordinatorNode::Parts {
+  Parts(const Arguments& arguments, const std::string& listen)
+      : address(listen.empty() ? "embedded"
+                               : announced_address(arguments, endpoint.listen(listen))),
+        store(open_store(arguments)),
+        log(open_log(arguments)),
+        coordinator({.address = address, .new_cluster = random_id(), .embedded = listen.empty()},
+                    endpoint, clock, *log, *store, job_kinds()) {}
+
+  SystemClock clock;
+  Endpoint endpoint;
+  std::string address;
+  std::unique_ptr<Store> store;
+  std::unique_ptr<Log> log;
+  Coordinator coordinator;
+  std::jthread thread;
+};
+
+CoordinatorNode::CoordinatorNode(const Arguments& arguments, const std::string& listen)
+    : parts_(std::make_unique<Parts>(arguments, listen)) {
+  parts_->coordinator.tick();
+  parts_->thread = run_actor(parts_->endpoint, parts_->coordinator);
+}
+
+CoordinatorNode::~CoordinatorNode() {
+  parts_->thread = {};
+  parts_->coordinator.resign();
+}
+
+Endpoint& CoordinatorNode::endpoint() { return parts_->endpoint; }
+
+const std::string& CoordinatorNode::address() const { return parts_->address; }
+
+struct WorkerNode::Parts {
+  Parts(const Arguments& arguments, WorkerRole role, CoordinatorNode* neighbour)
+      : threads(thread_count(arguments, arguments.bytes("memory", memory_default))),
+        endpoint(neighbour == nullptr ? nullptr : &neighbour->endpoint()),
+        executor(std::make_unique<ThreadExecutor>(threads, [this] { endpoint.wake(); })),
+        worker(worker_settings(arguments, role, threads, neighbour != nullptr), endpoint, clock,
+               *executor, job_kinds()) {}
+
+  uint32_t threads;
+  SystemClock clock;
+  Endpoint endpoint;
+  std::unique_ptr<ThreadExecutor> executor;
+  Worker worker;
+  std::jthread thread;
+};
+
+WorkerNode::WorkerNode(const Arguments& arguments, WorkerRole role, CoordinatorNode* neighbour)
+    : parts_(std::make_unique<Parts>(arguments, role, neighbour)) {
+  parts_->worker.tick();
+  parts_->thread = run_actor(parts_->endpoint, parts_->worker);
+}
+
+WorkerNode::~WorkerNode() {
+  parts_->thread = {};
+  parts_->worker.stop_attempts();
+  parts_->executor.reset();
+}
+
+}  // namespace sidekey

@@ -1,0 +1,51 @@
+// A coordinator or a worker, running on threads of this process.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "cli/command.h"
+#include "coordinator/log/log.h"
+#include "shared/rpc/endpoint.h"
+#include "shared/store/store.h"
+
+namespace sidekey {
+
+std::filesystem::path data_directory(const Arguments& arguments);
+std::unique_ptr<Log> open_log(const Arguments& arguments);
+std::unique_ptr<Store> open_store(const Arguments& arguments);
+
+// An error that a node cannot ride out ends the process with status 1.
+class CoordinatorNode {
+ public:
+  // With an empty `listen` it is embedded, and reached only from within the process.
+  CoordinatorNode(const Arguments& arguments, const std::string& listen);
+  // Hands over the lead.
+  ~CoordinatorNode();
+
+  Endpoint& endpoint();
+  [[nodiscard]] const std::string& address() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+enum class WorkerRole : uint8_t {
+  server,
+  embedded,         // May open the user's files by their paths.
+  embedded_reader,  // Runs no tasks, so that looking at a directory does not resume its jobs.
+};
+
+class WorkerNode {
+ public:
+  // Works for `neighbour` if given, which must outlive it; else for those of --connect.
+  WorkerNode(const Arguments& arguments, WorkerRole role, CoordinatorNode* neighbour);
+  ~WorkerNode();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace sidekey

@@ -1,0 +1,61 @@
+#include "cli/paged_query.h"
+
+#include "query/reads.h"
+#include "shared/codec/wire.h"
+
+namespace sidekey {
+namespace {
+
+constexpr size_t pages_ahead_max = 8;
+
+}  // namespace
+
+PagedQuery::PagedQuery(Client& client, std::string table, uint64_t revision, QueryRequest request)
+    : client_(client),
+      table_(std::move(table)),
+      revision_(revision),
+      request_(std::move(request)),
+      summary_(receive(ask(std::nullopt))) {}
+
+uint64_t PagedQuery::ask(const std::optional<QueryCursor>& cursor) {
+  request_.cursor = cursor;
+  return client_.send(
+      Read{.table = table_, .revision = revision_, .kind = query_read, .params = encode(request_)});
+}
+
+QueryPage PagedQuery::receive(uint64_t request) {
+  const auto result = client_.await<ReadResult>(request);
+  revision_ = result.revision;
+  return decode<QueryPage>(result.bytes);
+}
+
+void PagedQuery::for_each(const std::function<bool(std::span<const Cell>)>& visit) {
+  struct Part {
+    QueryCursor cursor;
+    uint64_t request = 0;
+  };
+  // What is left of a part goes before the parts after it, so the same query prints the same way.
+  std::deque<Part> parts;
+  size_t asked = 0;
+  for (QueryPage page = {.rows = std::move(summary_.rows),
+                         .remaining = std::move(summary_.remaining)};
+       ;) {
+    if (!for_each_row(summary_.result, page.rows, visit)) return;
+    for (auto cursor = page.remaining.rbegin(); cursor != page.remaining.rend(); ++cursor)
+      parts.push_front({.cursor = std::move(*cursor)});
+    if (parts.empty()) return;
+    for (auto part = parts.begin();
+         part != parts.end() && (asked < pages_ahead_max || part == parts.begin()); ++part) {
+      if (part->request != 0) continue;
+      part->request = ask(part->cursor);
+      ++asked;
+    }
+    page = receive(parts.front().request);
+    parts.pop_front();
+    --asked;
+    summary_.rows_read += page.rows_read;
+    summary_.stripes_read += page.stripes_read;
+  }
+}
+
+}  // namespace sidekey

@@ -1,0 +1,181 @@
+#include "coordinator/coordinator.h"
+
+#include "coordinator/master/master.h"
+#include "shared/base/log.h"
+
+namespace sidekey {
+namespace {
+
+constexpr Millis poll_interval{tick_interval_ms / 2};
+constexpr Millis greeting_interval{500};
+// A longer gap between steps was a pause or a stall, and is not held against the workers.
+constexpr Millis step_gap_max{250};
+// A standby that the master's trimming overtakes sees what looks like damage, but only briefly.
+constexpr Millis damage_patience{10'000};
+
+}  // namespace
+
+Coordinator::Coordinator(CoordinatorSettings settings, Network& network, const Clock& clock,
+                         Log& log, Store& store, const JobKinds& kinds)
+    : settings_(std::move(settings)),
+      network_(network),
+      clock_(clock),
+      log_(log),
+      store_(store),
+      kinds_(kinds),
+      journal_(log, store, clock, settings_.new_cluster) {}
+
+Coordinator::~Coordinator() = default;
+
+Welcome Coordinator::welcome() const {
+  Welcome welcome{.cluster = journal_.cluster(),
+                  .epoch = last_led_,
+                  .master = announced_,
+                  .store = store_.uri()};
+  if (announced_) {
+    welcome.coordinators = master_->standbys();
+    welcome.next_job = durable_next_job_;
+  } else if (!master_address_.empty()) {
+    welcome.coordinators = {master_address_};
+  }
+  return welcome;
+}
+
+void Coordinator::welcome_all() {
+  for (const PeerId peer : greeters_) network_.send(peer, welcome());
+}
+
+void Coordinator::on_message(PeerId peer, Message message) {
+  if (std::holds_alternative<Hello>(message)) {
+    greeters_.insert(peer);
+    network_.send(peer, welcome());
+  }
+  // Whoever sent it sends it again to the next master.
+  if (!master_) return;
+  if (!stalled_)
+    master_->on_message(peer, std::move(message));
+  else if (std::holds_alternative<Request>(message) || std::holds_alternative<Reply>(message))
+    held_.push_back({.peer = peer, .message = std::move(message)});
+}
+
+void Coordinator::on_closed(PeerId peer) {
+  greeters_.erase(peer);
+  if (master_peer_ == peer) master_peer_.reset();
+  if (master_ && stalled_)
+    held_.push_back({.peer = peer});
+  else if (master_)
+    master_->on_closed(peer);
+}
+
+void Coordinator::tick() {
+  try {
+    if (!master_ && clock_.now() < next_poll_) return;
+    if (!master_) follow();
+    if (master_) lead();
+    damaged_since_.reset();
+    if (!std::exchange(trouble_, {}).empty()) log_warning("the log and the store answer again");
+  } catch (const Error& error) {
+    // A lead that it cannot use must go to the other coordinator.
+    if (!master_ || error.kind() == ErrorKind::invalid) log_.resign();
+    report_trouble(error);
+  }
+}
+
+void Coordinator::report_trouble(const Error& error) {
+  if (error.kind() == ErrorKind::invalid) throw error;
+  if (error.kind() == ErrorKind::corrupt) {
+    if (!damaged_since_) damaged_since_ = clock_.now();
+    if (settings_.embedded || clock_.now() - *damaged_since_ > damage_patience)
+      refuse("{}", error.what());
+  }
+  if (std::exchange(trouble_, error.what()) != error.what())
+    log_warning("waiting: {}", error.what());
+}
+
+void Coordinator::follow() {
+  next_poll_ = clock_.now() + poll_interval;
+  journal_.catch_up();
+  const Log::Election election = log_.campaign(settings_.address);
+  greet_master(election.won || election.master == settings_.address ? "" : election.master);
+  if (election.won) begin_term();
+}
+
+// So that the master can list this standby, and tell workers of it.
+void Coordinator::greet_master(const std::string& address) {
+  if (address != master_address_) {
+    if (master_peer_) network_.close(*std::exchange(master_peer_, std::nullopt));
+    master_address_ = address;
+    next_greeting_ = {};
+    if (!address.empty()) log_info("standing by for the master at {}", address);
+  }
+  if (address.empty() || clock_.now() < next_greeting_) return;
+  next_greeting_ = clock_.now() + greeting_interval;
+  if (!master_peer_) master_peer_ = network_.connect(address);
+  network_.send(*master_peer_, Hello{.standby = settings_.address});
+}
+
+void Coordinator::begin_term() {
+  journal_.catch_up_to_lead();
+  journal_.propose(BeginTerm{.term = state().epoch.term + 1, .master = settings_.address});
+  master_ = std::make_unique<Master>(journal_, store_, kinds_, !settings_.embedded);
+  // The term's first record lands before anything else happens.
+  stalled_ = true;
+}
+
+void Coordinator::lead() {
+  if (stalled_) {
+    if (!settle()) return;
+    for (auto& [peer, message] : std::exchange(held_, {})) {
+      if (message)
+        master_->on_message(peer, std::move(*message));
+      else
+        master_->on_closed(peer);
+    }
+  }
+  const Millis now = clock_.now();
+  master_->step(std::min(now - std::exchange(last_step_, now), step_gap_max));
+  settle();
+}
+
+// Makes the master's records durable, and then lets it act. Returns whether it still leads.
+bool Coordinator::settle() {
+  stalled_ = true;
+  Outbox& outbox = master_->outbox();
+  // An append proves the lead as well.
+  const bool leads =
+      log_.leading() &&
+      (journal_.has_unflushed() ? journal_.flush() : !outbox.needs_lead || log_.confirm_lead());
+  if (!leads) {
+    log_warning("lost the lead in term {}", state().epoch.term);
+    step_down();
+    return false;
+  }
+  stalled_ = false;
+  durable_next_job_ = state().next_job;
+  if (!std::exchange(announced_, true)) {
+    last_led_ = state().epoch;
+    log_info("master in term {}", last_led_.term);
+    welcome_all();
+  }
+  // Before the replies, so that a client who hears that its job ended finds the snapshot written
+  // and the files freed.
+  master_->tidy();
+  for (auto& [peer, message] : std::exchange(outbox, {}).messages)
+    network_.send(peer, std::move(message));
+  return true;
+}
+
+void Coordinator::step_down() {
+  if (journal_.has_unflushed()) journal_.reset();
+  master_.reset();
+  announced_ = stalled_ = false;
+  held_.clear();
+  log_.resign();
+  welcome_all();
+}
+
+void Coordinator::resign() {
+  if (master_) step_down();
+}
+
+}  // namespace sidekey

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "coordinator/log/journal.h"
+#include "jobs/job_kind.h"
+#include "shared/rpc/network.h"
+
+namespace sidekey {
+
+class Master;
+
+struct CoordinatorSettings {
+  std::string address;      // Where others reach it.
+  std::string new_cluster;  // The id to give a store and log that are both new.
+  // Its only worker lives and dies with it, so no attempt of an earlier term still runs.
+  bool embedded = false;
+};
+
+// A coordinator process: a standby that follows the log, and the master while it has the lead.
+//
+// Append, then act. While an append is in doubt it is stalled: it takes in, answers and deletes
+// nothing until the append has landed or the lead is lost.
+//
+// tick() throws ErrorKind::invalid when the store and the log do not belong together, after which
+// the process must stop. It rides out every other failure.
+class Coordinator final : public Actor {
+ public:
+  Coordinator(CoordinatorSettings settings, Network& network, const Clock& clock, Log& log,
+              Store& store, const JobKinds& kinds);
+  ~Coordinator() override;
+
+  void on_message(PeerId peer, Message message) override;
+  void on_closed(PeerId peer) override;
+  void tick() override;
+
+  // Hands over at once, instead of leaving the standby to wait for the lease.
+  void resign();
+
+  [[nodiscard]] bool is_master() const { return announced_; }
+  // On a master, it may be ahead of the log.
+  [[nodiscard]] const State& state() const { return journal_.state(); }
+
+ private:
+  struct HeldEvent {
+    PeerId peer;
+    std::optional<Message> message;  // None when the peer closed.
+  };
+
+  void follow();
+  void greet_master(const std::string& address);
+  void begin_term();
+  void lead();
+  bool settle();
+  void step_down();
+  void report_trouble(const Error& error);
+  [[nodiscard]] Welcome welcome() const;
+  void welcome_all();
+
+  CoordinatorSettings settings_;
+  Network& network_;
+  const Clock& clock_;
+  Log& log_;
+  Store& store_;
+  const JobKinds& kinds_;
+  Journal journal_;
+  std::set<PeerId> greeters_;
+
+  std::unique_ptr<Master> master_;
+  bool announced_ = false;  // Its term's first record is durable.
+  Epoch last_led_;
+  JobId durable_next_job_ = 0;
+  bool stalled_ = false;
+  std::vector<HeldEvent> held_;
+  Millis last_step_{};
+
+  std::string master_address_;
+  std::optional<PeerId> master_peer_;
+  Millis next_poll_{};
+  Millis next_greeting_{};
+
+  std::string trouble_;
+  std::optional<Millis> damaged_since_;
+};
+
+}  // namespace sidekey

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "coordinator/core/records.h"
+
+namespace sidekey {
+
+enum class Verdict : uint8_t { accepted, stale };
+
+constexpr size_t ended_jobs_kept = 100;
+
+// The one step function of master, standby and recovery: no clock, socket, file or randomness.
+// A stale record leaves the state as it was.
+[[nodiscard]] Verdict apply(State& state, const Record& record, int64_t time_ms);
+
+}  // namespace sidekey

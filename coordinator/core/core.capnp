@@ -1,0 +1,51 @@
+# The log and its snapshots: add fields at the end, and never renumber one.
+# state.h and records.h say what they mean.
+@0x8e54a6f3b1d90c27;
+$import "/capnp/c++.capnp".namespace("sidekey::proto");
+using Model = import "/shared/model/model.capnp";
+using Messages = import "/shared/rpc/messages.capnp";
+
+struct TaskRef { job @0 :UInt64; phase @1 :UInt32; task @2 :UInt32; }
+struct Attempt { task @0 :TaskRef; worker @1 :Data; term @2 :UInt64; }
+struct State {
+  epoch @0 :Messages.Epoch;
+  master @1 :Data;
+  timeMs @2 :Int64;
+  catalog @3 :Model.Catalog;
+  jobs @4 :List(Model.NumberedEntry(Model.Job));
+  nextJob @5 :UInt64;
+  forgottenJob @6 :UInt64;
+  attempts @7 :List(Model.NumberedEntry(Attempt));
+  nextAttempt @8 :UInt64;
+}
+
+struct BeginTerm { term @0 :UInt64; master @1 :Data; }
+struct StartJob { job @0 :Model.Job; edits @1 :List(Model.CatalogEdit); }
+struct ContinueJob { job @0 :UInt64; requestId @1 :Data; rowsPerSecondMax @2 :UInt64; }
+struct BeginPhase { job @0 :UInt64; phase @1 :Model.Phase; }
+struct GrantAttempt { attempt @0 :UInt64; task @1 :TaskRef; worker @2 :Data; }
+struct CommitAttempt { attempt @0 :UInt64; result @1 :Model.TaskResult; }
+enum AttemptEnd { failed @0; lost @1; released @2; }
+struct EndAttempt { attempt @0 :UInt64; why @1 :AttemptEnd; detail @2 :Data; }
+struct RedoTask { task @0 :TaskRef; detail @1 :Data; }
+struct EndJob {
+  job @0 :UInt64;
+  state @1 :Model.JobState;
+  message @2 :Data;
+  output @3 :Data;
+  edits @4 :List(Model.CatalogEdit);
+}
+struct Record {
+  union {
+    beginTerm @0 :BeginTerm;
+    startJob @1 :StartJob;
+    continueJob @2 :ContinueJob;
+    beginPhase @3 :BeginPhase;
+    grantAttempt @4 :GrantAttempt;
+    commitAttempt @5 :CommitAttempt;
+    endAttempt @6 :EndAttempt;
+    redoTask @7 :RedoTask;
+    endJob @8 :EndJob;
+  }
+}
+struct LogEntry { timeMs @0 :Int64; records @1 :List(Record); spill @2 :Data; }

@@ -1,0 +1,83 @@
+// The changes that the log holds. They state outcomes, so replaying them runs no job kind's code.
+// Twins: core.capnp.
+#pragma once
+
+#include "coordinator/core/state.h"
+
+namespace sidekey {
+
+struct BeginTerm {
+  uint64_t term = 0;
+  std::string master;
+};
+
+struct StartJob {
+  Job job;
+  std::vector<CatalogEdit> edits;
+};
+
+// A repeated command takes up the job, at its own rate.
+struct ContinueJob {
+  JobId job = 0;
+  std::string request_id;
+  uint64_t rows_per_second_max = 0;
+};
+
+struct BeginPhase {
+  JobId job = 0;
+  Phase phase;
+};
+
+struct GrantAttempt {
+  AttemptId attempt = 0;
+  TaskRef task;
+  std::string worker;
+};
+
+// Also ends the task's other attempts.
+struct CommitAttempt {
+  AttemptId attempt = 0;
+  TaskResult result;
+};
+
+// Stored: append only.
+enum class AttemptEnd : uint8_t {
+  failed,    // It reported an error.
+  lost,      // Its worker went silent.
+  released,  // Through no fault of the task, so it counts against no limit.
+};
+
+struct EndAttempt {
+  AttemptId attempt = 0;
+  AttemptEnd why = AttemptEnd::failed;
+  std::string detail;
+};
+
+// Takes back a commit whose output was lost, and ends the attempts of later phases, since their
+// lists of inputs no longer hold.
+struct RedoTask {
+  TaskRef task;
+  std::string detail;
+};
+
+// Publishes the job's work, or takes it back, and ends its attempts.
+struct EndJob {
+  JobId job = 0;
+  JobState state = JobState::done;
+  std::string message;
+  std::string output;
+  std::vector<CatalogEdit> edits;
+};
+
+using Record = std::variant<BeginTerm, StartJob, ContinueJob, BeginPhase, GrantAttempt,
+                            CommitAttempt, EndAttempt, RedoTask, EndJob>;
+
+// What one slot of the log holds. Its records land together or not at all.
+struct LogEntry {
+  int64_t time_ms = 0;
+  std::vector<Record> records;
+  std::string
+      spill;  // If set, the store file that holds the entry, which was too large for the log.
+};
+
+}  // namespace sidekey

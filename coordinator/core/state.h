@@ -1,0 +1,53 @@
+// Everything that the log adds up to. Twins: core.capnp.
+#pragma once
+
+#include "shared/rpc/messages.h"
+
+namespace sidekey {
+
+struct TaskRef {
+  JobId job = 0;
+  uint32_t phase = 0;
+  uint32_t task = 0;
+
+  auto operator<=>(const TaskRef&) const = default;
+};
+
+struct Attempt {
+  TaskRef task;
+  std::string worker;
+  uint64_t term = 0;  // In which it was granted.
+};
+
+struct State {
+  Epoch epoch;
+  std::string master;
+  int64_t time_ms = 0;  // Of the newest record; never falls.
+  Catalog catalog;
+  std::map<JobId, Job> jobs;  // All that run, and the latest that have ended.
+  JobId next_job = 1;
+  JobId forgotten_job = 0;  // The highest that has left `jobs`.
+  // The live ones. An attempt that has left can never commit, and its id is never used again.
+  std::map<AttemptId, Attempt> attempts;
+  AttemptId next_attempt = 1;
+};
+
+inline const Task& task_at(const State& state, TaskRef ref) {
+  return state.jobs.at(ref.job).phases.at(ref.phase).tasks.at(ref.task);
+}
+
+// As in `map/3`.
+inline std::string task_label(const State& state, TaskRef ref) {
+  return fmt::format("{}/{}", state.jobs.at(ref.job).phases.at(ref.phase).name, ref.task);
+}
+
+// The first phase with a task left to commit; the number of phases if there is none.
+inline uint32_t open_phase(const Job& job) {
+  uint32_t phase = 0;
+  while (phase < job.phases.size() &&
+         job.phases[phase].tasks_done == job.phases[phase].tasks.size())
+    ++phase;
+  return phase;
+}
+
+}  // namespace sidekey

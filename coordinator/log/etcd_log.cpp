@@ -1,0 +1,227 @@
+#include "coordinator/log/etcd_log.h"
+
+#include <fmt/ranges.h>
+#include <kj/encoding.h>
+
+#include <atomic>
+#include <boost/json/array.hpp>
+#include <boost/json/value.hpp>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "coordinator/log/etcd_client.h"
+#include "shared/base/error.h"
+#include "shared/base/log.h"
+
+namespace sidekey {
+namespace {
+
+namespace json = boost::json;
+
+constexpr int lease_seconds = 2;  // The shortest that etcd grants.
+constexpr Millis renew_interval{250};
+// A member that hangs must leave time to renew the lease at the next.
+constexpr Millis renew_timeout{600};
+constexpr Millis call_timeout{2000};
+// With the journal's bound on an entry, a page stays under the 4 MiB that etcd 3.4 will send.
+constexpr int page_slots = 48;
+
+std::string base64(std::string_view bytes) {
+  return kj::encodeBase64(kj::arrayPtr(bytes.begin(), bytes.end()).asBytes()).cStr();
+}
+
+// The gateway leaves out whatever has its default value.
+std::string bytes_in(const json::value& object, std::string_view field) {
+  const json::value* text = object.as_object().if_contains(field);
+  if (text == nullptr) return {};
+  const auto bytes =
+      kj::decodeBase64(kj::arrayPtr(text->as_string().begin(), text->as_string().end()));
+  return {bytes.begin(), bytes.end()};
+}
+
+int64_t number_in(const json::value& object, std::string_view field) {
+  const json::value* text = object.as_object().if_contains(field);
+  return text == nullptr ? 0 : std::stoll(std::string(text->as_string()));
+}
+
+const json::value* first_pair(const json::object& range) {
+  return range.contains("kvs") ? &range.at("kvs").at(0) : nullptr;
+}
+
+// What the range request in a transaction's failure branch found.
+const json::value* pair_read_by(const json::object& transaction) {
+  return first_pair(transaction.at("responses").at(0).at("response_range").as_object());
+}
+
+// Revision 0 stands for a key that does not exist.
+json::value created_at(const std::string& key, int64_t revision) {
+  return json::object{{"key", key},
+                      {"target", "CREATE"},
+                      {"result", "EQUAL"},
+                      {"create_revision", std::to_string(revision)}};
+}
+
+json::array one_step(std::string_view kind, json::object request) {
+  json::object step;
+  step[kind] = std::move(request);
+  return json::array(1, step);
+}
+
+class EtcdLog final : public Log {
+ public:
+  EtcdLog(const std::vector<std::string>& urls, const std::string& prefix)
+      : description_(fmt::format("the log under {} in etcd at {}", prefix, fmt::join(urls, ","))),
+        slots_prefix_(prefix + "/log/"),
+        slots_end_(base64(prefix + "/log0")),
+        identity_key_(base64(prefix + "/identity")),
+        master_key_(base64(prefix + "/master")),
+        etcd_(urls, call_timeout),
+        renewals_(urls, renew_timeout),
+        renewer_([this](const std::stop_token& stop) { keep_renewing(stop); }) {}
+
+  [[nodiscard]] std::string description() const override { return description_; }
+
+  std::optional<std::string> identity() override {
+    const json::object found = get(identity_key_);
+    const json::value* pair = first_pair(found);
+    return pair == nullptr ? std::nullopt : std::optional(bytes_in(*pair, "value"));
+  }
+
+  std::string claim_identity(const std::string& proposed) override {
+    const json::object outcome = create(identity_key_, {{"value", base64(proposed)}}, {});
+    return outcome.contains("succeeded") ? proposed : bytes_in(*pair_read_by(outcome), "value");
+  }
+
+  Election campaign(const std::string& address) override {
+    const json::object found = get(master_key_);
+    if (const json::value* master = first_pair(found)) return learn_from(*master);
+    resign();
+    lease_ = number_in(etcd_.post("/v3/lease/grant", {{"TTL", lease_seconds}}), "ID");
+    const json::object outcome =
+        create(master_key_, {{"value", base64(address)}, {"lease", std::to_string(lease_)}}, {});
+    if (!outcome.contains("succeeded")) return learn_from(*pair_read_by(outcome));
+    fence_ = number_in(outcome.at("header"), "revision");
+    return {.won = true, .master = address};
+  }
+
+  [[nodiscard]] bool leading() const override { return fence_ != 0 && lease_ != 0; }
+
+  bool confirm_lead() override {
+    const json::object found = get(master_key_);
+    const json::value* master = first_pair(found);
+    return master != nullptr && number_in(*master, "create_revision") == fence_;
+  }
+
+  void resign() override {
+    fence_ = 0;
+    const int64_t lease = lease_.exchange(0);
+    try {
+      if (lease != 0) etcd_.post("/v3/lease/revoke", {{"ID", std::to_string(lease)}});
+    } catch (const Error& error) {
+      log_info("leaving the lease to run out: {}", error.what());
+    }
+  }
+
+  bool append(uint64_t slot, const std::string& bytes) override {
+    // A fence of 0 would pass whenever there is no master.
+    if (fence_ == 0) return false;
+    const json::object outcome = create(slot_key(slot), {{"value", base64(bytes)}},
+                                        json::array(1, created_at(master_key_, fence_)));
+    if (outcome.contains("succeeded")) return true;
+    const json::value* filled = pair_read_by(outcome);
+    return filled != nullptr && bytes_in(*filled, "value") == bytes && confirm_lead();
+  }
+
+  std::vector<LogSlot> read(uint64_t first) override {
+    const json::object page =
+        etcd_.post("/v3/kv/range",
+                   {{"key", slot_key(first)}, {"range_end", slots_end_}, {"limit", page_slots}});
+    std::vector<LogSlot> slots;
+    if (!page.contains("kvs")) return slots;
+    for (const json::value& pair : page.at("kvs").as_array())
+      slots.push_back({.number = std::stoull(bytes_in(pair, "key").substr(slots_prefix_.size())),
+                       .bytes = bytes_in(pair, "value")});
+    return slots;
+  }
+
+  void trim(uint64_t first_kept) override {
+    if (fence_ == 0) return;
+    const json::object outcome = etcd_.post(
+        "/v3/kv/txn",
+        {{"compare", json::array(1, created_at(master_key_, fence_))},
+         {"success", one_step("request_delete_range",
+                              {{"key", slot_key(0)}, {"range_end", slot_key(first_kept)}})}});
+    try {
+      // Deleted keys take up room until etcd's history is compacted.
+      etcd_.post("/v3/kv/compaction", {{"revision", outcome.at("header").at("revision")}});
+    } catch (const Error& error) {
+      // Most likely it is compacted that far already; else the next trim catches up.
+      log_info("etcd was not compacted: {}", error.what());
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string slot_key(uint64_t slot) const {
+    return base64(fmt::format("{}{:020}", slots_prefix_, slot));
+  }
+
+  json::object get(const std::string& key) { return etcd_.post("/v3/kv/range", {{"key", key}}); }
+
+  // Puts a key that does not exist, if `conditions` hold too; else reads it.
+  json::object create(const std::string& key, json::object put, json::array conditions) {
+    put["key"] = key;
+    conditions.push_back(created_at(key, 0));
+    return etcd_.post("/v3/kv/txn", {{"compare", std::move(conditions)},
+                                     {"success", one_step("request_put", std::move(put))},
+                                     {"failure", one_step("request_range", {{"key", key}})}});
+  }
+
+  // The key may be this process's own, put by a try whose answer was lost.
+  Election learn_from(const json::value& master) {
+    const bool own = lease_ != 0 && number_in(master, "lease") == lease_;
+    if (own)
+      fence_ = number_in(master, "create_revision");
+    else
+      resign();
+    return {.won = own, .master = bytes_in(master, "value")};
+  }
+
+  void keep_renewing(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any stopped;
+    while (!stopped.wait_for(lock, stop, renew_interval, [&] { return stop.stop_requested(); })) {
+      int64_t lease = lease_;
+      if (lease == 0) continue;
+      try {
+        const json::object answer =
+            renewals_.post("/v3/lease/keepalive", {{"ID", std::to_string(lease)}});
+        if (number_in(answer.at("result"), "TTL") <= 0) lease_.compare_exchange_strong(lease, 0);
+      } catch (const std::exception&) {
+        // The fence, not this thread, keeps the log safe; and a restarted etcd renews every lease.
+        continue;
+      }
+    }
+  }
+
+  std::string description_;
+  std::string slots_prefix_;
+  std::string slots_end_;
+  std::string identity_key_;
+  std::string master_key_;
+  EtcdClient etcd_;
+  EtcdClient renewals_;
+  int64_t fence_ = 0;
+  std::atomic<int64_t> lease_ = 0;
+  std::jthread renewer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Log> open_etcd_log(const std::vector<std::string>& urls,
+                                   const std::string& prefix) {
+  return std::make_unique<EtcdLog>(urls, prefix);
+}
+
+}  // namespace sidekey

@@ -1,0 +1,113 @@
+#include "coordinator/log/rocks_log.h"
+
+#include <rocksdb/db.h>
+#include <rocksdb/write_batch.h>
+
+#include "shared/codec/bytes.h"
+#include "shared/store/directory_store.h"
+
+namespace sidekey {
+namespace {
+
+const std::string identity_key = "identity";
+constexpr char slot_mark = 's';  // Sorts after the identity.
+constexpr size_t page_slots = 256;
+
+std::string slot_key(uint64_t slot) {
+  std::string key(1, slot_mark);
+  append_fixed(key, std::byteswap(slot));
+  return key;
+}
+
+class RocksLog final : public Log {
+ public:
+  explicit RocksLog(std::filesystem::path directory) : directory_(std::move(directory)) {
+    create_synced_directories(directory_);
+    rocksdb::Options options;
+    options.create_if_missing = true;
+    // The default would stop at a damaged record in the middle, and silently drop all after it.
+    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+    options.write_buffer_size = size_t{4} << 20;
+    options.keep_log_file_num = 2;
+    options.max_file_opening_threads = 1;
+    options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
+    const rocksdb::Status status = rocksdb::DB::Open(options, directory_, &db_);
+    if (status.IsIOError() && status.ToString().contains("LOCK"))
+      refuse("{} is in use by another sidekey; wait for it, or reach a server with --connect",
+             directory_.parent_path().string());
+    if (!status.ok())
+      refuse("cannot open the log in {}: {}", directory_.string(), status.ToString());
+  }
+
+  [[nodiscard]] std::string description() const override {
+    return "the log in " + directory_.string();
+  }
+
+  std::optional<std::string> identity() override {
+    std::string value;
+    const rocksdb::Status status = db_->Get({}, identity_key, &value);
+    if (status.IsNotFound()) return std::nullopt;
+    check(status);
+    return value;
+  }
+
+  std::string claim_identity(const std::string& proposed) override {
+    if (auto standing = identity()) return std::move(*standing);
+    put_synced(identity_key, proposed);
+    return proposed;
+  }
+
+  Election campaign(const std::string& address) override {
+    return {.won = true, .master = address};
+  }
+  [[nodiscard]] bool leading() const override { return true; }
+  bool confirm_lead() override { return true; }
+  void resign() override {}
+
+  bool append(uint64_t slot, const std::string& bytes) override {
+    put_synced(slot_key(slot), bytes);
+    return true;
+  }
+
+  std::vector<LogSlot> read(uint64_t first) override {
+    std::vector<LogSlot> slots;
+    const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator({}));
+    for (cursor->Seek(slot_key(first)); cursor->Valid() && slots.size() < page_slots;
+         cursor->Next())
+      slots.push_back({.number = std::byteswap(load<uint64_t>(cursor->key().data() + 1)),
+                       .bytes = cursor->value().ToString()});
+    check(cursor->status());
+    return slots;
+  }
+
+  void trim(uint64_t first_kept) override {
+    check(db_->DeleteRange({}, db_->DefaultColumnFamily(), slot_key(0), slot_key(first_kept)));
+  }
+
+ private:
+  void check(const rocksdb::Status& status) const {
+    if (!status.ok())
+      fail(status.IsCorruption() ? ErrorKind::invalid : ErrorKind::unavailable, "{}: {}",
+           description(), status.ToString());
+  }
+
+  void put_synced(const std::string& key, const std::string& value) {
+    rocksdb::WriteOptions options;
+    options.sync = true;
+    const rocksdb::Status status = db_->Put(options, key, value);
+    // After a full disk, RocksDB takes no write until it is told to try again.
+    if (!status.ok()) db_->Resume().PermitUncheckedError();
+    check(status);
+  }
+
+  std::filesystem::path directory_;
+  std::unique_ptr<rocksdb::DB> db_;
+};
+
+}  // namespace
+
+std::unique_ptr<Log> open_rocks_log(const std::filesystem::path& directory) {
+  return std::make_unique<RocksLog>(directory);
+}
+
+}  // namespace sidekey

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "coordinator/core/state.h"
+#include "shared/rpc/network.h"
+#include "shared/store/store.h"
+
+namespace sidekey {
+
+// The files that clients hold: tables that they read, and uploads that no job has yet.
+//
+// A connection is the lease, and it lapses with this master's term. The next master takes a reader
+// back only if its revision is still the newest, so a reader fails rather than come up short.
+class ClientFiles {
+ public:
+  ClientFiles(const State& state, Store& store) : state_(state), store_(store) {}
+
+  std::shared_ptr<const Table> pin(PeerId peer, const std::string& table, uint64_t revision);
+  DataFile upload(PeerId peer, std::string_view bytes);
+  // Throws ErrorKind::unavailable unless the peer holds them all.
+  void require_uploads(PeerId peer, const std::vector<std::string>& names) const;
+  // A job has them now.
+  void hand_over_uploads(PeerId peer, const std::vector<std::string>& names);
+  // Returns whether that may have left files dead.
+  bool release(PeerId peer);
+
+  [[nodiscard]] std::set<std::string> held() const;
+
+ private:
+  struct Holdings {
+    std::shared_ptr<const Table> table;
+    std::set<std::string> uploads;
+  };
+
+  const State& state_;
+  Store& store_;
+  std::map<PeerId, Holdings> holdings_;
+  uint64_t uploads_ = 0;
+};
+
+}  // namespace sidekey

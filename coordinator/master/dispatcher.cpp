@@ -1,0 +1,212 @@
+#include "coordinator/master/dispatcher.h"
+
+#include <algorithm>
+
+#include "shared/base/log.h"
+
+namespace sidekey {
+namespace {
+
+// Damage that three readings find will not go away. Other failures get about half a minute.
+constexpr uint32_t damage_failures_max = 3;
+constexpr uint32_t failures_max = 10;
+constexpr Millis first_backoff{100};
+constexpr Millis backoff_max{8000};
+// A task that kills every worker which takes it must not be offered for ever.
+constexpr uint32_t losses_max = 10;
+constexpr uint32_t redone_max = 5;
+// Walks over all workers or attempts happen this often, not for each message.
+constexpr Millis check_interval{100};
+
+std::optional<TaskRef> committed_writer(const Job& job, const std::string& file) {
+  for (uint32_t phase = 0; phase < job.phases.size(); ++phase) {
+    for (uint32_t task = 0; task < job.phases[phase].tasks.size(); ++task) {
+      const auto& commit = job.phases[phase].tasks[task].commit;
+      if (commit && std::ranges::contains(commit->result.files, file, &DataFile::name))
+        return TaskRef{.job = job.id, .phase = phase, .task = task};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(Journal& journal, JobDriver& jobs, Outbox& outbox, bool inherits_attempts)
+    : journal_(journal),
+      state_(journal.state()),
+      jobs_(jobs),
+      outbox_(outbox),
+      roster_(state_, inherits_attempts ? worker_lease : Millis(0)) {
+  while (!inherits_attempts && !state_.attempts.empty())
+    end_attempt(state_.attempts.begin()->first, AttemptEnd::released, {}, {});
+}
+
+void Dispatcher::on_report(PeerId peer, Report report, Millis now) {
+  if (roster_.find(report.worker) == nullptr)
+    log_info("worker {} joined with {} slots", report.worker, report.slots);
+  WorkerView& view = roster_.heard_from(report.worker, peer, report.slots, now);
+  maybe_idle_.insert(report.worker);
+  if (!report.attempts.empty() || !view.granted.empty()) awaiting_orders_.insert(report.worker);
+  view.reported.clear();
+  // Attempt ids start over from the snapshot in a new incarnation.
+  if (report.incarnation != state_.epoch.incarnation) return;
+  for (AttemptReport& attempt : report.attempts) {
+    view.reported[attempt.attempt] = attempt.rows;
+    settle(attempt, now);
+  }
+}
+
+void Dispatcher::settle(AttemptReport& report, Millis now) {
+  const auto live = state_.attempts.find(report.attempt);
+  if (live == state_.attempts.end()) return;
+  const TaskRef task = live->second.task;
+  if (report.result) {
+    scheduler_.committed(report.attempt, task, now);
+    journal_.propose(CommitAttempt{.attempt = report.attempt, .result = std::move(*report.result)});
+  } else if (report.failure) {
+    settle_failure(report.attempt, task, *report.failure, now);
+  }
+}
+
+void Dispatcher::settle_failure(AttemptId id, TaskRef task, const Failure& failure, Millis now) {
+  if (failure.kind == ErrorKind::invalid || failure.kind == ErrorKind::usage) {
+    jobs_.abort(task.job, JobState::failed, failure.message);
+    return;
+  }
+
+  if (rebuild_lost_input(task, failure, now)) return;
+  const uint32_t failures = task_at(state_, task).failures + 1;
+  end_attempt(id, AttemptEnd::failed, failure.message,
+              now + std::min(backoff_max, first_backoff * (1 << (failures - 1))));
+  if (failures >= (failure.kind == ErrorKind::corrupt ? damage_failures_max : failures_max))
+    jobs_.abort(task.job, JobState::failed,
+                fmt::format("{} (task {} failed {} times)", failure.message,
+                            task_label(state_, task), failures));
+}
+
+// Returns whether the file was the job's own work, so that the reader is not to blame.
+bool Dispatcher::rebuild_lost_input(TaskRef reader, const Failure& failure, Millis now) {
+  const Job& job = state_.jobs.at(reader.job);
+
+  const auto writer = committed_writer(job, failure.file);
+  if (!writer || writer->phase >= reader.phase || task_at(state_, *writer).redone >= redone_max)
+    return false;
+  log_warning("job {} runs {} again: {}", job.id, task_label(state_, *writer), failure.message);
+  journal_.propose(RedoTask{.task = *writer, .detail = failure.message});
+  scheduler_.retry(*writer, now);
+  return true;
+}
+
+void Dispatcher::end_attempt(AttemptId id, AttemptEnd why, const std::string& detail,
+                             Millis retry_at) {
+  scheduler_.retry(state_.attempts.at(id).task, retry_at);
+  journal_.propose(EndAttempt{.attempt = id, .why = why, .detail = detail});
+}
+
+void Dispatcher::on_job_ended(JobId job) {
+  scheduler_.job_ended(job);
+  for (const auto& [worker, view] : roster_.workers())
+    if (!view.granted.empty()) awaiting_orders_.insert(worker);
+}
+
+void Dispatcher::expire_workers(Millis now) {
+  if (now < next_expiry_check_) return;
+  next_expiry_check_ = now + check_interval;
+  for (const auto& [worker, view] : roster_.take_expired(now)) {
+    log_info("worker {} is gone", worker);
+    for (const AttemptId id : view.granted) {
+      const auto live = state_.attempts.find(id);
+      if (live == state_.attempts.end()) continue;
+      const TaskRef task = live->second.task;
+      end_attempt(id, AttemptEnd::lost, "the worker went silent", now);
+      if (task_at(state_, task).losses >= losses_max)
+        jobs_.abort(
+            task.job, JobState::failed,
+            fmt::format("task {} lost its worker {} times; are workers running out of memory?",
+                        task_label(state_, task), losses_max));
+    }
+  }
+}
+
+WorkerView* Dispatcher::with_room(const std::string& worker, Millis now) {
+  WorkerView* view = roster_.find(worker);
+  if (view == nullptr || !view->responsive(now)) return nullptr;
+  std::erase_if(view->granted, [&](AttemptId id) { return !state_.attempts.contains(id); });
+  return view->granted.size() < view->slots ? view : nullptr;
+}
+
+void Dispatcher::grant_to(const std::string& worker, WorkerView& view, TaskRef task, Millis now) {
+  const AttemptId id = state_.next_attempt;
+  journal_.propose(GrantAttempt{.attempt = id, .task = task, .worker = worker});
+  view.granted.insert(id);
+  scheduler_.granted(id, now);
+  awaiting_orders_.insert(worker);
+}
+
+void Dispatcher::grant(Millis now) {
+  // A task for each worker in turn, so that a small phase is spread out.
+  auto worker = maybe_idle_.begin();
+  while (!maybe_idle_.empty()) {
+    if (worker == maybe_idle_.end()) worker = maybe_idle_.begin();
+    WorkerView* view = with_room(*worker, now);
+    if (view == nullptr) {
+      worker = maybe_idle_.erase(worker);
+    } else if (const auto task = scheduler_.next_task(state_, now)) {
+      grant_to(*worker++, *view, *task, now);
+    } else {
+      copy_stragglers(now);
+      return;
+    }
+  }
+}
+
+void Dispatcher::copy_stragglers(Millis now) {
+  if (now < next_straggler_check_) return;
+  next_straggler_check_ = now + check_interval;
+  for (const AttemptId id : scheduler_.stragglers(state_, now)) {
+    const Attempt& slow = state_.attempts.at(id);
+    for (const std::string& worker : maybe_idle_) {
+      WorkerView* view = worker == slow.worker ? nullptr : with_room(worker, now);
+      if (view == nullptr) continue;
+      log_info("job {} copies {}, which is slow on {}", slow.task.job,
+               task_label(state_, slow.task), slow.worker);
+      grant_to(worker, *view, slow.task, now);
+      break;
+    }
+  }
+}
+
+Order Dispatcher::order_for(AttemptId id, const WorkerView& view) const {
+  const TaskRef task = state_.attempts.at(id).task;
+  const Job& job = state_.jobs.at(task.job);
+  const Phase& phase = job.phases[task.phase];
+  Order order{.attempt = id};
+  if (phase.throttled && job.rows_per_second_max > 0) {
+    const uint64_t sharers = std::ranges::count(
+        state_.attempts, job.id, [](const auto& each) { return each.second.task.job; });
+    order.rows_per_second_max = std::max<uint64_t>(1, job.rows_per_second_max / sharers);
+  }
+  if (view.reported.contains(id)) return order;
+  order.assignment = {.kind = job.kind,
+                      .spec = job.spec,
+                      .phase = task.phase,
+                      .task = task.task,
+                      .phase_params = phase.params,
+                      .task_params = phase.tasks[task.task].params,
+                      .inputs = task.phase == 0 ? std::vector<DataFile>()
+                                                : output_files(job.phases[task.phase - 1])};
+  return order;
+}
+
+void Dispatcher::send_orders() {
+  for (const std::string& worker : std::exchange(awaiting_orders_, {})) {
+    WorkerView* view = roster_.find(worker);
+    if (view == nullptr || !view->peer) continue;
+    std::erase_if(view->granted, [&](AttemptId id) { return !state_.attempts.contains(id); });
+    Orders orders{.epoch = state_.epoch, .sequence = ++sequence_};
+    for (const AttemptId id : view->granted) orders.attempts.push_back(order_for(id, *view));
+    outbox_.send(*view->peer, std::move(orders));
+  }
+}
+
+}  // namespace sidekey

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "coordinator/core/scheduler.h"
+#include "coordinator/master/job_driver.h"
+#include "coordinator/master/outbox.h"
+#include "coordinator/master/roster.h"
+
+namespace sidekey {
+
+// Grants tasks to workers, and settles what becomes of the attempts.
+class Dispatcher {
+ public:
+  // With `inherits_attempts` off, those of earlier terms are known to have died with their process.
+  Dispatcher(Journal& journal, JobDriver& jobs, Outbox& outbox, bool inherits_attempts);
+
+  [[nodiscard]] const Roster& roster() const { return roster_; }
+
+  void on_report(PeerId peer, Report report, Millis now);
+  void on_closed(PeerId peer, Millis now) { roster_.on_closed(peer, now); }
+  void on_job_ended(JobId job);
+
+  void expire_workers(Millis now);
+  void grant(Millis now);
+  void send_orders();
+
+ private:
+  void settle(AttemptReport& report, Millis now);
+  void settle_failure(AttemptId id, TaskRef task, const Failure& failure, Millis now);
+  bool rebuild_lost_input(TaskRef reader, const Failure& failure, Millis now);
+  void end_attempt(AttemptId id, AttemptEnd why, const std::string& detail, Millis retry_at);
+  WorkerView* with_room(const std::string& worker, Millis now);
+  void grant_to(const std::string& worker, WorkerView& view, TaskRef task, Millis now);
+  void copy_stragglers(Millis now);
+  [[nodiscard]] Order order_for(AttemptId id, const WorkerView& view) const;
+
+  Journal& journal_;
+  const State& state_;
+  JobDriver& jobs_;
+  Outbox& outbox_;
+  Roster roster_;
+  Scheduler scheduler_;
+  std::set<std::string> maybe_idle_;
+  std::set<std::string> awaiting_orders_;
+  uint64_t sequence_ = 0;
+  Millis next_expiry_check_{};
+  Millis next_straggler_check_{};
+};
+
+}  // namespace sidekey

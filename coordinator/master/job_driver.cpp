@@ -1,0 +1,104 @@
+#include "coordinator/master/job_driver.h"
+
+#include <algorithm>
+
+#include "shared/base/log.h"
+
+namespace sidekey {
+
+const Job& find_job(const State& state, JobId id) {
+  const auto found = state.jobs.find(id);
+  if (found != state.jobs.end()) return found->second;
+  if (id > 0 && id < state.next_job)
+    refuse("job {} is forgotten; only the last {} to end are kept", id, ended_jobs_kept);
+  refuse("there is no job {}", id);
+}
+
+std::optional<JobId> JobDriver::continue_job(const Submit& submit) {
+  const State& state = journal_.state();
+  for (const auto& [id, job] : state.jobs)
+    if (std::ranges::contains(job.request_ids, submit.request_id)) return id;
+  if (submit.first_possible_job <= state.forgotten_job)
+    refuse(
+        "the request is too old to tell whether it has run; look at the table, and repeat the "
+        "command if need be");
+  for (const auto& [id, job] : state.jobs) {
+    if (job.state != JobState::running || submit.fingerprint == 0 ||
+        job.fingerprint != submit.fingerprint)
+      continue;
+    journal_.propose(ContinueJob{.job = id,
+                                 .request_id = submit.request_id,
+                                 .rows_per_second_max = submit.rows_per_second_max});
+    return id;
+  }
+  return std::nullopt;
+}
+
+JobId JobDriver::start(const Submit& submit) {
+  const JobId id = journal_.state().next_job;
+  Admission admission = find_kind(kinds_, submit.kind).admit(journal_.state().catalog, id, submit);
+  journal_.propose(StartJob{.job = {.id = id,
+                                    .request_ids = {submit.request_id},
+                                    .kind = submit.kind,
+                                    .table = submit.table,
+                                    .fingerprint = submit.fingerprint,
+                                    .spec = std::move(admission.spec),
+                                    .inputs = std::move(admission.inputs),
+                                    .rows_per_second_max = submit.rows_per_second_max},
+                            .edits = std::move(admission.edits)});
+  log_info("job {} started: {} {}", id, submit.kind, submit.table);
+  return id;
+}
+
+void JobDriver::advance_all(const std::function<uint32_t()>& count_slots) {
+  // Ending a job may forget another, so the map is not walked meanwhile.
+  std::vector<JobId> running;
+  for (const auto& [id, job] : journal_.state().jobs)
+    if (job.state == JobState::running) running.push_back(id);
+  for (const JobId id : running) {
+    try {
+      advance(id, count_slots);
+    } catch (const std::exception& error) {
+      abort(id, JobState::failed, error.what());
+    }
+  }
+}
+
+void JobDriver::advance(JobId id, const std::function<uint32_t()>& count_slots) {
+  const State& state = journal_.state();
+  const Job& job = state.jobs.at(id);
+  const JobKind& kind = find_kind(kinds_, job.kind);
+  if (const auto reason = kind.obsolete(job, state.catalog)) {
+    abort(id, JobState::cancelled, *reason);
+    return;
+  }
+  while (open_phase(job) == job.phases.size()) {
+    Step step = kind.advance(
+        job, {.catalog = state.catalog, .slots = count_slots(), .time_ms = state.time_ms});
+    if (auto* publication = std::get_if<Publication>(&step)) {
+      end({.job = id,
+           .output = std::move(publication->output),
+           .edits = std::move(publication->edits)});
+      return;
+    }
+    journal_.propose(BeginPhase{.job = id, .phase = std::move(std::get<Phase>(step))});
+  }
+}
+
+void JobDriver::abort(JobId id, JobState state, const std::string& message) {
+  const Job& job = find_job(journal_.state(), id);
+  if (job.state != JobState::running) return;
+  end({.job = id,
+       .state = state,
+       .message = message,
+       .edits = find_kind(kinds_, job.kind).undo(job, journal_.state().catalog)});
+}
+
+void JobDriver::end(EndJob record) {
+  log_info("job {} {}{}{}", record.job, state_name(record.state),
+           record.message.empty() ? "" : ": ", record.message);
+  ended_.push_back(record.job);
+  journal_.propose(std::move(record));
+}
+
+}  // namespace sidekey

@@ -1,0 +1,131 @@
+#include "coordinator/master/master.h"
+
+#include "shared/base/overloaded.h"
+
+namespace sidekey {
+namespace {
+
+// With no worker yet, plans are still made for a few.
+constexpr uint32_t planned_slots_min = 2;
+
+}  // namespace
+
+Master::Master(Journal& journal, Store& store, const JobKinds& kinds, bool inherits_attempts)
+    : state_(journal.state()),
+      jobs_(journal, kinds),
+      dispatcher_(journal, jobs_, outbox_, inherits_attempts),
+      watch_(state_, dispatcher_.roster(), outbox_),
+      clients_(state_, store),
+      reads_(dispatcher_.roster(), outbox_, state_.epoch.term),
+      sweeper_(journal, store, clients_) {}
+
+void Master::on_message(PeerId peer, Message message) {
+  std::visit(Overloaded{
+                 [&](Report& report) { dispatcher_.on_report(peer, std::move(report), now_); },
+                 [&](Request& request) { serve(peer, std::move(request)); },
+                 [&](Reply& reply) { reads_.on_reply(std::move(reply)); },
+                 [&](Hello& hello) {
+                   if (!hello.standby.empty())
+                     standbys_[peer] = {.address = hello.standby, .heard = now_};
+                 },
+                 [](auto& /*not for a master*/) {},
+             },
+             message);
+}
+
+void Master::on_closed(PeerId peer) {
+  standbys_.erase(peer);
+  dispatcher_.on_closed(peer, now_);
+  reads_.on_closed(peer);
+  if (clients_.release(peer)) sweeper_.on_files_released();
+}
+
+void Master::serve(PeerId peer, Request request) {
+  outbox_.needs_lead = true;
+  const auto reply = [&](auto body) {
+    outbox_.send(peer, Reply{.id = request.id, .body = std::move(body)});
+  };
+  const auto watch = [&](WatchJob what) { watch_.watch(peer, request.id, what, now_); };
+  try {
+    std::visit(Overloaded{
+                   [&](const Submit& body) { watch({.job = submit(peer, body)}); },
+                   [&](const WatchJob& body) { watch(body); },
+                   [&](const CancelJob& body) {
+                     jobs_.abort(body.job, JobState::cancelled, "a user cancelled it");
+                     watch({.job = body.job});
+                   },
+                   [&](ListJobs) {
+                     JobList list;
+                     for (const auto& [id, job] : state_.jobs)
+                       list.jobs.push_back(watch_.status(job, false, now_));
+                     reply(std::move(list));
+                   },
+                   [&](const GetTables& body) { reply(tables(body.name)); },
+                   [&](ListProcesses) { reply(processes()); },
+                   [&](const Upload& body) { reply(clients_.upload(peer, body.bytes)); },
+                   [&](Read& body) {
+                     auto table = clients_.pin(peer, body.table, body.revision);
+                     reads_.add(peer, request.id, std::move(table), std::move(body), now_);
+                   },
+               },
+               request.body);
+  } catch (const std::exception&) {
+    reply(current_failure());
+  }
+}
+
+JobId Master::submit(PeerId peer, const Submit& submit) {
+  std::optional<JobId> id = jobs_.continue_job(submit);
+  if (!id) {
+    clients_.require_uploads(peer, submit.uploads);
+    id = jobs_.start(submit);
+  }
+  clients_.hand_over_uploads(peer, submit.uploads);
+  return *id;
+}
+
+TableList Master::tables(const std::string& name) const {
+  if (!name.empty()) return {.tables = {find_table(state_.catalog, name)}};
+  TableList list;
+  for (const auto& [each, table] : state_.catalog.tables) list.tables.push_back(table);
+  return list;
+}
+
+ProcessList Master::processes() const {
+  const uint64_t term = state_.epoch.term;
+  ProcessList list{.processes = {{.address = state_.master, .role = "master", .term = term}}};
+  for (const std::string& address : standbys())
+    list.processes.push_back({.address = address, .role = "standby", .term = term});
+  for (const auto& [worker, view] : dispatcher_.roster().workers())
+    if (view.peer)
+      list.processes.push_back({.address = worker,
+                                .role = "worker",
+                                .term = term,
+                                .slots = view.slots,
+                                .running = static_cast<uint32_t>(view.granted.size())});
+  return list;
+}
+
+std::vector<std::string> Master::standbys() const {
+  std::vector<std::string> addresses;
+  for (const auto& [peer, standby] : standbys_)
+    if (now_ - standby.heard < worker_lease) addresses.push_back(standby.address);
+  return addresses;
+}
+
+void Master::step(Millis elapsed) {
+  now_ += elapsed;
+  dispatcher_.expire_workers(now_);
+  jobs_.advance_all([&] { return std::max(planned_slots_min, dispatcher_.roster().slots()); });
+  for (const JobId job : jobs_.take_ended()) {
+    dispatcher_.on_job_ended(job);
+    watch_.on_job_ended(job);
+    sweeper_.on_files_released();
+  }
+  dispatcher_.grant(now_);
+  dispatcher_.send_orders();
+  reads_.route(now_);
+  watch_.answer(now_);
+}
+
+}  // namespace sidekey

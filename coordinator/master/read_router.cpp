@@ -1,0 +1,65 @@
+#include "coordinator/master/read_router.h"
+
+namespace sidekey {
+
+void ReadRouter::add(PeerId client, uint64_t request, std::shared_ptr<const Table> table, Read read,
+                     Millis now) {
+  pending_[++last_id_] = {.client = client,
+                          .request = request,
+                          .table = std::move(table),
+                          .read = std::move(read),
+                          .unserved_since = now};
+}
+
+void ReadRouter::on_reply(Reply reply) {
+  const auto answered = pending_.extract(reply.id);
+  if (answered.empty()) return;
+  reply.id = answered.mapped().request;
+  outbox_.send(answered.mapped().client, std::move(reply));
+}
+
+void ReadRouter::on_closed(PeerId peer) {
+  std::erase_if(pending_, [&](const auto& entry) { return entry.second.client == peer; });
+}
+
+bool ReadRouter::is_being_served(const Pending& pending, Millis now) const {
+  const auto worker = roster_.workers().find(pending.worker);
+  return worker != roster_.workers().end() && worker->second.peer == pending.worker_peer &&
+         worker->second.responsive(now);
+}
+
+bool ReadRouter::send(uint64_t id, Pending& pending, Millis now) {
+  const auto& workers = roster_.workers();
+  auto worker = workers.upper_bound(last_worker_);
+  for (size_t tried = 0; tried < workers.size(); ++tried, ++worker) {
+    if (worker == workers.end()) worker = workers.begin();
+    const auto& [name, view] = *worker;
+    if (!view.peer || !view.responsive(now)) continue;
+    pending.worker = last_worker_ = name;
+    pending.worker_peer = view.peer;
+    outbox_.send(*view.peer, ReadCall{.id = id,
+                                      .table = *pending.table,
+                                      .kind = pending.read.kind,
+                                      .params = pending.read.params});
+    return true;
+  }
+  return false;
+}
+
+void ReadRouter::route(Millis now) {
+  std::vector<uint64_t> unserved;
+  for (auto& [id, pending] : pending_) {
+    if (is_being_served(pending, now) || send(id, pending, now))
+      pending.unserved_since = now;
+    else if (now - pending.unserved_since > worker_lease)
+      unserved.push_back(id);
+  }
+  for (const uint64_t id : unserved)
+    on_reply(
+        {.id = id,
+         .body = Failure{
+             .message =
+                 "no worker is connected to read the table; start one with `sidekey worker`"}});
+}
+
+}  // namespace sidekey

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "coordinator/master/outbox.h"
+#include "coordinator/master/roster.h"
+
+namespace sidekey {
+
+// Passes clients' reads to workers, and the answers back. A read changes nothing, so when its
+// worker goes silent it is simply sent to another.
+class ReadRouter {
+ public:
+  // Ids start from the term, so that a late answer to an earlier term's read matches none.
+  ReadRouter(const Roster& roster, Outbox& outbox, uint64_t term)
+      : roster_(roster), outbox_(outbox), last_id_(term << 40) {}
+
+  void add(PeerId client, uint64_t request, std::shared_ptr<const Table> table, Read read,
+           Millis now);
+  void on_reply(Reply reply);
+  void on_closed(PeerId peer);
+  void route(Millis now);
+
+ private:
+  struct Pending {
+    PeerId client;
+    uint64_t request;
+    std::shared_ptr<const Table> table;
+    Read read;
+    Millis unserved_since;
+    std::string worker;
+    std::optional<PeerId> worker_peer;
+  };
+
+  [[nodiscard]] bool is_being_served(const Pending& pending, Millis now) const;
+  bool send(uint64_t id, Pending& pending, Millis now);
+
+  const Roster& roster_;
+  Outbox& outbox_;
+  std::map<uint64_t, Pending> pending_;
+  uint64_t last_id_;
+  std::string last_worker_;
+};
+
+}  // namespace sidekey

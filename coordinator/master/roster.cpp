@@ -1,0 +1,63 @@
+#include "coordinator/master/roster.h"
+
+namespace sidekey {
+namespace {
+
+// A closed connection nearly always means a dead process; a live one is back well within this.
+constexpr Millis reconnect_grace{1500};
+
+}  // namespace
+
+Roster::Roster(const State& state, Millis grace) {
+  for (const auto& [id, attempt] : state.attempts) {
+    WorkerView& view = workers_[attempt.worker];
+    view.expires = grace;
+    view.granted.insert(id);
+  }
+}
+
+WorkerView& Roster::heard_from(const std::string& worker, PeerId peer, uint32_t slots, Millis now) {
+  WorkerView& view = workers_[worker];
+  view.peer = peer;
+  view.slots = slots;
+  view.heard = now;
+  view.expires = now + worker_lease;
+  return view;
+}
+
+void Roster::on_closed(PeerId peer, Millis now) {
+  for (auto& [worker, view] : workers_) {
+    if (view.peer != peer) continue;
+    view.peer.reset();
+    view.expires = std::min(view.expires, now + reconnect_grace);
+  }
+}
+
+std::map<std::string, WorkerView> Roster::take_expired(Millis now) {
+  std::map<std::string, WorkerView> expired;
+  for (auto entry = workers_.begin(); entry != workers_.end();) {
+    const auto current = entry++;
+    if (current->second.expires <= now) expired.insert(workers_.extract(current));
+  }
+  return expired;
+}
+
+WorkerView* Roster::find(const std::string& worker) {
+  const auto found = workers_.find(worker);
+  return found == workers_.end() ? nullptr : &found->second;
+}
+
+uint32_t Roster::slots() const {
+  uint32_t slots = 0;
+  for (const auto& [worker, view] : workers_) slots += view.slots;
+  return slots;
+}
+
+uint64_t Roster::rows_of(AttemptId id, const Attempt& attempt) const {
+  const auto worker = workers_.find(attempt.worker);
+  if (worker == workers_.end()) return 0;
+  const auto rows = worker->second.reported.find(id);
+  return rows == worker->second.reported.end() ? 0 : rows->second;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <set>
+
+#include "coordinator/core/state.h"
+#include "shared/base/clock.h"
+#include "shared/rpc/network.h"
+
+namespace sidekey {
+
+// A worker's attempts are given up when it has been silent this long.
+constexpr Millis worker_lease{5000};
+
+struct WorkerView {
+  std::optional<PeerId> peer;
+  uint32_t slots = 0;
+  Millis heard{};
+  Millis expires{};
+  std::set<AttemptId> granted;             // May still hold some that have ended.
+  std::map<AttemptId, uint64_t> reported;  // Their rows so far.
+
+  // Whether it is worth sending work to.
+  [[nodiscard]] bool responsive(Millis now) const { return peer && now - heard < Millis(1000); }
+};
+
+// The workers as the master knows them. Nothing here is logged.
+class Roster {
+ public:
+  // The workers of attempts from earlier terms get `grace` to find this master.
+  Roster(const State& state, Millis grace);
+
+  WorkerView& heard_from(const std::string& worker, PeerId peer, uint32_t slots, Millis now);
+  void on_closed(PeerId peer, Millis now);
+  // Removes and returns those whose lease is over.
+  std::map<std::string, WorkerView> take_expired(Millis now);
+
+  [[nodiscard]] const std::map<std::string, WorkerView>& workers() const { return workers_; }
+  WorkerView* find(const std::string& worker);
+  [[nodiscard]] uint32_t slots() const;
+  // How far a live attempt has come.
+  [[nodiscard]] uint64_t rows_of(AttemptId id, const Attempt& attempt) const;
+
+ private:
+  std::map<std::string, WorkerView> workers_;
+};
+
+}  // namespace sidekey

@@ -1,0 +1,19 @@
+name: sidekey
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx=15
+  - cmake>=4
+  - ninja
+  - ccache
+  - libboost-devel=1.91
+  - rocksdb=11
+  - libarrow=25
+  - libparquet=25
+  - capnproto=1.5
+  - xxhash
+  - lz4-c
+  - spdlog>=1.17
+  - catch2=3
+  - etcd

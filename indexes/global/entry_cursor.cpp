@@ -1,0 +1,28 @@
+#include "indexes/global/entry_cursor.h"
+
+#include "shared/store/data_file.h"
+
+namespace sidekey {
+
+bool EntryCursor::seek(const KeyRange& range) {
+  range_ = range;
+  return !files_.empty() && settle(seek_in(file_holding(files_, range.start)));
+}
+
+bool EntryCursor::seek_in(size_t file) {
+  if (!sst_ || file != file_) {
+    sst_ = std::make_unique<SstReader>(open_data_file(store_, files_[file]), files_[file].name);
+    file_ = file;
+  }
+  return sst_->seek(range_.start);
+}
+
+bool EntryCursor::settle(bool on_entry) {
+  while (!on_entry) {
+    if (file_ + 1 == files_.size() || range_.ends_before(files_[file_ + 1].first_key)) return false;
+    on_entry = seek_in(file_ + 1);
+  }
+  return !range_.ends_before(key());
+}
+
+}  // namespace sidekey

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "shared/model/predicate.h"
+
+namespace sidekey {
+
+// The part of a global index that holds every row a predicate may match. It may hold others too.
+struct Narrowing {
+  std::vector<KeyRange> ranges;  // Ascending, and no two overlap.
+  size_t equal_columns = 0;      // Leading columns that are pinned to listed values.
+  bool ranged = false;           // Whether the column after those is bounded.
+
+  [[nodiscard]] bool narrows() const { return equal_columns > 0 || ranged; }
+};
+
+Narrowing narrow(const IndexDef& index, const Predicate& predicate);
+
+}  // namespace sidekey

@@ -1,0 +1,52 @@
+#include "jobs/drop/drop.h"
+
+#include "shared/codec/wire.h"
+
+namespace sidekey {
+namespace {
+
+std::vector<CatalogEdit> remove_marked(const Job& job, const Catalog& catalog) {
+  std::vector<CatalogEdit> edits;
+  for (const auto& [name, index] : find_table(catalog, job.table).indexes)
+    if (index.job == job.id) edits.emplace_back(RemoveIndex{.table = job.table, .index = name});
+  return edits;
+}
+
+class DropKind final : public JobKind {
+ public:
+  // Taking the index from whichever job had it is what stops a build from publishing it.
+  [[nodiscard]] Admission admit(const Catalog& catalog, JobId job,
+                                const Submit& submit) const override {
+    const Table& table = find_table(catalog, submit.table);
+    Admission admission;
+    for (const std::string& name : decode<IndexNames>(submit.request).names) {
+      const Index marked{
+          .def = find_index(table, name).def, .state = IndexState::dropping, .job = job};
+      admission.edits.emplace_back(PutIndex{.table = table.name, .index = marked});
+    }
+    return admission;
+  }
+
+  [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
+    return Publication{.edits = remove_marked(job, planning.catalog)};
+  }
+
+  // The files were let go at the start, so a drop cannot be taken back.
+  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job,
+                                              const Catalog& catalog) const override {
+    return remove_marked(job, catalog);
+  }
+
+  TaskResult run(const Assignment& /*assignment*/, TaskContext& /*context*/) const override {
+    refuse("a drop has no tasks");
+  }
+};
+
+}  // namespace
+
+const JobKind& drop_kind() {
+  static const DropKind kind;
+  return kind;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,99 @@
+// A job kind knows its data; the coordinator and the workers know the cluster.
+#pragma once
+
+#include <variant>
+
+#include "shared/model/job.h"
+#include "shared/rpc/messages.h"
+#include "shared/store/file_name.h"
+#include "shared/store/store.h"
+
+namespace sidekey {
+
+struct TaskResources {
+  Store& store;
+  size_t memory_bytes;
+  // Only a worker inside the user's own command may open the user's paths.
+  bool reads_local_files = false;
+};
+
+// What one attempt works with.
+class TaskContext {
+ public:
+  TaskContext(TaskResources resources, FileOwner owner) : resources_(resources), owner_(owner) {}
+  virtual ~TaskContext() = default;
+
+  [[nodiscard]] Store& store() const { return resources_.store; }
+  [[nodiscard]] size_t memory_bytes() const { return resources_.memory_bytes; }
+  [[nodiscard]] bool reads_local_files() const { return resources_.reads_local_files; }
+
+  // A name that no other attempt will use.
+  std::string new_file_name(std::string_view extension) {
+    return file_names_.emplace_back(data_file_name(owner_, file_names_.size(), extension));
+  }
+  [[nodiscard]] const std::vector<std::string>& file_names() const { return file_names_; }
+
+  // Call every few thousand rows. It waits out the job's rate, and throws ErrorKind::stopped once
+  // the attempt is no longer wanted.
+  virtual void advance(uint64_t rows) = 0;
+
+ private:
+  TaskResources resources_;
+  FileOwner owner_;
+  std::vector<std::string> file_names_;
+};
+
+struct Admission {
+  std::string spec;
+  std::vector<std::string> inputs;
+  std::vector<CatalogEdit> edits;
+};
+
+struct Publication {
+  std::vector<CatalogEdit> edits;
+  std::string output;
+};
+
+using Step = std::variant<Phase, Publication>;
+
+struct Planning {
+  const Catalog& catalog;
+  uint32_t slots;  // Tasks that the cluster can run at once.
+  int64_t time_ms;
+};
+
+// All but run() are pure, and are called by the master, which logs what they return.
+class JobKind {
+ public:
+  virtual ~JobKind() = default;
+
+  // Pins what the job will work on, or refuses the request.
+  [[nodiscard]] virtual Admission admit(const Catalog& catalog, JobId job,
+                                        const Submit& submit) const = 0;
+  // Called when every task so far has committed. Throwing fails the job.
+  [[nodiscard]] virtual Step advance(const Job& job, const Planning& planning) const = 0;
+  // Why the job has lost its purpose, if it has; it is then cancelled.
+  [[nodiscard]] virtual std::optional<std::string> obsolete(const Job& /*job*/,
+                                                            const Catalog& /*catalog*/) const {
+    return std::nullopt;
+  }
+  // What to take back when the job fails or is cancelled.
+  [[nodiscard]] virtual std::vector<CatalogEdit> undo(const Job& /*job*/,
+                                                      const Catalog& /*catalog*/) const {
+    return {};
+  }
+
+  // Attempts may repeat and overlap, so equal assignments must give equal rows or entries.
+  // Called from many threads.
+  virtual TaskResult run(const Assignment& assignment, TaskContext& context) const = 0;
+};
+
+using JobKinds = std::map<std::string, const JobKind*>;
+
+// Refuses an unknown name.
+const JobKind& find_kind(const JobKinds& kinds, const std::string& name);
+
+// The kinds that sidekey ships.
+const JobKinds& job_kinds();
+
+}  // namespace sidekey

@@ -1,0 +1,89 @@
+#include "jobs/load/csv_source.h"
+
+#include <algorithm>
+
+#include "jobs/load/csv_blocks.h"
+#include "jobs/load/input_file.h"
+#include "shared/model/limits.h"
+
+namespace sidekey {
+namespace {
+
+constexpr uint64_t piece_bytes = 32 * mebibyte;
+
+class CsvSource final : public Source {
+ public:
+  CsvSource(const LoadRequest& request, const InputFile& file, TaskContext& context)
+      : request_(request),
+        file_(file),
+        context_(context),
+        blocks_(file, request.delimiter, context) {}
+
+  FileShape inspect() override {
+    FileShape shape{.pieces = {FilePiece()}};
+    for (const std::string& name : blocks_.header()) shape.columns.push_back({.name = name});
+    // Only from the start can a reader tell a line break inside quotes from one between rows.
+    const bool divisible = !is_compressed(file_);
+    while (const size_t rows = blocks_.next(std::numeric_limits<uint64_t>::max())) {
+      for (size_t i = 0; i < shape.columns.size(); ++i) {
+        TypeEvidence& evidence = shape.columns[i].evidence;
+        blocks_.visit_column(i, [&](std::string_view text, bool quoted) {
+          if (!is_missing(text, quoted)) evidence.add(text);
+        });
+      }
+      context_.advance(rows);
+      shape.pieces.back().rows += rows;
+      if (divisible && blocks_.offset() - shape.pieces.back().start >= piece_bytes)
+        shape.pieces.push_back({.start = blocks_.offset(), .rows_before = blocks_.rows_before()});
+    }
+    if (shape.pieces.back().rows == 0) shape.pieces.pop_back();
+    return shape;
+  }
+
+  void read(const FilePiece& piece, std::span<const Type> types,
+            const ColumnsVisitor& visit) override {
+    blocks_.skip_to(piece.start, piece.rows_before);
+    std::vector<Column> columns(blocks_.header().size());
+    for (uint64_t row = piece.rows_before; row < piece.rows_before + piece.rows;
+         row = blocks_.rows_before()) {
+      if (blocks_.next(piece.rows_before + piece.rows - row) == 0) return;
+      for (size_t i = 0; i < columns.size(); ++i) convert(i, row, types[i], columns[i]);
+      visit(columns);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_missing(std::string_view text, bool quoted) const {
+    return !quoted && (text.empty() || std::ranges::contains(request_.null_texts, text));
+  }
+
+  void convert(size_t position, uint64_t first_row, Type type, Column& column) {
+    // Large cells must not leave their memory behind in every column that they pass through.
+    if (column.bytes.capacity() > mebibyte) std::string().swap(column.bytes);
+    column.reset(form_of(type));
+    blocks_.visit_column(position, [&](std::string_view text, bool quoted) {
+      // Where quotes cannot be marking a string, they are only the writer's habit.
+      if (is_missing(text, quoted && type.kind == TypeKind::string))
+        column.push({});
+      else if (const auto cell = parse_cell(type, text, scratch_))
+        column.push(*cell);
+      else
+        refuse_cell(file_, first_row + column.size(), blocks_.header()[position], text, type);
+    });
+  }
+
+  const LoadRequest& request_;
+  const InputFile& file_;
+  TaskContext& context_;
+  CsvBlocks blocks_;
+  std::string scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_csv(const LoadRequest& request, const InputFile& file,
+                                 TaskContext& context) {
+  return std::make_unique<CsvSource>(request, file, context);
+}
+
+}  // namespace sidekey

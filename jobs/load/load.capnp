@@ -1,0 +1,30 @@
+# Stored in the log while a job runs. The folder's headers say what the fields mean.
+@0xc81d4e92f07b5a36;
+$import "/capnp/c++.capnp".namespace("sidekey::proto");
+using Model = import "/shared/model/model.capnp";
+
+struct InputFile {
+  name @0 :Data;
+  bytes @1 :UInt64;
+  parts @2 :List(Model.DataFile);
+  localPath @3 :Data;
+  modifiedNs @4 :Int64;
+}
+struct LoadRequest {
+  files @0 :List(InputFile);
+  key @1 :List(Data);
+  family @2 :Data;
+  types @3 :List(Model.Entry(Model.Type));
+  nullTexts @4 :List(Data);
+  delimiter @5 :Data;
+  keepLastDuplicate @6 :Bool;
+}
+
+struct TypeEvidence { seen @0 :Bool; ruledOut @1 :UInt8; scale @2 :UInt8; }
+struct FileColumn { name @0 :Data; type @1 :Model.Type; evidence @2 :TypeEvidence; }
+struct FilePiece { start @0 :UInt64; rowsBefore @1 :UInt64; rows @2 :UInt64; }
+struct FileShape { columns @0 :List(FileColumn); pieces @1 :List(FilePiece); }
+
+struct FilePlan { rowsBefore @0 :UInt64; columns @1 :List(UInt32); }
+struct LoadPlan { schema @0 :Model.Schema; files @1 :List(FilePlan); }
+struct LoadPiece { file @0 :UInt32; piece @1 :FilePiece; }

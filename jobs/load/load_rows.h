@@ -1,0 +1,19 @@
+// A load's rows on their way through the shuffle.
+//
+// An entry's key is the row key, escaped so that it ends, and then the row's number in the load,
+// which puts rows with one key in file order. Its value is (column position, cell) pairs.
+#pragma once
+
+#include "jobs/load/load_plan.h"
+#include "jobs/sort/shuffle.h"
+
+namespace sidekey {
+
+TaskResult sort_piece(const LoadRequest& request, const LoadPlan& plan, const LoadPiece& piece,
+                      TaskContext& context);
+
+// The result's `rows` counts the entries read, which include duplicates that were left out.
+TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Share& share,
+                      std::span<const DataFile> runs, TaskContext& context);
+
+}  // namespace sidekey

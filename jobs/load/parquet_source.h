@@ -1,0 +1,10 @@
+#pragma once
+
+#include "jobs/load/source.h"
+
+namespace sidekey {
+
+// Nested values become JSON text.
+std::unique_ptr<Source> open_parquet(const InputFile& file, TaskContext& context);
+
+}  // namespace sidekey

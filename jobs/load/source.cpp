@@ -1,0 +1,37 @@
+#include "jobs/load/source.h"
+
+#include "jobs/load/csv_source.h"
+#include "jobs/load/input_file.h"
+#include "jobs/load/parquet_source.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+
+FileFormat format_of(const InputFile& file) {
+  for (const char* ending : {".parquet", ".parq", ".pq"})
+    if (has_ending(file, ending)) return FileFormat::parquet;
+  for (const char* ending : {".orc", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".zip"})
+    if (has_ending(file, ending))
+      refuse("cannot load {}: sidekey reads CSV, TSV and Parquet, and no {} files",
+             quote(file.name), ending);
+  return FileFormat::csv;
+}
+
+std::unique_ptr<Source> open_source(const LoadRequest& request, const InputFile& file,
+                                    TaskContext& context) {
+  return format_of(file) == FileFormat::parquet ? open_parquet(file, context)
+                                                : open_csv(request, file, context);
+}
+
+std::string describe_row(const InputFile& file, uint64_t row) {
+  return fmt::format("row {} of {}", row + (format_of(file) == FileFormat::csv ? 2 : 1),
+                     quote(file.name));
+}
+
+void refuse_cell(const InputFile& file, uint64_t row, std::string_view column,
+                 std::string_view text, Type type) {
+  refuse("{}: column {} holds {}, which is no {}", describe_row(file, row), quote(column),
+         quote(text), type_name(type));
+}
+
+}  // namespace sidekey

@@ -1,0 +1,26 @@
+#include "jobs/build/build.h"
+#include "jobs/drop/drop.h"
+#include "jobs/job_kind.h"
+#include "jobs/load/load.h"
+#include "jobs/verify/verify.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+
+const JobKinds& job_kinds() {
+  static const JobKinds kinds{
+      {"build", &build_kind()},
+      {"drop", &drop_kind()},
+      {"load", &load_kind()},
+      {"verify", &verify_kind()},
+  };
+  return kinds;
+}
+
+const JobKind& find_kind(const JobKinds& kinds, const std::string& name) {
+  const auto found = kinds.find(name);
+  if (found == kinds.end()) refuse("this sidekey has no job kind {}", quote(name));
+  return *found->second;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,46 @@
+// How sorted entries pass from one phase to the next. Twins: shuffle.capnp.
+//
+// A map task samples its runs as it writes them. From the samples the master cuts each stream into
+// key ranges of about equal work, and a reduce task merges one range out of all the stream's runs.
+// Cuts may fall inside a value that many rows share, so skew serialises nothing.
+#pragma once
+
+#include <span>
+
+#include "shared/model/job.h"
+
+namespace sidekey {
+
+struct Sample {
+  std::string key;      // Perhaps only its start.
+  uint64_t weight = 0;  // The work of the entries that it stands for.
+};
+
+struct StreamSummary {
+  uint64_t checksum = 0;
+  std::vector<Sample> samples;
+};
+
+// A map task's TaskResult::summary.
+struct MapSummary {
+  std::vector<StreamSummary> streams;
+};
+
+// A reduce task's params.
+struct Share {
+  uint32_t stream = 0;
+  KeyRange range;
+};
+
+// Sums the checksums, and joins the samples, of each stream.
+std::vector<StreamSummary> summarise(const Phase& map, size_t streams);
+
+// The ranges hold every key of every stream, and come in stream and key order.
+std::vector<Share> plan_shares(std::span<const StreamSummary> streams, uint32_t slots);
+
+// Sorts the samples, and joins neighbours until about `count` are left.
+void thin_samples(std::vector<Sample>& samples, size_t count);
+
+std::vector<DataFile> files_of_stream(std::span<const DataFile> files, uint32_t stream);
+
+}  // namespace sidekey

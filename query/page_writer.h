@@ -1,0 +1,32 @@
+// A page's rows: each is its sized row key, (column position + 1, cell) pairs for the cells that
+// it has, and a 0.
+#pragma once
+
+#include <unordered_map>
+
+#include "query/filter.h"
+#include "query/plan.h"
+#include "shared/table/table_reader.h"
+
+namespace sidekey {
+
+// Checks the whole predicate on whatever was read, and writes the rows that match.
+class PageWriter {
+ public:
+  // `plan` and `page` must outlive it.
+  PageWriter(const QueryPlan& plan, uint64_t rows_max, QueryPage& page);
+
+  void add(const Batch& batch, Rows rows);
+  [[nodiscard]] bool full() const;
+
+ private:
+  void write_row(const Batch& batch, uint32_t row);
+
+  Filter filter_;
+  uint64_t rows_left_;
+  QueryPage& page_;
+  std::vector<std::pair<size_t, size_t>> positions_;              // In the output, and in a batch.
+  std::unordered_map<std::string_view, size_t> named_positions_;  // In the output.
+};
+
+}  // namespace sidekey

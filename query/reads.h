@@ -1,0 +1,23 @@
+// What a worker reads for clients.
+#pragma once
+
+#include "shared/rpc/messages.h"
+#include "shared/store/store.h"
+
+namespace sidekey {
+
+// Takes a QueryRequest, and gives a QueryPage.
+inline const std::string query_read = "query";
+// Takes a FileRequest, and gives the next bytes of one of the table's files.
+inline const std::string file_read = "file";
+
+// Twin: query.capnp.
+struct FileRequest {
+  std::string name;
+  uint64_t offset = 0;
+};
+
+// A failure becomes the reply.
+Reply serve_read(Store& store, const ReadCall& call);
+
+}  // namespace sidekey

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <source_location>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace sidekey {
+
+// The kind tells code how to react; the message is for a person. Stored: append only.
+enum class ErrorKind : uint8_t {
+  usage,        // The command line is wrong.
+  invalid,      // The input is wrong, so a retry cannot help.
+  unavailable,  // A retry may help.
+  corrupt,      // Stored bytes are missing or damaged.
+  stopped,      // The work is no longer wanted.
+};
+
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorKind kind, const std::string& message, std::string file = {})
+      : std::runtime_error(message), kind_(kind), file_(std::move(file)) {}
+
+  [[nodiscard]] ErrorKind kind() const { return kind_; }
+  // The store file at fault, if one is. It lets the master rebuild a lost run.
+  [[nodiscard]] const std::string& file() const { return file_; }
+
+ private:
+  ErrorKind kind_;
+  std::string file_;
+};
+
+template <class... Args>
+[[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(kind, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <class... Args>
+[[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
+  fail(ErrorKind::invalid, format, std::forward<Args>(args)...);
+}
+
+[[noreturn]] void fail_damaged(const std::string& file, std::string_view cause);
+
+// Refuses `what` by name unless it is in the one format version that this program reads.
+void require_format(std::string_view what, uint64_t found, uint64_t known);
+
+[[noreturn]] void invariant_broken(const char* claim, std::source_location where);
+
+// A broken invariant stops the process, in release builds too.
+inline void invariant(bool holds, const char* claim,
+                      std::source_location where = std::source_location::current()) {
+  if (!holds) invariant_broken(claim, where);
+}
+
+}  // namespace sidekey

@@ -1,0 +1,102 @@
+#include "shared/base/scanner.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "shared/base/error.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+namespace {
+
+bool is_blank(unsigned char c) { return std::isspace(c) != 0; }
+bool is_word_byte(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; }
+
+}  // namespace
+
+size_t Scanner::position() {
+  while (offset_ < text_.size() && is_blank(text_[offset_])) ++offset_;
+  return offset_;
+}
+
+bool Scanner::accept(std::string_view token) {
+  if (!next_is(token)) return false;
+  offset_ += token.size();
+  return true;
+}
+
+void Scanner::expect(std::string_view token) {
+  if (!accept(token)) fail_here(fmt::format("expected '{}'", token));
+}
+
+bool Scanner::accept_keyword(std::string_view keyword) {
+  const size_t start = position();
+  if (equal_ignoring_case(word(), keyword)) return true;
+  offset_ = start;
+  return false;
+}
+
+void Scanner::expect_keyword(std::string_view keyword) {
+  if (!accept_keyword(keyword)) fail_here(fmt::format("expected {}", keyword));
+}
+
+void Scanner::expect_end(std::string_view alternatives) {
+  if (!at_end()) fail_here(fmt::format("expected {} or the end", alternatives));
+}
+
+std::optional<std::string> Scanner::accept_quoted(char mark) {
+  const size_t start = position();
+  if (!accept({&mark, 1})) return std::nullopt;
+  std::string content;
+  while (true) {
+    const size_t close = text_.find(mark, offset_);
+    if (close == std::string_view::npos) fail_at(start, "this quote is never closed");
+    content += text_.substr(offset_, close - offset_);
+    offset_ = close + 1;
+    if (offset_ == text_.size() || text_[offset_] != mark) return content;
+    content += text_[offset_++];
+  }
+}
+
+std::string_view Scanner::word(std::string_view also) {
+  const size_t start = position();
+  while (offset_ < text_.size() && (is_word_byte(text_[offset_]) || also.contains(text_[offset_])))
+    ++offset_;
+  return text_.substr(start, offset_ - start);
+}
+
+std::string Scanner::name(std::string_view what, std::string_view also) {
+  if (auto quoted = accept_quoted('"')) return std::move(*quoted);
+  const std::string_view bare = word(also);
+  if (bare.empty()) fail_here(fmt::format("expected {}", what));
+  return std::string(bare);
+}
+
+std::string_view Scanner::until(std::initializer_list<std::string_view> stops) {
+  const size_t start = position();
+  const auto stops_here = [&](std::string_view stop) {
+    return text_.substr(offset_).starts_with(stop);
+  };
+  while (offset_ < text_.size() && std::ranges::none_of(stops, stops_here)) ++offset_;
+  std::string_view found = text_.substr(start, offset_ - start);
+  while (!found.empty() && is_blank(found.back())) found.remove_suffix(1);
+  return found;
+}
+
+void Scanner::blame(size_t place, const std::function<void()>& check) const {
+  try {
+    check();
+  } catch (const Error& error) {
+    fail_at(place, error.what());
+  }
+}
+
+void Scanner::fail_at(size_t place, std::string_view problem) const {
+  constexpr size_t context = 60;
+  const size_t start = place > context ? place - context : 0;
+  const std::string before = printable(text_.substr(start, place - start));
+  refuse("in {} at character {}: {}\n  {}{}\n  {:{}}^", subject_, place + 1, problem, before,
+         printable(text_.substr(place, context)), "", display_width(before));
+}
+
+}  // namespace sidekey

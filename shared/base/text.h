@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace sidekey {
+
+// The length of the UTF-8 character that starts `text`, or 0 if none does.
+size_t character_length(std::string_view text);
+bool is_utf8(std::string_view text);
+
+// Writes control characters, and bytes that are not UTF-8, as \xHH: safe for a terminal.
+std::string printable(std::string_view bytes);
+// A user's text inside a message: printable, quoted and cut short.
+std::string quote(std::string_view bytes);
+
+// In double quotes, with bytes that are not UTF-8 as the text \xHH.
+std::string json_string(std::string_view bytes);
+// Characters, for lining text up in a terminal.
+size_t display_width(std::string_view text);
+
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+std::string format_bytes(uint64_t bytes);
+
+}  // namespace sidekey

@@ -1,0 +1,43 @@
+#include "shared/model/job.h"
+
+#include <array>
+
+namespace sidekey {
+
+Failure current_failure() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return {.kind = error.kind(), .message = error.what(), .file = error.file()};
+  } catch (const std::exception& error) {
+    return {.kind = ErrorKind::unavailable, .message = error.what()};
+  }
+}
+
+void rethrow(const Failure& failure) { throw Error(failure.kind, failure.message, failure.file); }
+
+std::string_view state_name(JobState state) {
+  constexpr std::array names{"running", "done", "failed", "cancelled"};
+  return names.at(static_cast<size_t>(state));
+}
+
+std::vector<DataFile> output_files(const Phase& phase) {
+  std::vector<DataFile> files;
+  for (const Task& task : phase.tasks)
+    if (task.commit) files.append_range(task.commit->result.files);
+  return files;
+}
+
+const TaskResult& result_of(const Task& task) {
+  if (!task.commit) invariant_broken("the task has committed", std::source_location::current());
+  return task.commit->result;
+}
+
+uint64_t committed_rows(const Phase& phase) {
+  uint64_t rows = 0;
+  for (const Task& task : phase.tasks)
+    if (task.commit) rows += task.commit->result.rows;
+  return rows;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,20 @@
+// Sizes past which input is refused. docs/limits.md lists them for users.
+#pragma once
+
+#include <cstddef>
+
+namespace sidekey {
+
+constexpr size_t kibibyte = 1024;
+constexpr size_t mebibyte = 1024 * kibibyte;
+
+constexpr size_t name_bytes_max = 1024;
+constexpr size_t row_key_bytes_max = 4 * kibibyte;
+constexpr size_t index_key_bytes_max = 8 * kibibyte;  // The indexed columns, without the row key.
+constexpr size_t row_bytes_max = 32 * mebibyte;
+constexpr size_t columns_max = 250'000;
+constexpr size_t indexes_per_job_max = 64;
+constexpr size_t split_keys_max = 10'000;
+constexpr size_t predicate_depth_max = 200;
+
+}  // namespace sidekey

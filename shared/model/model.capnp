@@ -1,0 +1,115 @@
+# Stored in the log and in snapshots: add fields at the end, and never renumber one.
+# catalog.h and job.h say what they mean.
+@0xd3a1c07b5e94f211;
+$import "/capnp/c++.capnp".namespace("sidekey::proto");
+
+struct Entry(Value) { key @0 :Data; value @1 :Value; }
+struct NumberedEntry(Value) { key @0 :UInt64; value @1 :Value; }
+
+enum TypeKind {
+  string @0; character @1; int8 @2; int16 @3; int32 @4; int64 @5;
+  float32 @6; float64 @7; decimal @8; boolean @9; date @10; timestamp @11;
+}
+struct Type { kind @0 :TypeKind; precision @1 :UInt8; scale @2 :UInt8; }
+
+struct DataFile {
+  name @0 :Data;
+  bytes @1 :UInt64;
+  checksum @2 :UInt64;
+  rows @3 :UInt64;
+  firstKey @4 :Data;
+  stream @5 :UInt32;
+}
+struct KeyRange { start @0 :Data; end @1 :Data; }
+struct ColumnDef { name @0 :Data; type @1 :Type; }
+struct Family { name @0 :Data; ttlSeconds @1 :UInt64; }
+struct Schema { families @0 :List(Family); columns @1 :List(ColumnDef); key @2 :List(ColumnDef); }
+struct Layer { version @0 :UInt64; timeMs @1 :Int64; rows @2 :UInt64; files @3 :List(DataFile); }
+struct Selection { columns @0 :List(ColumnDef); families @1 :List(Data); }
+struct KeyColumn { column @0 :ColumnDef; declared @1 :Type; }
+struct IndexDef {
+  name @0 :Data;
+  key @1 :List(KeyColumn);
+  stored @2 :Selection;
+  covered @3 :Data;
+  splitKeys @4 :List(Data);
+}
+enum IndexState { inactive @0; building @1; active @2; unusable @3; dropping @4; }
+struct IndexData {
+  version @0 :UInt64;
+  entries @1 :UInt64;
+  checksum @2 :UInt64;
+  splitKeys @3 :List(Data);
+  files @4 :List(DataFile);
+}
+struct Index { def @0 :IndexDef; state @1 :IndexState; job @2 :UInt64; data @3 :IndexData; }
+struct Table {
+  name @0 :Data;
+  revision @1 :UInt64;
+  version @2 :UInt64;
+  schema @3 :Schema;
+  layers @4 :List(Layer);
+  indexes @5 :List(Entry(Index));
+}
+struct Catalog { revision @0 :UInt64; tables @1 :List(Entry(Table)); }
+struct IndexNames { names @0 :List(Data); }
+
+struct PutTable { table @0 :Table; }
+struct PutIndex { table @0 :Data; index @1 :Index; }
+struct RemoveIndex { table @0 :Data; index @1 :Data; }
+struct CatalogEdit {
+  union { putTable @0 :PutTable; putIndex @1 :PutIndex; removeIndex @2 :RemoveIndex; }
+}
+
+enum ErrorKind { usage @0; invalid @1; unavailable @2; corrupt @3; stopped @4; }
+struct Failure { kind @0 :ErrorKind; message @1 :Data; file @2 :Data; }
+struct TaskResult { files @0 :List(DataFile); rows @1 :UInt64; summary @2 :Data; }
+struct Commit {
+  attempt @0 :UInt64;
+  worker @1 :Data;
+  grantedTerm @2 :UInt64;
+  term @3 :UInt64;
+  result @4 :TaskResult;
+}
+struct Task {
+  params @0 :Data;
+  commit @1 :Commit;
+  running @2 :UInt32;
+  failures @3 :UInt32;
+  losses @4 :UInt32;
+  redone @5 :UInt32;
+}
+struct Phase {
+  name @0 :Data;
+  params @1 :Data;
+  throttled @2 :Bool;
+  rows @3 :UInt64;
+  tasks @4 :List(Task);
+  tasksDone @5 :UInt32;
+}
+enum JobState { running @0; done @1; failed @2; cancelled @3; }
+enum JobEventKind { failover @0; attemptLost @1; attemptFailed @2; taskRedone @3; }
+struct JobEvent {
+  kind @0 :JobEventKind;
+  timeMs @1 :Int64;
+  term @2 :UInt64;
+  process @3 :Data;
+  detail @4 :Data;
+}
+struct Job {
+  id @0 :UInt64;
+  requestIds @1 :List(Data);
+  kind @2 :Data;
+  table @3 :Data;
+  fingerprint @4 :UInt64;
+  spec @5 :Data;
+  inputs @6 :List(Data);
+  rowsPerSecondMax @7 :UInt64;
+  state @8 :JobState;
+  message @9 :Data;
+  output @10 :Data;
+  startedMs @11 :Int64;
+  endedMs @12 :Int64;
+  phases @13 :List(Phase);
+  events @14 :List(JobEvent);
+}

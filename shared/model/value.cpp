@@ -1,0 +1,145 @@
+#include "shared/model/value.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+
+#include "shared/base/text.h"
+#include "shared/codec/bytes.h"
+#include "shared/model/calendar.h"
+
+namespace sidekey {
+namespace {
+
+using UnsignedWide = unsigned __int128;
+constexpr UnsignedWide wide_sign = UnsignedWide{1} << 127;
+
+template <class T>
+constexpr UnitRange range_of{.min = std::numeric_limits<T>::min(),
+                             .max = std::numeric_limits<T>::max()};
+
+// The usual spelling, with exactly `scale` digits after the point, needs no Number.
+std::optional<Wide> parse_plain_units(std::string_view text, unsigned scale) {
+  const bool negative = text.starts_with('-');
+  if (negative) text.remove_prefix(1);
+  if (text.size() <= scale || text.size() > word_decimal_digits_max) return std::nullopt;
+  const size_t point = scale == 0 ? text.size() : text.size() - scale - 1;
+  int64_t units = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (i == point ? text[i] != '.' : text[i] < '0' || text[i] > '9') return std::nullopt;
+    if (i != point) units = (units * 10) + (text[i] - '0');
+  }
+  return negative ? -units : units;
+}
+
+std::optional<Wide> parse_units(Type type, std::string_view text) {
+  if (type.kind == TypeKind::boolean) {
+    if (text == "1" || equal_ignoring_case(text, "true")) return 1;
+    if (text == "0" || equal_ignoring_case(text, "false")) return 0;
+    return std::nullopt;
+  }
+  if (type.kind == TypeKind::date || type.kind == TypeKind::timestamp) {
+    const auto time = parse_time(text);
+    if (!time || *time % nanoseconds_per_unit(type) != 0) return std::nullopt;
+    return *time / nanoseconds_per_unit(type);
+  }
+  if (const auto units = parse_plain_units(text, type.scale)) return units;
+  const auto number = Number::parse(text);
+  if (!number) return std::nullopt;
+  const auto [floor, exact] = number->scaled(type.scale);
+  return exact ? std::optional(floor) : std::nullopt;
+}
+
+template <class Float>
+std::optional<Cell> parse_floating(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Float value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return Cell::of(word_of_double(value));
+}
+
+template <class Float>
+std::string format_floating(Float value) {
+  if (std::isnan(value)) return "NaN";
+  if (std::isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
+  // Past 2^24 a float's fixed form would show digits that it does not have.
+  const double fixed_below = sizeof(Float) == sizeof(float) ? 1e7 : 1e15;
+  const bool fixed = value == 0 || (std::abs(value) >= 1e-7 && std::abs(value) < fixed_below);
+  std::array<char, 40> text{};
+  const auto format = fixed ? std::chars_format::fixed : std::chars_format::scientific;
+  return {text.begin(), std::to_chars(text.begin(), text.end(), value, format).ptr};
+}
+
+std::string format_units(Wide units, unsigned scale) {
+  std::string text = fmt::format("{:0{}}", units < 0 ? -units : units, scale + 1);
+  if (scale > 0) text.insert(text.size() - scale, ".");
+  return units < 0 ? "-" + text : text;
+}
+
+}  // namespace
+
+UnitRange unit_range(Type type) {
+  switch (type.kind) {
+    case TypeKind::int8: return range_of<int8_t>;
+    case TypeKind::int16: return range_of<int16_t>;
+    case TypeKind::int32:
+    case TypeKind::date: return range_of<int32_t>;
+    case TypeKind::boolean: return range_of<bool>;
+    case TypeKind::decimal: {
+      const Wide max = power_of_ten(type.precision) - 1;
+      return {.min = -max, .max = max};
+    }
+    default: return range_of<int64_t>;
+  }
+}
+
+Wide units_of(Type type, Cell cell) {
+  if (form_of(type) == Form::word) return cell.word;
+  return static_cast<Wide>(std::byteswap(ByteReader(cell.bytes).fixed<UnsignedWide>()) ^ wide_sign);
+}
+
+Cell cell_of_units(Type type, Wide units, std::string& scratch) {
+  if (form_of(type) == Form::word) return Cell::of(static_cast<int64_t>(units));
+  scratch.clear();
+  append_fixed(scratch, std::byteswap(static_cast<UnsignedWide>(units) ^ wide_sign));
+  return Cell::of(scratch);
+}
+
+std::optional<Cell> parse_cell(Type type, std::string_view text, std::string& scratch) {
+  switch (type.kind) {
+    case TypeKind::string: return Cell::of(text);
+    case TypeKind::character:
+      if (text.empty() || character_length(text) != text.size()) return std::nullopt;
+      return Cell::of(text);
+    case TypeKind::float32: return parse_floating<float>(text);
+    case TypeKind::float64: return parse_floating<double>(text);
+    default: break;
+  }
+  const auto units = parse_units(type, text);
+  const auto [min, max] = unit_range(type);
+  if (!units || *units < min || *units > max) return std::nullopt;
+  return cell_of_units(type, *units, scratch);
+}
+
+std::string format_cell(Type type, Cell cell) {
+  switch (type.kind) {
+    case TypeKind::string:
+    case TypeKind::character: return std::string(cell.bytes);
+    case TypeKind::float32: return format_floating(static_cast<float>(double_of_word(cell.word)));
+    case TypeKind::float64: return format_floating(double_of_word(cell.word));
+    case TypeKind::boolean: return cell.word != 0 ? "true" : "false";
+    case TypeKind::date: return format_date(cell.word);
+    case TypeKind::timestamp: return format_time(cell.word * nanoseconds_per_unit(type));
+    default: return format_units(units_of(type, cell), type.scale);
+  }
+}
+
+std::string format_json(Type type, Cell cell) {
+  std::string text = format_cell(type, cell);
+  const bool bare = type.kind == TypeKind::boolean || (is_numeric(type) && text.back() <= '9');
+  return bare ? text : json_string(text);
+}
+
+}  // namespace sidekey

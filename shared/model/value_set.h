@@ -1,0 +1,60 @@
+// The cells of one column that a condition accepts. Scans and indexes both work from these sets,
+// which is why they agree.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "shared/model/predicate.h"
+#include "shared/model/value.h"
+
+namespace sidekey {
+
+// A place in a column's order: a word, or bytes with a word of 0.
+struct Point {
+  Wide word = 0;
+  std::string bytes;
+
+  auto operator<=>(const Point&) const = default;
+};
+
+constexpr Wide word_beyond_all = Wide{3} << 125;
+
+// From `start` to before `end`.
+struct Interval {
+  Point start{.word = -word_beyond_all};
+  Point end{.word = word_beyond_all};
+};
+
+struct ValueSet {
+  std::vector<Interval> intervals;  // Ascending, and no two touch.
+  bool missing = false;
+
+  static ValueSet present() { return {.intervals = {Interval()}}; }
+  static ValueSet everything() { return {.intervals = {Interval()}, .missing = true}; }
+
+  [[nodiscard]] bool contains(Form form, Cell cell) const;
+};
+
+// The values of `type` that equal `text`. It is empty where none does, as for 2.5 among integers,
+// and then still lies where that value would. Nothing if `text` cannot be compared with the type.
+std::optional<Interval> equal_values(Type type, std::string_view text);
+Interval equal_bytes(std::string bytes);
+
+// The values that stand in `comparison` to those in `equal`.
+ValueSet compared_to(Comparison comparison, const Interval& equal);
+
+// Combines, by the predicate's ANDs and ORs, the sets that `of_leaf` gives.
+ValueSet combine_leaves(const Predicate& predicate,
+                        const std::function<ValueSet(const Predicate&)>& of_leaf);
+
+// Whether the leaf takes a STRING's text as a number.
+inline bool compares_text_as_number(const Predicate& leaf) {
+  return leaf.kind == Predicate::Kind::compare && leaf.literal.number && is_text(leaf.column.type);
+}
+
+// Exactly the cells that the leaf accepts; where it compares text as a number, their
+// Number::ordered forms. REQUIRES: no LIKE, and a literal that suits the column.
+ValueSet accepted_values(const Predicate& leaf);
+
+}  // namespace sidekey

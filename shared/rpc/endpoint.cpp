@@ -1,0 +1,126 @@
+#include "shared/rpc/endpoint.h"
+
+#include "shared/rpc/tcp.h"
+
+namespace sidekey {
+namespace {
+
+// One direction of a connection within the process.
+class LocalConnection final : public Connection {
+ public:
+  // Both directions share `mutex`, and closing either cuts both.
+  struct Link {
+    std::mutex mutex;
+    bool open = true;
+  };
+
+  LocalConnection(std::shared_ptr<Link> link, Endpoint& far_end)
+      : link_(std::move(link)), far_end_(far_end) {}
+
+  void arrive_as(PeerId peer) { peer_at_far_end_ = peer; }
+
+  void send(Message message) override {
+    const std::scoped_lock lock(link_->mutex);
+    if (link_->open) far_end_.received(peer_at_far_end_, std::move(message));
+  }
+
+  void close() override {
+    const std::scoped_lock lock(link_->mutex);
+    if (std::exchange(link_->open, false)) far_end_.closed(peer_at_far_end_);
+  }
+
+ private:
+  std::shared_ptr<Link> link_;
+  Endpoint& far_end_;
+  PeerId peer_at_far_end_ = 0;
+};
+
+}  // namespace
+
+Endpoint::Endpoint(Endpoint* neighbour) : neighbour_(neighbour) {}
+
+Endpoint::~Endpoint() {
+  if (tcp_) tcp_->stop();
+  decltype(connections_) open;
+  {
+    const std::scoped_lock lock(mutex_);
+    open.swap(connections_);
+  }
+  for (const auto& [peer, connection] : open) connection->close();
+}
+
+TcpTransport& Endpoint::tcp() {
+  std::call_once(tcp_started_, [&] { tcp_ = std::make_unique<TcpTransport>(*this); });
+  return *tcp_;
+}
+
+std::string Endpoint::listen(const std::string& address) { return tcp().listen(address); }
+
+PeerId Endpoint::connect(const std::string& address) {
+  if (address != neighbour_address || neighbour_ == nullptr) return tcp().connect(address);
+  const auto link = std::make_shared<LocalConnection::Link>();
+  const auto outward = std::make_shared<LocalConnection>(link, *neighbour_);
+  const auto inward = std::make_shared<LocalConnection>(link, *this);
+  const PeerId peer = attach(outward);
+  inward->arrive_as(peer);
+  outward->arrive_as(neighbour_->attach(inward));
+  return peer;
+}
+
+std::shared_ptr<Connection> Endpoint::find(PeerId peer) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = connections_.find(peer);
+  return found == connections_.end() ? nullptr : found->second;
+}
+
+void Endpoint::send(PeerId peer, Message message) {
+  if (const auto connection = find(peer)) connection->send(std::move(message));
+}
+
+void Endpoint::close(PeerId peer) {
+  if (const auto connection = find(peer)) connection->close();
+  closed(peer);
+}
+
+PeerId Endpoint::attach(std::shared_ptr<Connection> connection) {
+  const std::scoped_lock lock(mutex_);
+  connections_[++last_peer_] = std::move(connection);
+  return last_peer_;
+}
+
+void Endpoint::received(PeerId peer, Message message) {
+  const std::scoped_lock lock(mutex_);
+  if (connections_.contains(peer)) events_.push_back({.peer = peer, .message = std::move(message)});
+  changed_.notify_one();
+}
+
+void Endpoint::closed(PeerId peer) {
+  const std::scoped_lock lock(mutex_);
+  if (connections_.erase(peer) > 0) events_.push_back({.peer = peer});
+  changed_.notify_one();
+}
+
+void Endpoint::wake() {
+  const std::scoped_lock lock(mutex_);
+  woken_ = true;
+  changed_.notify_one();
+}
+
+void Endpoint::deliver(Actor& actor) {
+  std::vector<Event> events;
+  {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, Millis(tick_interval_ms), [&] { return woken_ || !events_.empty(); });
+    woken_ = false;
+    events.swap(events_);
+  }
+  for (auto& [peer, message] : events) {
+    if (message)
+      actor.on_message(peer, std::move(*message));
+    else
+      actor.on_closed(peer);
+  }
+  actor.tick();
+}
+
+}  // namespace sidekey

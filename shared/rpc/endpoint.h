@@ -1,0 +1,74 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "shared/base/clock.h"
+#include "shared/rpc/network.h"
+
+namespace sidekey {
+
+// The sending half of a connection. Thread-safe.
+class Connection {
+ public:
+  virtual ~Connection() = default;
+  virtual void send(Message message) = 0;
+  virtual void close() = 0;
+};
+
+class TcpTransport;
+
+// The real Network of one actor: connections over TCP or within the process, and a queue of
+// what they have received. Thread-safe, but only the actor's thread may call deliver().
+class Endpoint final : public Network {
+ public:
+  // The address at which connect() reaches `neighbour`.
+  static inline const std::string neighbour_address = "this process";
+
+  // `neighbour`, if given, must outlive it.
+  explicit Endpoint(Endpoint* neighbour = nullptr);
+  Endpoint(const Endpoint&) = delete;
+  Endpoint& operator=(const Endpoint&) = delete;
+  ~Endpoint() override;
+
+  // Returns the address as bound, which tells the port that 0 became.
+  std::string listen(const std::string& address);
+
+  PeerId connect(const std::string& address) override;
+  void send(PeerId peer, Message message) override;
+  void close(PeerId peer) override;
+
+  // Waits up to a tick for events, hands them to `actor`, and ticks it.
+  void deliver(Actor& actor);
+  // Ends the wait in deliver().
+  void wake();
+
+  // For connections to call.
+  PeerId attach(std::shared_ptr<Connection> connection);
+  void received(PeerId peer, Message message);
+  void closed(PeerId peer);
+
+ private:
+  struct Event {
+    PeerId peer;
+    std::optional<Message> message;  // None when the peer closed.
+  };
+
+  std::shared_ptr<Connection> find(PeerId peer);
+  TcpTransport& tcp();
+
+  Endpoint* neighbour_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::map<PeerId, std::shared_ptr<Connection>> connections_;
+  PeerId last_peer_ = 0;
+  std::vector<Event> events_;
+  bool woken_ = false;
+  std::once_flag tcp_started_;
+  std::unique_ptr<TcpTransport> tcp_;
+};
+
+}  // namespace sidekey

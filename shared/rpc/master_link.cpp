@@ -1,0 +1,77 @@
+#include "shared/rpc/master_link.h"
+
+namespace sidekey {
+namespace {
+
+constexpr Millis reconnect_interval{100};
+constexpr Millis hello_interval{500};
+// A connection that a network cut has left half open would otherwise be trusted for minutes.
+constexpr Millis silence_max{15'000};
+
+}  // namespace
+
+MasterLink::MasterLink(Network& network, const Clock& clock,
+                       const std::vector<std::string>& addresses)
+    : network_(network), clock_(clock) {
+  for (const std::string& address : addresses) candidates_.try_emplace(address);
+}
+
+void MasterLink::on_welcome(PeerId peer, Welcome welcome) {
+  if (welcome.protocol != protocol_version)
+    refuse(
+        "the coordinator speaks protocol {}, and this sidekey speaks {}; use one release for both",
+        welcome.protocol, protocol_version);
+  bool known = false;
+  for (auto& [address, candidate] : candidates_) {
+    if (candidate.peer != peer) continue;
+    known = true;
+    last_heard_ = candidate.heard = clock_.now();
+  }
+  if (!known || welcome.cluster.empty()) return;
+  if (cluster_.empty()) cluster_ = welcome.cluster;
+  if (welcome.cluster != cluster_)
+    refuse("the coordinators belong to different clusters, {} and {}", cluster_, welcome.cluster);
+  for (const std::string& address : welcome.coordinators) candidates_.try_emplace(address);
+
+  if (welcome.epoch < newest_) return;
+  if (!welcome.master) {
+    lose(peer);
+    return;
+  }
+  // One master may be reachable under two addresses.
+  if (master_ && master_->peer != peer && welcome.epoch == newest_) return;
+  if (!master_ || welcome.epoch != newest_) ++generation_;
+  newest_ = welcome.epoch;
+  master_ = {.peer = peer, .welcome = std::move(welcome)};
+}
+
+void MasterLink::lose(PeerId peer) {
+  if (!master_ || master_->peer != peer) return;
+  master_.reset();
+  ++generation_;
+}
+
+void MasterLink::on_closed(PeerId peer) {
+  for (auto& [address, candidate] : candidates_)
+    if (candidate.peer == peer) candidate = {.next_try = clock_.now() + reconnect_interval};
+  lose(peer);
+}
+
+void MasterLink::tick() {
+  const Millis now = clock_.now();
+  for (auto& [address, candidate] : candidates_) {
+    if (now < candidate.next_try) continue;
+    // Time in which this process did not run says nothing about the other.
+    if (now - candidate.next_try > hello_interval) candidate.heard = now;
+    if (candidate.peer && now - candidate.heard > silence_max) {
+      network_.close(*candidate.peer);
+      on_closed(*candidate.peer);
+      continue;
+    }
+    if (!candidate.peer) candidate = {.peer = network_.connect(address), .heard = now};
+    network_.send(*candidate.peer, Hello());
+    candidate.next_try = now + hello_interval;
+  }
+}
+
+}  // namespace sidekey

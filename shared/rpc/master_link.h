@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "shared/base/clock.h"
+#include "shared/rpc/network.h"
+
+namespace sidekey {
+
+// Finds the master for a worker or a client.
+//
+// It stays connected to every coordinator and follows the one that claims the highest epoch. So
+// it learns of a new master at once, even while the old one hangs with its connection open.
+class MasterLink {
+ public:
+  MasterLink(Network& network, const Clock& clock, const std::vector<std::string>& addresses);
+
+  void on_welcome(PeerId peer, Welcome welcome);
+  void on_closed(PeerId peer);
+  void tick();
+
+  struct Master {
+    PeerId peer;
+    Welcome welcome;
+  };
+  // Null while no reachable coordinator claims to be master.
+  [[nodiscard]] const Master* master() const { return master_ ? &*master_ : nullptr; }
+  // Rises whenever master() changes, after which whatever was sent must be sent again.
+  [[nodiscard]] uint64_t generation() const { return generation_; }
+  // When any coordinator last answered.
+  [[nodiscard]] std::optional<Millis> last_heard() const { return last_heard_; }
+
+ private:
+  struct Candidate {
+    std::optional<PeerId> peer;
+    Millis heard{};
+    Millis next_try{};
+  };
+
+  void lose(PeerId peer);
+
+  Network& network_;
+  const Clock& clock_;
+  std::map<std::string, Candidate> candidates_;
+  std::optional<Master> master_;
+  std::string cluster_;
+  Epoch newest_;
+  uint64_t generation_ = 0;
+  std::optional<Millis> last_heard_;
+};
+
+}  // namespace sidekey

@@ -1,0 +1,140 @@
+# Sent between processes: add fields at the end, and never renumber one.
+# messages.h says what they mean.
+@0xe8b27f6c19d04a53;
+$import "/capnp/c++.capnp".namespace("sidekey::proto");
+using Model = import "/shared/model/model.capnp";
+
+struct Epoch { incarnation @0 :UInt64; term @1 :UInt64; }
+struct Hello { standby @0 :Data; }
+struct Welcome {
+  protocol @0 :UInt32;
+  cluster @1 :Data;
+  epoch @2 :Epoch;
+  master @3 :Bool;
+  coordinators @4 :List(Data);
+  store @5 :Data;
+  nextJob @6 :UInt64;
+}
+
+struct AttemptReport {
+  attempt @0 :UInt64;
+  rows @1 :UInt64;
+  result @2 :Model.TaskResult;
+  failure @3 :Model.Failure;
+}
+struct Report {
+  worker @0 :Data;
+  incarnation @1 :UInt64;
+  slots @2 :UInt32;
+  attempts @3 :List(AttemptReport);
+}
+struct Assignment {
+  kind @0 :Data;
+  spec @1 :Data;
+  phase @2 :UInt32;
+  task @3 :UInt32;
+  phaseParams @4 :Data;
+  taskParams @5 :Data;
+  inputs @6 :List(Model.DataFile);
+}
+struct Order { attempt @0 :UInt64; rowsPerSecondMax @1 :UInt64; assignment @2 :Assignment; }
+struct Orders { epoch @0 :Epoch; sequence @1 :UInt64; attempts @2 :List(Order); }
+
+struct Submit {
+  requestId @0 :Data;
+  firstPossibleJob @1 :UInt64;
+  kind @2 :Data;
+  table @3 :Data;
+  request @4 :Data;
+  uploads @5 :List(Data);
+  rowsPerSecondMax @6 :UInt64;
+  fingerprint @7 :UInt64;
+}
+struct WatchJob { job @0 :UInt64; wait @1 :Bool; tasks @2 :Bool; }
+struct CancelJob { job @0 :UInt64; }
+struct ListJobs {}
+struct GetTables { name @0 :Data; }
+struct ListProcesses {}
+struct Upload { bytes @0 :Data; }
+struct Read { table @0 :Data; revision @1 :UInt64; kind @2 :Data; params @3 :Data; }
+struct RequestBody {
+  union {
+    submit @0 :Submit;
+    watchJob @1 :WatchJob;
+    cancelJob @2 :CancelJob;
+    listJobs @3 :ListJobs;
+    getTables @4 :GetTables;
+    listProcesses @5 :ListProcesses;
+    upload @6 :Upload;
+    read @7 :Read;
+  }
+}
+struct Request { id @0 :UInt64; body @1 :RequestBody; }
+
+struct TaskStatus {
+  phase @0 :Data;
+  task @1 :UInt32;
+  state @2 :Data;
+  attempt @3 :UInt64;
+  worker @4 :Data;
+  grantedTerm @5 :UInt64;
+  term @6 :UInt64;
+  rows @7 :UInt64;
+}
+struct JobStatus {
+  id @0 :UInt64;
+  kind @1 :Data;
+  table @2 :Data;
+  state @3 :Model.JobState;
+  phase @4 :Data;
+  tasksTotal @5 :UInt32;
+  tasksDone @6 :UInt32;
+  tasksRedone @7 :UInt32;
+  attemptsLost @8 :UInt32;
+  rows @9 :UInt64;
+  phasePermille @10 :UInt32;
+  phaseEtaMs @11 :Int64;
+  startedMs @12 :Int64;
+  endedMs @13 :Int64;
+  slots @14 :UInt32;
+  message @15 :Data;
+  output @16 :Data;
+  events @17 :List(Model.JobEvent);
+  tasks @18 :List(TaskStatus);
+}
+struct JobList { jobs @0 :List(JobStatus); }
+struct TableList { tables @0 :List(Model.Table); }
+struct ProcessStatus {
+  address @0 :Data;
+  role @1 :Data;
+  term @2 :UInt64;
+  slots @3 :UInt32;
+  running @4 :UInt32;
+}
+struct ProcessList { processes @0 :List(ProcessStatus); }
+struct ReadResult { revision @0 :UInt64; bytes @1 :Data; }
+struct ReplyBody {
+  union {
+    failure @0 :Model.Failure;
+    jobStatus @1 :JobStatus;
+    jobList @2 :JobList;
+    tableList @3 :TableList;
+    processList @4 :ProcessList;
+    dataFile @5 :Model.DataFile;
+    readResult @6 :ReadResult;
+  }
+}
+struct Reply { id @0 :UInt64; body @1 :ReplyBody; }
+struct ReadCall { id @0 :UInt64; table @1 :Model.Table; kind @2 :Data; params @3 :Data; }
+
+struct Message {
+  union {
+    hello @0 :Hello;
+    welcome @1 :Welcome;
+    report @2 :Report;
+    orders @3 :Orders;
+    request @4 :Request;
+    reply @5 :Reply;
+    readCall @6 :ReadCall;
+  }
+}

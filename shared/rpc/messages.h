@@ -1,0 +1,190 @@
+// What clients, coordinators and workers say to each other. Twins: messages.capnp.
+//
+// Any message may be lost, late or repeated, so each states facts instead of changes.
+#pragma once
+
+#include <variant>
+
+#include "shared/model/job.h"
+
+namespace sidekey {
+
+constexpr uint32_t protocol_version = 1;
+
+// Orders masters. A recovery starts a new incarnation, which outranks every earlier term.
+struct Epoch {
+  uint64_t incarnation = 0;
+  uint64_t term = 0;
+
+  auto operator<=>(const Epoch&) const = default;
+};
+
+// Finding the master
+
+struct Hello {
+  std::string standby;  // The sender's address, if it is a coordinator.
+};
+
+// Answers a Hello, and goes to every peer when the sender's role changes.
+struct Welcome {
+  uint32_t protocol = protocol_version;
+  std::string cluster;
+  Epoch epoch;
+  bool master = false;
+  std::vector<std::string> coordinators;  // Others worth asking.
+  std::string store;
+  JobId next_job = 0;
+};
+
+// Tasks
+
+struct AttemptReport {
+  AttemptId attempt = 0;
+  uint64_t rows = 0;
+  std::optional<TaskResult> result;
+  std::optional<Failure> failure;
+};
+
+// A worker's heartbeat, with every attempt that it holds.
+struct Report {
+  std::string worker;  // Never reused, even by a restarted process.
+  uint64_t incarnation = 0;
+  uint32_t slots = 0;
+  std::vector<AttemptReport> attempts;
+};
+
+struct Assignment {
+  std::string kind;
+  std::string spec;
+  uint32_t phase = 0;
+  uint32_t task = 0;
+  std::string phase_params;
+  std::string task_params;
+  std::vector<DataFile> inputs;  // What the phase before wrote.
+};
+
+struct Order {
+  AttemptId attempt = 0;
+  uint64_t rows_per_second_max = 0;
+  std::optional<Assignment> assignment;  // Until the worker has reported the attempt.
+};
+
+// Every live attempt of one worker; it stops and forgets all others. It obeys only orders newer
+// than the last, so a late message cannot start an attempt twice.
+struct Orders {
+  Epoch epoch;
+  uint64_t sequence = 0;
+  std::vector<Order> attempts;
+};
+
+// Requests from clients
+
+struct Submit {
+  std::string request_id;
+  // Welcome::next_job before the first try. It bounds the id of a job that an earlier try made.
+  JobId first_possible_job = 0;
+  std::string kind;
+  std::string table;
+  std::string request;
+  std::vector<std::string> uploads;
+  uint64_t rows_per_second_max = 0;
+  uint64_t fingerprint = 0;  // A running job with the same one is continued instead.
+};
+struct WatchJob {
+  JobId job = 0;
+  bool wait = false;  // Answer when the job ends, or after a moment.
+  bool tasks = false;
+};
+struct CancelJob {
+  JobId job = 0;
+};
+struct ListJobs {};
+struct GetTables {
+  std::string name;  // Empty for all.
+};
+struct ListProcesses {};
+// Stores bytes for a job to read. They are kept while the connection lasts, and then by the job.
+struct Upload {
+  std::string bytes;
+};
+// Runs on a worker. The table's files are kept until the connection ends or reads another revision.
+struct Read {
+  std::string table;
+  uint64_t revision = 0;  // 0 for the newest.
+  std::string kind;
+  std::string params;
+};
+struct Request {
+  uint64_t id = 0;
+  std::variant<Submit, WatchJob, CancelJob, ListJobs, GetTables, ListProcesses, Upload, Read> body;
+};
+
+// Replies
+
+struct TaskStatus {
+  std::string phase;
+  uint32_t task = 0;
+  std::string state;
+  AttemptId attempt = 0;  // The one that committed, else the furthest that runs.
+  std::string worker;
+  uint64_t granted_term = 0;
+  uint64_t term = 0;
+  uint64_t rows = 0;
+};
+struct JobStatus {
+  JobId id = 0;
+  std::string kind;
+  std::string table;
+  JobState state = JobState::running;
+  std::string phase;
+  uint32_t tasks_total = 0;
+  uint32_t tasks_done = 0;
+  uint32_t tasks_redone = 0;
+  uint32_t attempts_lost = 0;
+  uint64_t rows = 0;  // Scanned.
+  uint32_t phase_permille = 0;
+  int64_t phase_eta_ms = -1;  // Negative when unknown.
+  int64_t started_ms = 0;
+  int64_t ended_ms = 0;
+  uint32_t slots = 0;  // In the whole cluster, while the job runs.
+  std::string message;
+  std::string output;
+  std::vector<JobEvent> events;
+  std::vector<TaskStatus> tasks;
+};
+struct JobList {
+  std::vector<JobStatus> jobs;
+};
+struct TableList {
+  std::vector<Table> tables;
+};
+struct ProcessStatus {
+  std::string address;
+  std::string role;
+  uint64_t term = 0;
+  uint32_t slots = 0;
+  uint32_t running = 0;
+};
+struct ProcessList {
+  std::vector<ProcessStatus> processes;
+};
+struct ReadResult {
+  uint64_t revision = 0;
+  std::string bytes;
+};
+struct Reply {
+  uint64_t id = 0;
+  std::variant<Failure, JobStatus, JobList, TableList, ProcessList, DataFile, ReadResult> body;
+};
+
+// A Read that the master passes on. The worker answers with a Reply.
+struct ReadCall {
+  uint64_t id = 0;
+  Table table;
+  std::string kind;
+  std::string params;
+};
+
+using Message = std::variant<Hello, Welcome, Report, Orders, Request, Reply, ReadCall>;
+
+}  // namespace sidekey

@@ -1,0 +1,191 @@
+#include "shared/store/directory_store.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "shared/base/error.h"
+#include "shared/base/random_id.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Files in the making for put() lie here, where no listing of the store's folders shows them.
+constexpr std::string_view staging_folder = "staging";
+
+[[noreturn]] void fail_call(std::string_view action, const fs::path& path) {
+  const int cause = errno;
+  fail(ErrorKind::unavailable, "cannot {} {}: {}", action, path.string(),
+       std::generic_category().message(cause));
+}
+
+class Descriptor {
+ public:
+  Descriptor(const fs::path& path, int flags)
+      : fd_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (fd_ >= 0) ::close(fd_);
+  }
+
+  [[nodiscard]] int get() const { return fd_; }
+  // A shared file system may report a failed write only here.
+  bool close() { return ::close(std::exchange(fd_, -1)) == 0; }
+
+ private:
+  int fd_;
+};
+
+void sync_directory(const fs::path& directory) {
+  const Descriptor opened(directory, O_RDONLY | O_DIRECTORY);
+  if (opened.get() < 0 || ::fsync(opened.get()) != 0) fail_call("sync", directory);
+}
+
+class LocalReadableFile final : public ReadableFile {
+ public:
+  LocalReadableFile(std::string name, const fs::path& path)
+      : name_(std::move(name)), path_(path), fd_(path, O_RDONLY) {
+    if (fd_.get() < 0 && errno == ENOENT) fail_damaged(name_, "it is missing");
+    struct stat status{};
+    if (fd_.get() < 0 || ::fstat(fd_.get(), &status) != 0) fail_call("open", path_);
+    size_ = status.st_size;
+  }
+
+  [[nodiscard]] uint64_t size() const override { return size_; }
+
+  void read(uint64_t offset, size_t size, char* out) const override {
+    for (size_t done = 0; done < size;) {
+      const ssize_t got =
+          ::pread(fd_.get(), out + done, size - done, static_cast<off_t>(offset + done));
+      if (got == 0) fail_damaged(name_, "it is cut short");
+      if (got < 0 && errno != EINTR) fail_call("read", path_);
+      if (got > 0) done += got;
+    }
+  }
+
+ private:
+  std::string name_;
+  fs::path path_;
+  Descriptor fd_;
+  uint64_t size_ = 0;
+};
+
+class LocalWritableFile final : public WritableFile {
+ public:
+  LocalWritableFile(const fs::path& path, Durability durability)
+      : path_(path), fd_(path, O_WRONLY | O_CREAT | O_EXCL), durability_(durability) {
+    if (fd_.get() < 0) fail_call("create", path_);
+  }
+  LocalWritableFile(const LocalWritableFile&) = delete;
+  LocalWritableFile& operator=(const LocalWritableFile&) = delete;
+  ~LocalWritableFile() override {
+    if (!finished_) ::unlink(path_.c_str());
+  }
+
+  void append(std::string_view bytes) override {
+    while (!bytes.empty()) {
+      const ssize_t put = ::write(fd_.get(), bytes.data(), bytes.size());
+      if (put < 0 && errno != EINTR) fail_call("write", path_);
+      if (put > 0) bytes.remove_prefix(put);
+    }
+    // Starting the write-back now leaves finish() little to wait for.
+    if (durability_ == Durability::synced)
+      ::sync_file_range(fd_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  }
+
+  void finish() override {
+    const bool synced = durability_ == Durability::synced;
+    if (synced && ::fdatasync(fd_.get()) != 0) fail_call("sync", path_);
+    if (!fd_.close()) fail_call("close", path_);
+    if (synced) sync_directory(path_.parent_path());
+    finished_ = true;
+  }
+
+ private:
+  fs::path path_;
+  Descriptor fd_;
+  Durability durability_;
+  bool finished_ = false;
+};
+
+}  // namespace
+
+void create_synced_directories(const fs::path& directory) {
+  if (::access(directory.c_str(), F_OK) == 0) return;
+  const fs::path parent = fs::absolute(directory).parent_path();
+  create_synced_directories(parent);
+  if (::mkdir(directory.c_str(), 0777) != 0 && errno != EEXIST) fail_call("create", directory);
+  sync_directory(parent);
+}
+
+DirectoryStore::DirectoryStore(const fs::path& root)
+    : root_(fs::weakly_canonical(fs::absolute(root))) {}
+
+fs::path DirectoryStore::path_of(const std::string& name) const {
+  if (name.starts_with('/') || name.contains("..")) refuse("{} is not a store file", quote(name));
+  return root_ / name;
+}
+
+std::unique_ptr<ReadableFile> DirectoryStore::open(const std::string& name) {
+  return std::make_unique<LocalReadableFile>(name, path_of(name));
+}
+
+std::unique_ptr<WritableFile> DirectoryStore::create(const std::string& name,
+                                                     Durability durability) {
+  const fs::path path = path_of(name);
+  create_synced_directories(path.parent_path());
+  return std::make_unique<LocalWritableFile>(path, durability);
+}
+
+void DirectoryStore::put(const std::string& name, std::string_view bytes) {
+  const std::string staged = fmt::format("{}/{}", staging_folder, random_id());
+  const auto file = create(staged, Durability::synced);
+  file->append(bytes);
+  file->finish();
+  move(staged, name);
+}
+
+std::vector<std::string> DirectoryStore::list(const std::string& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(path_of(folder), error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::error_code removed_meanwhile;
+    if (!entry->is_directory(removed_meanwhile))
+      names.push_back(fs::path(folder) / entry->path().filename());
+  }
+  if (error && error != std::errc::no_such_file_or_directory)
+    fail(ErrorKind::unavailable, "cannot list {}: {}", path_of(folder).string(), error.message());
+  std::ranges::sort(names);
+  return names;
+}
+
+void DirectoryStore::remove(const std::string& name) {
+  const fs::path path = path_of(name);
+  if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail_call("remove", path);
+}
+
+void DirectoryStore::move(const std::string& from, const std::string& to) {
+  const fs::path source = path_of(from);
+  const fs::path target = path_of(to);
+  create_synced_directories(target.parent_path());
+  if (::rename(source.c_str(), target.c_str()) != 0) fail_call("move", source);
+  sync_directory(target.parent_path());
+}
+
+std::unique_ptr<Store> open_store(const std::string& uri) {
+  constexpr std::string_view file_scheme = "file://";
+  if (uri.starts_with(file_scheme))
+    return std::make_unique<DirectoryStore>(uri.substr(file_scheme.size()));
+  if (uri.contains("://")) refuse("the store must be a directory, and {} is not one", quote(uri));
+  return std::make_unique<DirectoryStore>(uri);
+}
+
+}  // namespace sidekey

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+
+#include "shared/store/store.h"
+
+namespace sidekey {
+
+// A store in a local or shared directory, which is created at the first write.
+class DirectoryStore final : public Store {
+ public:
+  explicit DirectoryStore(const std::filesystem::path& root);
+
+  [[nodiscard]] std::string uri() const override { return root_; }
+  std::unique_ptr<ReadableFile> open(const std::string& name) override;
+  std::unique_ptr<WritableFile> create(const std::string& name, Durability durability) override;
+  void put(const std::string& name, std::string_view bytes) override;
+  std::vector<std::string> list(const std::string& folder) override;
+  void remove(const std::string& name) override;
+  void move(const std::string& from, const std::string& to) override;
+
+ private:
+  [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
+
+  std::filesystem::path root_;
+};
+
+// Creates `directory` and its parents so that they outlive a power cut.
+void create_synced_directories(const std::filesystem::path& directory);
+
+// Refuses a kind of store that this program lacks.
+std::unique_ptr<Store> open_store(const std::string& uri);
+
+}  // namespace sidekey

@@ -1,0 +1,65 @@
+// Where immutable files live. Names are relative, as in `data/x`. Every call may throw: a missing
+// or short file is ErrorKind::corrupt and names the file, and anything else is unavailable.
+//
+// A Store and a ReadableFile may be used from many threads.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sidekey {
+
+class ReadableFile {
+ public:
+  virtual ~ReadableFile() = default;
+  [[nodiscard]] virtual uint64_t size() const = 0;
+  // Reads all of `size` bytes or throws, so that no caller can take an error for the end.
+  virtual void read(uint64_t offset, size_t size, char* out) const = 0;
+
+  [[nodiscard]] std::string read_string(uint64_t offset, size_t size) const {
+    std::string bytes(size, '\0');
+    read(offset, size, bytes.data());
+    return bytes;
+  }
+};
+
+// A file that is destroyed before finish() is removed.
+class WritableFile {
+ public:
+  virtual ~WritableFile() = default;
+  virtual void append(std::string_view bytes) = 0;
+  virtual void finish() = 0;
+};
+
+enum class Durability : uint8_t {
+  scratch,  // May be lost or torn by a power cut.
+  synced,   // Once finished, the bytes and the name outlive a power cut.
+};
+
+class Store {
+ public:
+  virtual ~Store() = default;
+  // What another process opens to reach the same files.
+  [[nodiscard]] virtual std::string uri() const = 0;
+
+  virtual std::unique_ptr<ReadableFile> open(const std::string& name) = 0;
+  // Fails if the name is taken.
+  virtual std::unique_ptr<WritableFile> create(const std::string& name, Durability durability) = 0;
+  // Durable and all or nothing; replaces a file of that name.
+  virtual void put(const std::string& name, std::string_view bytes) = 0;
+  // The names, folder included, in ascending order. An empty `folder` is the top.
+  virtual std::vector<std::string> list(const std::string& folder) = 0;
+  // Removing a missing file succeeds.
+  virtual void remove(const std::string& name) = 0;
+  virtual void move(const std::string& from, const std::string& to) = 0;
+
+  std::string get(const std::string& name) {
+    const auto file = open(name);
+    return file->read_string(0, file->size());
+  }
+};
+
+}  // namespace sidekey

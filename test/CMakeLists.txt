@@ -1,0 +1,18 @@
+include(Catch)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/test/simulation/")
+add_executable(sidekey_tests ${test_sources})
+target_link_libraries(sidekey_tests PRIVATE sidekey_cli Catch2::Catch2WithMain)
+# Tests spend their time in the product, and compile much faster unoptimised.
+target_compile_options(sidekey_tests PRIVATE -O0)
+# On one file alone, so that the others are the same in every checkout and stay cached.
+set_source_files_properties(
+  support/cli.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SIDEKEY_BINARY=\"${PROJECT_BINARY_DIR}/sidekey\";SIDEKEY_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+add_dependencies(sidekey_tests sidekey)
+catch_discover_tests(sidekey_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/simulation/CMakeLists.txt)
+  add_subdirectory(simulation)
+endif()

@@ -1,0 +1,75 @@
+#include "test/support/cli.h"
+
+#include <fmt/ranges.h>
+
+#include <boost/json/parse.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <fstream>
+#include <sstream>
+
+namespace sidekey::test {
+namespace {
+
+Words with_binary(Words words) {
+  words.insert(words.begin(), SIDEKEY_BINARY);
+  return words;
+}
+
+Outcome run_to_success(const Cli& cli, Words words) {
+  INFO(fmt::format("sidekey {}", fmt::join(words, " ")));
+  Outcome outcome = cli.run(std::move(words));
+  INFO(outcome.err);
+  REQUIRE(outcome.status == 0);
+  return outcome;
+}
+
+}  // namespace
+
+std::vector<boost::json::value> Outcome::rows() const {
+  std::vector<boost::json::value> values;
+  std::istringstream lines(out);
+  for (std::string line; std::getline(lines, line);)
+    values.push_back(
+        boost::json::parse(line, {}, {.numbers = boost::json::number_precision::precise}));
+  return values;
+}
+
+Sidekey::Sidekey(Words words)
+    : process_(with_binary(std::move(words)), output_ / "out", output_ / "err") {}
+
+std::string Sidekey::err_so_far() const { return read_file(output_ / "err"); }
+
+Outcome Sidekey::wait() {
+  return {.status = process_.wait(), .out = read_file(output_ / "out"), .err = err_so_far()};
+}
+
+std::unique_ptr<Sidekey> Cli::start(Words words) const {
+  words.append_range(place_);
+  return std::make_unique<Sidekey>(std::move(words));
+}
+
+void Cli::ok(Words words) const { run_to_success(*this, std::move(words)); }
+
+std::vector<boost::json::value> Cli::rows(Words words) const {
+  words.emplace_back("--format=jsonl");
+  return run_to_success(*this, std::move(words)).rows();
+}
+
+std::string read_file(const std::string& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str();
+}
+
+std::string write_file(const std::string& path, std::string_view bytes) {
+  REQUIRE((std::ofstream(path, std::ios::binary) << bytes << std::flush).good());
+  return path;
+}
+
+std::string shared_data(const std::string& name) {
+  const std::string path = SIDEKEY_SOURCE_DIR "/../shared/data/" + name;
+  if (!std::filesystem::exists(path)) SKIP("../shared/data/" + name + " is absent");
+  return path;
+}
+
+}  // namespace sidekey::test

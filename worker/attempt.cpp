@@ -1,0 +1,56 @@
+#include "worker/attempt.h"
+
+#include "shared/base/log.h"
+
+namespace sidekey {
+namespace {
+
+// Short, so that a stop or a new rate takes effect soon.
+constexpr double nap_ms_max = 50;
+
+}  // namespace
+
+void RunningAttempt::run(const JobKinds& kinds, const Assignment& assignment) {
+  try {
+    paid_until_ = clock_.now();
+    advance(0);
+    TaskResult result = find_kind(kinds, assignment.kind).run(assignment, *this);
+    advance(0);
+    result_ = std::move(result);
+  } catch (const std::exception& error) {
+    failure_ = current_failure();
+    if (!stopped_) log_info("attempt {} failed: {}", id_, error.what());
+    remove_files();
+  }
+  finished_ = true;
+}
+
+// An attempt that never offered a result cannot have committed, so its files are surely dead.
+void RunningAttempt::remove_files() {
+  try {
+    for (const std::string& name : file_names()) store().remove(name);
+  } catch (const Error& error) {
+    log_info("leaving the files of attempt {} to the sweeper: {}", id_, error.what());
+  }
+}
+
+void RunningAttempt::advance(uint64_t rows) {
+  rows_owed_ += static_cast<double>(rows);
+  while (true) {
+    if (stopped_) fail(ErrorKind::stopped, "the attempt was stopped");
+    const double rows_per_ms = static_cast<double>(rate_) / 1000;
+    const Millis now = clock_.now();
+    const auto elapsed = static_cast<double>((now - std::exchange(paid_until_, now)).count());
+    rows_owed_ = rows_per_ms == 0 ? 0 : std::max(0.0, rows_owed_ - (elapsed * rows_per_ms));
+    if (rows_owed_ <= rows_per_ms) break;
+    executor_.sleep(Millis(static_cast<int64_t>(std::min(rows_owed_ / rows_per_ms, nap_ms_max))));
+  }
+  rows_ += rows;
+}
+
+AttemptReport RunningAttempt::report() const {
+  if (!finished_) return {.attempt = id_, .rows = rows_};
+  return {.attempt = id_, .rows = rows_, .result = result_, .failure = failure_};
+}
+
+}  // namespace sidekey

@@ -1,0 +1,126 @@
+#include "worker/worker.h"
+
+#include <algorithm>
+
+#include "query/reads.h"
+#include "shared/base/log.h"
+#include "shared/base/overloaded.h"
+#include "shared/store/identity.h"
+
+namespace sidekey {
+namespace {
+
+constexpr Millis heartbeat_interval{200};
+
+}  // namespace
+
+Worker::Worker(WorkerSettings settings, Network& network, const Clock& clock, Executor& executor,
+               const JobKinds& kinds)
+    : settings_(std::move(settings)),
+      network_(network),
+      clock_(clock),
+      executor_(executor),
+      kinds_(kinds),
+      link_(network, clock, settings_.coordinators) {}
+
+void Worker::on_message(PeerId peer, Message message) {
+  std::visit(Overloaded{
+                 [&](Welcome& welcome) { link_.on_welcome(peer, std::move(welcome)); },
+                 [&](Orders& orders) { obey(std::move(orders)); },
+                 [&](ReadCall& call) { serve(peer, std::move(call)); },
+                 [](auto& /*not for a worker*/) {},
+             },
+             message);
+}
+
+bool Worker::open_store(const Welcome& welcome) {
+  try {
+    auto store = settings_.open_store(welcome.store);
+    const auto identity = read_identity(*store);
+    if (!identity || identity->cluster != welcome.cluster)
+      refuse(
+          "{} is not the store of cluster {} on this machine; mount it there, or say where it is "
+          "with --store",
+          store->uri(), welcome.cluster);
+    store_ = std::move(store);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::invalid) throw;
+    log_warning("waiting for the store: {}", error.what());
+  }
+  return store_ != nullptr;
+}
+
+void Worker::stop_attempts() {
+  for (const auto& [id, held] : std::exchange(attempts_, {})) held.attempt->stop();
+}
+
+void Worker::obey(Orders orders) {
+  const std::pair stamp(orders.epoch, orders.sequence);
+  if (!store_ || stamp <= obeyed_) return;
+  if (orders.epoch.incarnation != obeyed_.first.incarnation) stop_attempts();
+  obeyed_ = stamp;
+  std::erase_if(attempts_, [&](const auto& entry) {
+    const bool ended = !std::ranges::contains(orders.attempts, entry.first, &Order::attempt);
+    if (ended) entry.second.attempt->stop();
+    return ended;
+  });
+  for (Order& order : orders.attempts) {
+    if (const auto held = attempts_.find(order.attempt); held != attempts_.end())
+      held->second.attempt->set_rate(order.rows_per_second_max);
+    else if (order.assignment)
+      start(order.attempt, std::move(*order.assignment), order.rows_per_second_max);
+  }
+}
+
+void Worker::start(AttemptId id, Assignment assignment, uint64_t rows_per_second_max) {
+  const TaskResources resources{
+      .store = *store_,
+      .memory_bytes = settings_.memory_bytes / std::max(settings_.slots, 1U),
+      .reads_local_files = settings_.reads_local_files};
+  const FileOwner owner{.incarnation = obeyed_.first.incarnation, .number = id};
+  auto attempt = std::make_shared<RunningAttempt>(resources, owner, clock_, executor_);
+  attempt->set_rate(rows_per_second_max);
+  attempts_[id] = {.attempt = attempt};
+  executor_.run_task(
+      [this, attempt, assignment = std::move(assignment)] { attempt->run(kinds_, assignment); });
+}
+
+void Worker::serve(PeerId peer, ReadCall call) {
+  if (!store_) return;
+  executor_.run_read([this, peer, call = std::move(call)] {
+    Reply reply = serve_read(*store_, call);
+    const std::scoped_lock lock(replies_mutex_);
+    replies_.emplace_back(peer, std::move(reply));
+  });
+}
+
+void Worker::tick() {
+  link_.tick();
+  {
+    const std::scoped_lock lock(replies_mutex_);
+    for (auto& [peer, reply] : std::exchange(replies_, {})) network_.send(peer, std::move(reply));
+  }
+  const MasterLink::Master* master = link_.master();
+  if (master == nullptr) return;
+  const bool new_master =
+      std::exchange(reported_generation_, link_.generation()) != link_.generation();
+  if (new_master) log_info("working for the master of term {}", master->welcome.epoch.term);
+  const bool news = std::ranges::any_of(attempts_, [](const auto& entry) {
+    return entry.second.attempt->finished() && !entry.second.outcome_sent;
+  });
+  if (!new_master && !news && clock_.now() < next_report_) return;
+  next_report_ = clock_.now() + heartbeat_interval;
+  if (store_ || open_store(master->welcome)) report(master->peer);
+}
+
+void Worker::report(PeerId master) {
+  Report report{
+      .worker = settings_.name, .incarnation = obeyed_.first.incarnation, .slots = settings_.slots};
+  for (auto& [id, held] : attempts_) {
+    const AttemptReport& attempt = report.attempts.emplace_back(held.attempt->report());
+    held.outcome_sent = attempt.result || attempt.failure;
+  }
+  network_.send(master, std::move(report));
+}
+
+}  // namespace sidekey

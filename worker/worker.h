@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "shared/rpc/master_link.h"
+#include "worker/attempt.h"
+
+namespace sidekey {
+
+struct WorkerSettings {
+  std::string name;  // Never used by another process, nor by this one after a restart.
+  std::vector<std::string> coordinators;
+  uint32_t slots = 1;       // With 0 it only serves reads.
+  size_t memory_bytes = 0;  // For all slots together.
+  bool reads_local_files = false;
+  // Opens the store that the master names.
+  std::function<std::unique_ptr<Store>(const std::string& uri)> open_store;
+};
+
+// A worker process. Its attempts carry on while there is no master, and report to the next.
+// The executor must finish or drop its work before the worker is destroyed.
+class Worker final : public Actor {
+ public:
+  Worker(WorkerSettings settings, Network& network, const Clock& clock, Executor& executor,
+         const JobKinds& kinds);
+
+  void on_message(PeerId peer, Message message) override;
+  void on_closed(PeerId peer) override { link_.on_closed(peer); }
+  // Throws ErrorKind::invalid if the master's store is not to be found here.
+  void tick() override;
+
+  void stop_attempts();
+
+ private:
+  struct Held {
+    std::shared_ptr<RunningAttempt> attempt;
+    bool outcome_sent = false;
+  };
+
+  bool open_store(const Welcome& welcome);
+  void obey(Orders orders);
+  void start(AttemptId id, Assignment assignment, uint64_t rows_per_second_max);
+  void serve(PeerId peer, ReadCall call);
+  void report(PeerId master);
+
+  WorkerSettings settings_;
+  Network& network_;
+  const Clock& clock_;
+  Executor& executor_;
+  const JobKinds& kinds_;
+  MasterLink link_;
+  std::unique_ptr<Store> store_;
+
+  std::map<AttemptId, Held> attempts_;
+  std::pair<Epoch, uint64_t> obeyed_;  // With the orders' sequence number.
+  uint64_t reported_generation_ = 0;
+  Millis next_report_{};
+
+  std::mutex replies_mutex_;
+  std::vector<std::pair<PeerId, Reply>> replies_;
+};
+
+}  // namespace sidekey
