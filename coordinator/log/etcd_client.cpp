@@ -21,6 +21,10 @@ namespace beast = boost::beast;
 namespace http = beast::http;
 namespace json = boost::json;
 
+struct BrokenConnection : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 HostAndPort parse_url(std::string url) {
   constexpr std::string_view scheme = "http://";
   if (url.starts_with(scheme)) url.erase(0, scheme.size());
@@ -40,7 +44,20 @@ struct EtcdClient::Parts {
     start([&](beast::error_code error, const auto& /*result*/) { outcome = error; });
     io.restart();
     io.run();
-    if (outcome) fail(ErrorKind::unavailable, "{}", outcome.message());
+    if (outcome == beast::error::timeout) fail(ErrorKind::unavailable, "no answer in time");
+    if (outcome) throw BrokenConnection(outcome.message());
+  }
+
+  // A connection that was kept open may have ended long ago, which says nothing of the member now.
+  json::object ask_current_member(const std::string& path, const std::string& body) {
+    const bool reused = stream.socket().is_open();
+    try {
+      return exchange(path, body);
+    } catch (const BrokenConnection&) {
+      if (!reused) throw;
+    }
+    stream.close();
+    return exchange(path, body);
   }
 
   json::object exchange(const std::string& path, const std::string& body) {
@@ -90,7 +107,7 @@ json::object EtcdClient::post(const std::string& path, const json::object& reque
   std::string problems;
   for (size_t tried = 0; tried < parts_->members.size(); ++tried) {
     try {
-      return parts_->exchange(path, body);
+      return parts_->ask_current_member(path, body);
     } catch (const std::runtime_error& error) {
       const auto& [host, port] = parts_->members[parts_->current];
       problems += fmt::format("{}{}:{}: {}", tried == 0 ? "" : "; ", host, port, error.what());

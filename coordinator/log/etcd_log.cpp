@@ -62,10 +62,28 @@ json::value created_at(const std::string& key, int64_t revision) {
                       {"create_revision", std::to_string(revision)}};
 }
 
+json::value leased_to(const std::string& key, int64_t lease) {
+  return json::object{
+      {"key", key}, {"target", "LEASE"}, {"result", "EQUAL"}, {"lease", std::to_string(lease)}};
+}
+
 json::array one_step(std::string_view kind, json::object request) {
   json::object step;
   step[kind] = std::move(request);
   return json::array(1, step);
+}
+
+// One tenure of the master's key. The revision alone would not do: an etcd that replaces a lost one
+// counts from 1 again, and is likely to give its first master the same one.
+struct Fence {
+  int64_t revision = 0;
+  int64_t lease = 0;
+
+  bool operator==(const Fence&) const = default;
+};
+
+Fence fence_of(const json::value& master) {
+  return {.revision = number_in(master, "create_revision"), .lease = number_in(master, "lease")};
 }
 
 class EtcdLog final : public Log {
@@ -97,24 +115,25 @@ class EtcdLog final : public Log {
     const json::object found = get(master_key_);
     if (const json::value* master = first_pair(found)) return learn_from(*master);
     resign();
-    lease_ = number_in(etcd_.post("/v3/lease/grant", {{"TTL", lease_seconds}}), "ID");
+    const int64_t lease = number_in(etcd_.post("/v3/lease/grant", {{"TTL", lease_seconds}}), "ID");
+    lease_ = lease;
     const json::object outcome =
-        create(master_key_, {{"value", base64(address)}, {"lease", std::to_string(lease_)}}, {});
+        create(master_key_, {{"value", base64(address)}, {"lease", std::to_string(lease)}}, {});
     if (!outcome.contains("succeeded")) return learn_from(*pair_read_by(outcome));
-    fence_ = number_in(outcome.at("header"), "revision");
+    fence_ = {.revision = number_in(outcome.at("header"), "revision"), .lease = lease};
     return {.won = true, .master = address};
   }
 
-  [[nodiscard]] bool leading() const override { return fence_ != 0 && lease_ != 0; }
+  [[nodiscard]] bool leading() const override { return fence_ && lease_ != 0; }
 
   bool confirm_lead() override {
     const json::object found = get(master_key_);
     const json::value* master = first_pair(found);
-    return master != nullptr && number_in(*master, "create_revision") == fence_;
+    return master != nullptr && fence_of(*master) == fence_;
   }
 
   void resign() override {
-    fence_ = 0;
+    fence_.reset();
     const int64_t lease = lease_.exchange(0);
     try {
       if (lease != 0) etcd_.post("/v3/lease/revoke", {{"ID", std::to_string(lease)}});
@@ -124,10 +143,9 @@ class EtcdLog final : public Log {
   }
 
   bool append(uint64_t slot, const std::string& bytes) override {
-    // A fence of 0 would pass whenever there is no master.
-    if (fence_ == 0) return false;
-    const json::object outcome = create(slot_key(slot), {{"value", base64(bytes)}},
-                                        json::array(1, created_at(master_key_, fence_)));
+    if (!fence_) return false;
+    const json::object outcome =
+        create(slot_key(slot), {{"value", base64(bytes)}}, still_stands(*fence_));
     if (outcome.contains("succeeded")) return true;
     const json::value* filled = pair_read_by(outcome);
     return filled != nullptr && bytes_in(*filled, "value") == bytes && confirm_lead();
@@ -146,10 +164,10 @@ class EtcdLog final : public Log {
   }
 
   void trim(uint64_t first_kept) override {
-    if (fence_ == 0) return;
+    if (!fence_) return;
     const json::object outcome = etcd_.post(
         "/v3/kv/txn",
-        {{"compare", json::array(1, created_at(master_key_, fence_))},
+        {{"compare", still_stands(*fence_)},
          {"success", one_step("request_delete_range",
                               {{"key", slot_key(0)}, {"range_end", slot_key(first_kept)}})}});
     try {
@@ -164,6 +182,10 @@ class EtcdLog final : public Log {
  private:
   [[nodiscard]] std::string slot_key(uint64_t slot) const {
     return base64(fmt::format("{}{:020}", slots_prefix_, slot));
+  }
+
+  [[nodiscard]] json::array still_stands(Fence fence) const {
+    return {created_at(master_key_, fence.revision), leased_to(master_key_, fence.lease)};
   }
 
   json::object get(const std::string& key) { return etcd_.post("/v3/kv/range", {{"key", key}}); }
@@ -181,7 +203,7 @@ class EtcdLog final : public Log {
   Election learn_from(const json::value& master) {
     const bool own = lease_ != 0 && number_in(master, "lease") == lease_;
     if (own)
-      fence_ = number_in(master, "create_revision");
+      fence_ = fence_of(master);
     else
       resign();
     return {.won = own, .master = bytes_in(master, "value")};
@@ -212,7 +234,7 @@ class EtcdLog final : public Log {
   std::string master_key_;
   EtcdClient etcd_;
   EtcdClient renewals_;
-  int64_t fence_ = 0;
+  std::optional<Fence> fence_;
   std::atomic<int64_t> lease_ = 0;
   std::jthread renewer_;
 };
