@@ -21,6 +21,7 @@ find_package(RocksDB CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_program(ETCD_BINARY etcd)
 
 include(cmake/folders.cmake)
 
@@ -33,6 +34,9 @@ sidekey_folder(jobs sidekey_indexes Arrow::arrow_shared Parquet::parquet_shared
 sidekey_folder(coordinator sidekey_jobs)
 sidekey_folder(worker sidekey_jobs sidekey_query)
 sidekey_folder(cli sidekey_coordinator sidekey_worker Boost::program_options)
+# Where drills look for etcd last. On one file alone, so that the others stay cached.
+set_source_files_properties(cli/drill/local_etcd.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "SIDEKEY_ETCD_BINARY=\"${ETCD_BINARY}\"")
 
 add_executable(sidekey cli/main.cpp)
 target_link_libraries(sidekey PRIVATE sidekey_cli)

@@ -49,6 +49,7 @@ void Client::wait_until(const std::function<bool()>& done) {
   while (!done()) {
     endpoint_.deliver(*this);
     const Millis now = clock_.now();
+    if (check_) check_(now - start);
     if (link_.master() != nullptr) {
       had_master = now;
       continue;

@@ -33,6 +33,8 @@ class Client final : private Actor {
   Table table(const std::string& name) {
     return std::move(call<TableList>(GetTables{.name = name}).tables.at(0));
   }
+  // `check` is told now and then how long a call has waited, and may throw to end it.
+  void while_waiting(std::function<void(Millis)> check) { check_ = std::move(check); }
 
  private:
   void on_message(PeerId peer, Message message) override;
@@ -46,6 +48,7 @@ class Client final : private Actor {
   SystemClock clock_;
   Endpoint endpoint_;
   MasterLink link_;
+  std::function<void(Millis)> check_;
   uint64_t last_request_ = 0;
   uint64_t sent_generation_ = 0;
   std::map<uint64_t, Request> unanswered_;

@@ -20,7 +20,7 @@ std::vector<Command> all_commands() {
   return {load_command(),   tables_command(),  build_command(),  drop_command(),
           show_command(),   verify_command(),  export_command(), query_command(),
           job_command(),    cluster_command(), serve_command(),  coordinator_command(),
-          worker_command(), recover_command(), indexer_command()};
+          worker_command(), recover_command(), drill_command(),  indexer_command()};
 }
 
 std::string overview(std::span<const Command> commands) {

@@ -7,9 +7,10 @@ A new one costs a module in this folder and a line below.
 from collections.abc import Callable
 
 from bench.config import Config
-from bench.sections import builds, memory
+from bench.sections import builds, failover, memory
 
 SECTIONS: dict[str, Callable[[Config], bool]] = {
     "builds": builds.run,
     "memory": memory.run,
+    "failover": failover.run,
 }

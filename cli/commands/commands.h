@@ -18,6 +18,7 @@ Command serve_command();
 Command coordinator_command();
 Command worker_command();
 Command recover_command();
+Command drill_command();
 
 // Prints the output of a verify job, and returns the exit status.
 int print_verify_report(const Arguments& arguments, const std::string& output);

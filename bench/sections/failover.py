@@ -1,0 +1,49 @@
+"""How soon the standby grants work after the master is killed or stopped."""
+
+import json
+import statistics
+
+from bench import process
+from bench.config import Config
+from bench.errors import BenchError
+from bench.output import progress, publish, table
+
+# A kill's time depends on where in etcd's half-second lease check it falls, so a few are too few.
+_DRILLS_PER_REPEAT = 3
+_FAULTS = {
+    "kill-master": ("SIGKILL", 3000),
+    "stop-master": ("SIGTERM", 500),
+}
+
+
+def run(config: Config) -> bool:
+    if "sidekey" not in config.systems:
+        progress("failover: skipped, since it measures only sidekey")
+        return True
+    drills = config.repeats * _DRILLS_PER_REPEAT
+    rows = []
+    succeeded = True
+    for scenario, (signal, target_ms) in _FAULTS.items():
+        try:
+            times = [_takeover_ms(config, scenario) for _ in range(drills)]
+            figures = [f"{statistics.median(times):.0f}", str(max(times))]
+        except BenchError as error:
+            progress(f"failover: {scenario}: failed: {error}")
+            figures = ["failed", "failed"]
+            succeeded = False
+        rows.append([f"{signal} (`{scenario}`)", *figures, str(target_ms)])
+    publish(
+        "## Failover",
+        "Milliseconds from the master's signal until the standby is seen to have granted a task, "
+        f"mid-build and with default settings, over {drills} runs of `sidekey drill` each. "
+        "One etcd, two coordinators and the workers share the machine.",
+        table(["Fault", "Median", "Worst", "Target"], rows),
+    )
+    return succeeded
+
+
+def _takeover_ms(config: Config, scenario: str) -> int:
+    """A drill that fails exits 1, which raises."""
+    row = json.loads(process.run([config.binary, "drill", scenario, "--format", "jsonl"]))
+    progress(f"failover: {scenario}: {row['takeover_ms']} ms")
+    return int(row["takeover_ms"])
