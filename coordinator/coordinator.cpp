@@ -12,6 +12,8 @@ constexpr Millis greeting_interval{500};
 constexpr Millis step_gap_max{250};
 // A standby that the master's trimming overtakes sees what looks like damage, but only briefly.
 constexpr Millis damage_patience{10'000};
+// A pause can use up all that time between two looks.
+constexpr int damage_sightings_min = 10;
 
 }  // namespace
 
@@ -72,7 +74,7 @@ void Coordinator::tick() {
     if (!master_ && clock_.now() < next_poll_) return;
     if (!master_) follow();
     if (master_) lead();
-    damaged_since_.reset();
+    damage_sightings_ = 0;
     if (!std::exchange(trouble_, {}).empty()) log_warning("the log and the store answer again");
   } catch (const Error& error) {
     // A lead that it cannot use must go to the other coordinator.
@@ -84,8 +86,9 @@ void Coordinator::tick() {
 void Coordinator::report_trouble(const Error& error) {
   if (error.kind() == ErrorKind::invalid) throw error;
   if (error.kind() == ErrorKind::corrupt) {
-    if (!damaged_since_) damaged_since_ = clock_.now();
-    if (settings_.embedded || clock_.now() - *damaged_since_ > damage_patience)
+    if (damage_sightings_++ == 0) damaged_since_ = clock_.now();
+    if (settings_.embedded || (damage_sightings_ >= damage_sightings_min &&
+                               clock_.now() - damaged_since_ > damage_patience))
       refuse("{}", error.what());
   }
   if (std::exchange(trouble_, error.what()) != error.what())

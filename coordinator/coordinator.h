@@ -81,7 +81,8 @@ class Coordinator final : public Actor {
   Millis next_greeting_{};
 
   std::string trouble_;
-  std::optional<Millis> damaged_since_;
+  int damage_sightings_ = 0;  // Since the last tick that went well.
+  Millis damaged_since_{};
 };
 
 }  // namespace sidekey

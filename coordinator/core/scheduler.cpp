@@ -25,8 +25,11 @@ std::optional<TaskRef> Scheduler::next_of(const Job& job) {
 
 std::optional<TaskRef> Scheduler::next_task(const State& state, Millis now) {
   std::erase_if(resting_, [&](const auto& resting) {
-    if (resting.second <= now) cursors_.erase(resting.first.job);
-    return resting.second <= now;
+    const auto& [task, until] = resting;
+    if (until > now) return false;
+    if (const auto cursor = cursors_.find(task.job); cursor != cursors_.end())
+      cursor->second = std::min(cursor->second, {.phase = task.phase, .task = task.task});
+    return true;
   });
   auto job = state.jobs.upper_bound(last_served_);
   for (size_t tried = 0; tried < state.jobs.size(); ++tried, ++job) {

@@ -25,6 +25,8 @@ class Scheduler {
   struct Cursor {
     uint32_t phase = 0;
     uint32_t task = 0;
+
+    auto operator<=>(const Cursor&) const = default;
   };
   struct Durations {
     Millis total{};

@@ -100,9 +100,13 @@ void Journal::catch_up_to_lead() {
   catch_up();
   const auto newest = newest_snapshot(store_);
   // Trimming keeps a snapshot's own slot, so a sound log always ends with the last one applied.
-  if ((newest && newest->slot > slot_) || (slot_ > 0 && log_.read(slot_).empty()))
+  if ((newest && newest->slot > slot_) || (slot_ > 0 && log_.read(slot_).empty())) {
+    // It looks the same to one who was paused while a successor moved on.
+    if (!log_.confirm_lead()) fail(ErrorKind::unavailable, "the lead was lost as soon as won");
     refuse("{} is older than the store {}; empty it and run `sidekey recover`", log_.description(),
            store_.uri());
+  }
+  if (newest) snapshot_slot_ = std::max(snapshot_slot_, newest->slot);
 }
 
 Verdict Journal::propose(Record record) {
@@ -145,7 +149,11 @@ void Journal::checkpoint() {
   bytes_since_snapshot_ = 0;
   unsaved_ = Unsaved::progress;
   log_.trim(slot_);
-  remove_superseded(store_, {.incarnation = identity_.incarnation, .slot = slot_});
+  remove_old_snapshots();
+}
+
+void Journal::remove_old_snapshots() {
+  remove_superseded(store_, {.incarnation = identity_.incarnation, .slot = snapshot_slot_});
 }
 
 void Journal::require_store_is_ours() {

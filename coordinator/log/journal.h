@@ -42,6 +42,8 @@ class Journal {
   [[nodiscard]] bool log_is_long() const;
   // Snapshots the state, and trims the log. REQUIRES: nothing is unflushed.
   void checkpoint();
+  // Finishes a checkpoint that was cut short, and clears up after a deposed master's.
+  void remove_old_snapshots();
   // Refuses to go on once a recovery has taken over the store.
   void require_store_is_ours();
 

@@ -73,7 +73,6 @@ void Dispatcher::settle_failure(AttemptId id, TaskRef task, const Failure& failu
     jobs_.abort(task.job, JobState::failed, failure.message);
     return;
   }
-
   if (rebuild_lost_input(task, failure, now)) return;
   const uint32_t failures = task_at(state_, task).failures + 1;
   end_attempt(id, AttemptEnd::failed, failure.message,
@@ -86,14 +85,15 @@ void Dispatcher::settle_failure(AttemptId id, TaskRef task, const Failure& failu
 
 // Returns whether the file was the job's own work, so that the reader is not to blame.
 bool Dispatcher::rebuild_lost_input(TaskRef reader, const Failure& failure, Millis now) {
+  if (failure.file.empty()) return false;
   const Job& job = state_.jobs.at(reader.job);
-
   const auto writer = committed_writer(job, failure.file);
   if (!writer || writer->phase >= reader.phase || task_at(state_, *writer).redone >= redone_max)
     return false;
   log_warning("job {} runs {} again: {}", job.id, task_label(state_, *writer), failure.message);
   journal_.propose(RedoTask{.task = *writer, .detail = failure.message});
   scheduler_.retry(*writer, now);
+  inputs_.erase(job.id);
   return true;
 }
 
@@ -105,6 +105,7 @@ void Dispatcher::end_attempt(AttemptId id, AttemptEnd why, const std::string& de
 
 void Dispatcher::on_job_ended(JobId job) {
   scheduler_.job_ended(job);
+  inputs_.erase(job);
   for (const auto& [worker, view] : roster_.workers())
     if (!view.granted.empty()) awaiting_orders_.insert(worker);
 }
@@ -176,14 +177,23 @@ void Dispatcher::copy_stragglers(Millis now) {
   }
 }
 
-Order Dispatcher::order_for(AttemptId id, const WorkerView& view) const {
+const std::vector<DataFile>& Dispatcher::inputs_of(const Job& job, uint32_t phase) {
+  PhaseInputs& inputs = inputs_[job.id];
+  if (std::exchange(inputs.phase, phase) != phase)
+    inputs.files = phase == 0 ? std::vector<DataFile>() : output_files(job.phases[phase - 1]);
+  return inputs.files;
+}
+
+Order Dispatcher::order_for(AttemptId id, const WorkerView& view) {
   const TaskRef task = state_.attempts.at(id).task;
   const Job& job = state_.jobs.at(task.job);
   const Phase& phase = job.phases[task.phase];
   Order order{.attempt = id};
   if (phase.throttled && job.rows_per_second_max > 0) {
-    const uint64_t sharers = std::ranges::count(
-        state_.attempts, job.id, [](const auto& each) { return each.second.task.job; });
+    uint64_t& sharers = rate_sharers_[job.id];
+    if (sharers == 0)
+      sharers = std::ranges::count(state_.attempts, job.id,
+                                   [](const auto& each) { return each.second.task.job; });
     order.rows_per_second_max = std::max<uint64_t>(1, job.rows_per_second_max / sharers);
   }
   if (view.reported.contains(id)) return order;
@@ -193,12 +203,15 @@ Order Dispatcher::order_for(AttemptId id, const WorkerView& view) const {
                       .task = task.task,
                       .phase_params = phase.params,
                       .task_params = phase.tasks[task.task].params,
-                      .inputs = task.phase == 0 ? std::vector<DataFile>()
-                                                : output_files(job.phases[task.phase - 1])};
+                      .inputs = inputs_of(job, task.phase)};
   return order;
 }
 
-void Dispatcher::send_orders() {
+void Dispatcher::send_orders(Millis now) {
+  if (now >= next_sharer_count_) {
+    next_sharer_count_ = now + check_interval;
+    rate_sharers_.clear();
+  }
   for (const std::string& worker : std::exchange(awaiting_orders_, {})) {
     WorkerView* view = roster_.find(worker);
     if (view == nullptr || !view->peer) continue;

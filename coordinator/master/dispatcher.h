@@ -21,9 +21,14 @@ class Dispatcher {
 
   void expire_workers(Millis now);
   void grant(Millis now);
-  void send_orders();
+  void send_orders(Millis now);
 
  private:
+  struct PhaseInputs {
+    uint32_t phase = 0;
+    std::vector<DataFile> files;
+  };
+
   void settle(AttemptReport& report, Millis now);
   void settle_failure(AttemptId id, TaskRef task, const Failure& failure, Millis now);
   bool rebuild_lost_input(TaskRef reader, const Failure& failure, Millis now);
@@ -31,7 +36,8 @@ class Dispatcher {
   WorkerView* with_room(const std::string& worker, Millis now);
   void grant_to(const std::string& worker, WorkerView& view, TaskRef task, Millis now);
   void copy_stragglers(Millis now);
-  [[nodiscard]] Order order_for(AttemptId id, const WorkerView& view) const;
+  const std::vector<DataFile>& inputs_of(const Job& job, uint32_t phase);
+  Order order_for(AttemptId id, const WorkerView& view);
 
   Journal& journal_;
   const State& state_;
@@ -41,9 +47,13 @@ class Dispatcher {
   Scheduler scheduler_;
   std::set<std::string> maybe_idle_;
   std::set<std::string> awaiting_orders_;
+  // Kept so that an order costs no walk over all tasks or attempts.
+  std::map<JobId, PhaseInputs> inputs_;
+  std::map<JobId, uint64_t> rate_sharers_;
   uint64_t sequence_ = 0;
   Millis next_expiry_check_{};
   Millis next_straggler_check_{};
+  Millis next_sharer_count_{};
 };
 
 }  // namespace sidekey

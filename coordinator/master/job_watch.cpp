@@ -5,7 +5,16 @@
 namespace sidekey {
 namespace {
 
-constexpr Millis watch_moment{200};
+// A status walks all the job's tasks, so a large job gives one less often. Else watching it would
+// cost the square of its size.
+Millis watch_moment(const State& state, JobId id) {
+  constexpr Millis moment_min{200};
+  constexpr size_t tasks_per_ms = 50;
+  size_t tasks = 0;
+  if (const auto job = state.jobs.find(id); job != state.jobs.end())
+    for (const Phase& phase : job->second.phases) tasks += phase.tasks.size();
+  return std::max(moment_min, Millis(tasks / tasks_per_ms));
+}
 
 // The furthest live attempt of each running task.
 using RunningTasks = std::map<TaskRef, TaskStatus>;
@@ -109,7 +118,7 @@ void JobWatch::watch(PeerId peer, uint64_t request, WatchJob watch, Millis now) 
   watchers_.push_back({.peer = peer,
                        .request = request,
                        .watch = watch,
-                       .due = watch.wait ? now + watch_moment : now});
+                       .due = watch.wait ? now + watch_moment(state_, watch.job) : now});
 }
 
 void JobWatch::answer(Millis now) {

@@ -123,7 +123,7 @@ void Master::step(Millis elapsed) {
     sweeper_.on_files_released();
   }
   dispatcher_.grant(now_);
-  dispatcher_.send_orders();
+  dispatcher_.send_orders(now_);
   reads_.route(now_);
   watch_.answer(now_);
 }

@@ -23,7 +23,6 @@ void Sweeper::run(Millis now) {
   try {
     if (snapshot_due) {
       journal_.checkpoint();
-
       last_snapshot_ = now;
     }
     if (sweep_wanted_ || now - last_sweep_ >= sweep_interval) {
@@ -44,6 +43,7 @@ void Sweeper::sweep() {
   if (!dead.empty()) journal_.checkpoint();
   journal_.require_store_is_ours();
   for (const std::string& name : dead) store_.remove(name);
+  journal_.remove_old_snapshots();
 }
 
 }  // namespace sidekey

@@ -27,7 +27,6 @@ class Sweeper {
   const ClientFiles& clients_;
 
   bool sweep_wanted_ = true;
-
   Millis last_sweep_{};
   Millis last_snapshot_{};
   Millis resting_until_{};
