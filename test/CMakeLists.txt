@@ -13,6 +13,4 @@ set_source_files_properties(
 add_dependencies(sidekey_tests sidekey)
 catch_discover_tests(sidekey_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/simulation/CMakeLists.txt)
-  add_subdirectory(simulation)
-endif()
+add_subdirectory(simulation)

@@ -1,0 +1,104 @@
+#include "test/simulation/client.h"
+
+#include <algorithm>
+
+#include "query/reads.h"
+#include "shared/codec/wire.h"
+
+namespace sidekey::sim {
+
+Client::Client(World& world, Switchboard& switchboard, const Auditor& auditor, Process& process,
+               const std::vector<std::string>& coordinators)
+    : world_(world),
+      auditor_(auditor),
+      host_(world, switchboard, process),
+      link_(host_, host_, coordinators) {
+  host_.start(*this);
+}
+
+void Client::on_message(PeerId peer, Message message) {
+  if (auto* welcome = std::get_if<Welcome>(&message)) link_.on_welcome(peer, std::move(*welcome));
+  if (auto* reply = std::get_if<Reply>(&message);
+      reply != nullptr && unanswered_.erase(reply->id) > 0)
+    replies_[reply->id] = std::move(*reply);
+}
+
+void Client::tick() {
+  link_.tick();
+  if (link_.master() == nullptr ||
+      std::exchange(sent_generation_, link_.generation()) == link_.generation())
+    return;
+  for (const auto& [id, request] : unanswered_) host_.send(link_.master()->peer, request);
+}
+
+uint64_t Client::send(Body body) {
+  const uint64_t id = ++last_request_;
+  const Request& request = unanswered_[id] = {.id = id, .body = std::move(body)};
+  if (link_.master() != nullptr) host_.send(link_.master()->peer, request);
+  return id;
+}
+
+Reply Client::await(uint64_t request) {
+  world_.wait_until([&] { return replies_.contains(request); });
+  Reply reply = std::move(replies_.extract(request).mapped());
+  if (const auto* failure = std::get_if<Failure>(&reply.body)) rethrow(*failure);
+  return reply;
+}
+
+Submit Client::stamp(Submit submit) {
+  world_.wait_until([&] { return link_.master() != nullptr; });
+  submit.request_id = fmt::format("{}/{}", host_.process().name, ++last_request_);
+  submit.first_possible_job = link_.master()->welcome.next_job;
+  return submit;
+}
+
+JobStatus Client::submit(Submit submit) {
+  if (submit.request_id.empty()) submit = stamp(std::move(submit));
+  auto status = call<JobStatus>(submit);
+  world_.require(status.id == auditor_.job_of(submit.request_id),
+                 "request {} was acknowledged as job {}, and the log disagrees", submit.request_id,
+                 status.id);
+  return status;
+}
+
+JobStatus Client::wait_for(JobId job) {
+  while (true) {
+    auto status = call<JobStatus>(WatchJob{.job = job, .wait = true});
+    if (status.state != JobState::running) return status;
+  }
+}
+
+Table Client::table(const std::string& name) {
+  return call<TableList>(GetTables{.name = name}).tables.at(0);
+}
+
+Answer Client::query(const std::string& table, QueryRequest request,
+                     const std::function<void()>& after_each_page) {
+  Answer answer;
+  Schema result;
+  for (std::vector<QueryCursor> remaining;; remaining.pop_back()) {
+    const auto read = call<ReadResult>(Read{.table = table,
+                                            .revision = answer.revision,
+                                            .kind = query_read,
+                                            .params = encode(request)});
+    const auto page = decode<QueryPage>(read.bytes);
+    if (!request.cursor) {
+      answer = {.indexes = page.indexes, .revision = read.revision};
+      result = page.result;
+    }
+    for_each_row(result, page.rows, [&](std::span<const Cell> cells) {
+      TextRow& row = answer.rows.emplace_back();
+      for (size_t i = 0; i < cells.size(); ++i)
+        row.push_back(cells[i].present ? format_cell(result.columns[i].type, cells[i]) : "");
+      return true;
+    });
+    after_each_page();
+    remaining.append_range(page.remaining);
+    if (remaining.empty()) break;
+    request.cursor = remaining.back();
+  }
+  std::ranges::sort(answer.rows);
+  return answer;
+}
+
+}  // namespace sidekey::sim

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "query/query.h"
+#include "shared/rpc/master_link.h"
+#include "test/simulation/auditor.h"
+#include "test/simulation/network.h"
+
+namespace sidekey::sim {
+
+// A row of an answer: each cell as text, and a missing one as empty text.
+using TextRow = std::vector<std::string>;
+
+struct Answer {
+  std::vector<TextRow> rows;  // Sorted.
+  std::vector<std::string> indexes;
+  uint64_t revision = 0;
+};
+
+// Rides through failovers just as cli/client.h does: it sends a request again when the master
+// changes, and at no other time. Its calls block, in a fiber or outside one.
+class Client final : private Actor {
+ public:
+  using Body = decltype(Request::body);
+
+  Client(World& world, Switchboard& switchboard, const Auditor& auditor, Process& process,
+         const std::vector<std::string>& coordinators);
+
+  [[nodiscard]] World& world() const { return world_; }
+  [[nodiscard]] Host& host() { return host_; }
+  [[nodiscard]] uint64_t master_changes() const { return link_.generation(); }
+
+  uint64_t send(Body body);
+  // Throws the reply if it is a Failure.
+  Reply await(uint64_t request);
+  template <class Result>
+  Result call(Body body) {
+    return std::get<Result>(await(send(std::move(body))).body);
+  }
+
+  // Gives the request its id, under which it runs once however often it is sent.
+  Submit stamp(Submit submit);
+  // Stamps the request if need be, and checks that the job in the reply is the one in the log.
+  JobStatus submit(Submit submit);
+  JobStatus wait_for(JobId job);
+  JobStatus run(Submit submit) { return wait_for(this->submit(std::move(submit)).id); }
+
+  Table table(const std::string& name);
+  // Reads every page, of about `request.rows_max` rows each.
+  Answer query(
+      const std::string& table, QueryRequest request,
+      const std::function<void()>& after_each_page = [] {});
+
+ private:
+  void on_message(PeerId peer, Message message) override;
+  void on_closed(PeerId peer) override { link_.on_closed(peer); }
+  void tick() override;
+
+  World& world_;
+  const Auditor& auditor_;
+  Host host_;
+  MasterLink link_;
+  uint64_t last_request_ = 0;
+  uint64_t sent_generation_ = 0;
+  std::map<uint64_t, Request> unanswered_;
+  std::map<uint64_t, Reply> replies_;
+};
+
+}  // namespace sidekey::sim

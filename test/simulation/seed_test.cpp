@@ -1,0 +1,28 @@
+#include "test/simulation/seed.h"
+
+#include <catch2/catch_test_macros.hpp>
+#include <set>
+
+#include "test/simulation/scale.h"
+
+namespace sidekey::sim {
+
+TEST_CASE("a seed replays exactly, whatever ran before it") {
+  constexpr uint64_t seeds = 20;
+  std::vector<uint64_t> hashes;
+  hashes.reserve(seeds);
+  for (uint64_t seed = 0; seed < seeds; ++seed) hashes.push_back(run_seed(seed).trace_hash);
+  for (uint64_t seed = seeds; seed-- > 0;) CHECK(run_seed(seed).trace_hash == hashes[seed]);
+  CHECK(std::set(hashes.begin(), hashes.end()).size() == seeds);
+}
+
+TEST_CASE("a task costs the coordinator no more in a large job than in a small one") {
+  const ScaleResult small = run_at_scale(100, 2000);
+  const ScaleResult large = run_at_scale(100, 20'000);
+  CHECK(large.tasks_done == 20'000);
+  CHECK(large.cpu_microseconds_per_task < 3 * small.cpu_microseconds_per_task);
+  CHECK(large.log_bytes_per_task < 400);
+  CHECK(large.log_bytes_max < large.snapshot_bytes_max);
+}
+
+}  // namespace sidekey::sim

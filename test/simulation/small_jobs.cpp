@@ -1,0 +1,80 @@
+#include "test/simulation/small_jobs.h"
+
+#include <deque>
+#include <set>
+
+#include "jobs/build/index_scan.h"
+#include "shared/codec/wire.h"
+#include "shared/model/limits.h"
+
+namespace sidekey::sim {
+namespace {
+
+// The kinds whose second phase returns a MapSummary.
+const std::set<std::string> shuffling_kinds{"build", "load", "verify"};
+// Makes about 15 rows weigh as much as the smallest share.
+constexpr uint64_t weight_factor = 3000;
+constexpr size_t padding_bytes = 65 * kibibyte;
+
+class SmallKind final : public JobKind {
+ public:
+  SmallKind(const JobKind& real, bool pads) : real_(real), pads_(pads) {}
+
+  [[nodiscard]] Admission admit(const Catalog& catalog, JobId job,
+                                const Submit& submit) const override {
+    return real_.admit(catalog, job, submit);
+  }
+
+  [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
+    Planning few_slots = planning;
+    few_slots.slots = 1;
+    Step step = real_.advance(job, few_slots);
+    if (auto* phase = std::get_if<Phase>(&step);
+        phase != nullptr && pads_ && job.phases.size() == reduce_phase)
+      phase->params.resize(padding_bytes);
+    return step;
+  }
+
+  [[nodiscard]] std::optional<std::string> obsolete(const Job& job,
+                                                    const Catalog& catalog) const override {
+    return real_.obsolete(job, catalog);
+  }
+
+  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job,
+                                              const Catalog& catalog) const override {
+    return real_.undo(job, catalog);
+  }
+
+  TaskResult run(const Assignment& assignment, TaskContext& context) const override {
+    TaskResult result = real_.run(assignment, context);
+    if (assignment.phase != map_phase) return result;
+    auto summary = decode<MapSummary>(result.summary);
+    for (StreamSummary& stream : summary.streams)
+      for (Sample& sample : stream.samples) sample.weight *= weight_factor;
+    result.summary = encode(summary);
+    return result;
+  }
+
+ private:
+  const JobKind& real_;
+  bool pads_;
+};
+
+JobKinds wrap_kinds(bool large_plans) {
+  static std::deque<SmallKind> wrappers;
+  JobKinds kinds = job_kinds();
+  for (auto& [name, kind] : kinds)
+    if (shuffling_kinds.contains(name))
+      kind = &wrappers.emplace_back(*kind, large_plans && name == "build");
+  return kinds;
+}
+
+}  // namespace
+
+const JobKinds& small_job_kinds(bool large_plans) {
+  static const JobKinds plain = wrap_kinds(false);
+  static const JobKinds padded = wrap_kinds(true);
+  return large_plans ? padded : plain;
+}
+
+}  // namespace sidekey::sim
