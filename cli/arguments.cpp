@@ -27,7 +27,7 @@ std::vector<std::string> Arguments::list(const std::string& name) const {
     int depth = 0;
     for (size_t i = 0; i < value.size(); ++i) {
       const char c = value[i];
-      if (c == '"' && !(quoted && value[i + 1] == '"')) {
+      if (c == '"' && (!quoted || value[i + 1] != '"')) {
         quoted = !quoted;
       } else if (!quoted && depth == 0 && c == ',') {
         items.emplace_back();

@@ -1,5 +1,8 @@
 #include "cli/paged_query.h"
 
+#include <deque>
+#include <ranges>
+
 #include "query/reads.h"
 #include "shared/codec/wire.h"
 
@@ -41,8 +44,8 @@ void PagedQuery::for_each(const std::function<bool(std::span<const Cell>)>& visi
                          .remaining = std::move(summary_.remaining)};
        ;) {
     if (!for_each_row(summary_.result, page.rows, visit)) return;
-    for (auto cursor = page.remaining.rbegin(); cursor != page.remaining.rend(); ++cursor)
-      parts.push_front({.cursor = std::move(*cursor)});
+    for (QueryCursor& cursor : std::views::reverse(page.remaining))
+      parts.push_front({.cursor = std::move(cursor)});
     if (parts.empty()) return;
     for (auto part = parts.begin();
          part != parts.end() && (asked < pages_ahead_max || part == parts.begin()); ++part) {

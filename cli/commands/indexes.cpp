@@ -7,6 +7,7 @@
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
 #include "cli/row_printer.h"
+#include "indexes/global/key_column.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 
@@ -21,7 +22,9 @@ std::string describe_split_keys(const Index& index, OutputFormat format) {
   for (const std::string& key : index.data.split_keys) {
     if (brief && shown.size() == table_keys_max)
       return fmt::format("[{},...]", fmt::join(shown, ","));
-    shown.push_back(format_split_key(index.def, brief ? key.substr(0, table_key_bytes_max) : key));
+    // Only text can be cut short and still be read.
+    const bool cut = brief && is_text(key_type(index.def.key[0]));
+    shown.push_back(format_split_key(index.def, cut ? key.substr(0, table_key_bytes_max) : key));
   }
   return shown.empty() ? "" : fmt::format("[{}]", fmt::join(shown, ","));
 }

@@ -1,6 +1,7 @@
 #include "indexes/global/entry_encoder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "indexes/global/key_column.h"
 #include "shared/base/text.h"
@@ -85,7 +86,7 @@ char* EntryEncoder::put_key_columns(char* out, const Batch& batch, uint32_t row)
     const KeyColumn& key = *part.column;
     out = put_key_cell(out, key_type(key),
                        part.checked ? fit(key, cell, batch.keys.text(row)) : cell);
-    if (static_cast<size_t>(out - start) > index_key_bytes_max) [[unlikely]]
+    if (std::cmp_greater(out - start, index_key_bytes_max)) [[unlikely]]
       refuse_cell(key, cell, batch.keys.text(row),
                   fmt::format("which makes the key longer than {} bytes", index_key_bytes_max));
   }

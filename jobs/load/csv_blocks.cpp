@@ -22,6 +22,26 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   refuse("{} is not UTF-8 text; save it as UTF-8, or convert it with iconv", quote(file.name));
 }
 
+// Arrow reads on after a closing quote. It would drop the quotes of `"Big" Joe`, and join all the
+// rows between two stray quotes into one cell.
+void require_whole_quotes(std::string_view rows, char delimiter, const InputFile& file) {
+  const auto is_edge = [&](size_t at) {
+    return rows[at] == delimiter || rows[at] == '\n' || rows[at] == '\r';
+  };
+  for (size_t at = rows.find('"'); at < rows.size(); at = rows.find('"', at + 1)) {
+    if (at > 0 && !is_edge(at - 1)) continue;
+    const size_t start = at;
+    at = rows.find('"', at + 1);
+    while (at < rows.size() - 1 && rows[at + 1] == '"') at = rows.find('"', at + 2);
+    if (at >= rows.size() - 1) return;
+    if (!is_edge(at + 1))
+      refuse(
+          "{} has text after a closing quote, in {}; quote the whole cell, and double the quotes "
+          "inside it",
+          quote(file.name), quote(rows.substr(start, at + 2 - start)));
+  }
+}
+
 }  // namespace
 
 CsvBlocks::CsvBlocks(const InputFile& file, const std::string& delimiter, TaskContext& context)
@@ -88,11 +108,15 @@ size_t CsvBlocks::parse(int32_t columns, int32_t rows_max) {
         std::make_unique<arrow::csv::BlockParser>(arrow::system_memory_pool(), options_, columns,
                                                   static_cast<int64_t>(rows_before_) + 2, rows_max);
     uint32_t size = 0;
-    if (!unread().empty()) check_read(parser_->Parse(unread(), &size), file_);
+    // Arrow takes a header of only blank lines for an error of its own.
+    const bool blank = unread().find_first_not_of("\r\n") == std::string_view::npos;
+    if (columns < 0 ? !blank : !unread().empty())
+      check_read(parser_->Parse(unread(), &size), file_);
     if (!arrow::util::ValidateUTF8(unread().substr(0, size))) refuse_encoding(file_);
+    require_whole_quotes(unread().substr(0, size), options_.delimiter, file_);
     consume(size);
     if (parser_->num_rows() > 0) return parser_->num_rows();
-    if (ended_ && unread().find_first_not_of("\r\n") == std::string_view::npos) return 0;
+    if (ended_ && blank) return 0;
     if (ended_) refuse("{} opens a quote that is never closed", here());
     if (unread().size() > row_bytes_max)
       refuse("{} is longer than {}, or opens a quote that is never closed", here(),

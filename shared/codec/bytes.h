@@ -66,14 +66,14 @@ class ByteReader {
 
   std::string_view take(size_t size) {
     if (size > rest_.size()) fail_short();
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken(rest_.begin(), size);
     rest_.remove_prefix(size);
     return taken;
   }
 
   template <class T>
   T fixed() {
-    return load<T>(take(sizeof(T)).data());
+    return load<T>(take(sizeof(T)).begin());
   }
 
   uint64_t varint() {

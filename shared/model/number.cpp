@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <limits>
+#include <utility>
 
 #include "shared/codec/ordered.h"
 #include "shared/model/type.h"
@@ -53,7 +54,7 @@ std::optional<Number> Number::parse(std::string_view text) {
 Number::Scaled Number::scaled(unsigned scale) const {
   if (digits_.empty()) return {.floor = 0, .exact = true};
   const int64_t whole_digits = exponent_ + scale;
-  if (whole_digits > decimal_digits_max) {
+  if (std::cmp_greater(whole_digits, decimal_digits_max)) {
     constexpr Wide beyond = power_of_ten(decimal_digits_max);
     return {.floor = negative_ ? -beyond : beyond, .exact = false};
   }
