@@ -11,7 +11,7 @@ namespace sidekey::test {
 namespace {
 
 Words with_binary(Words words) {
-  words.insert(words.begin(), SIDEKEY_BINARY);
+  words.insert(words.begin(), binary_path());
   return words;
 }
 
@@ -66,8 +66,12 @@ std::string write_file(const std::string& path, std::string_view bytes) {
   return path;
 }
 
+std::string binary_path() { return SIDEKEY_BINARY; }
+
+std::string source_path(const std::string& name) { return SIDEKEY_SOURCE_DIR "/" + name; }
+
 std::string shared_data(const std::string& name) {
-  const std::string path = SIDEKEY_SOURCE_DIR "/../shared/data/" + name;
+  std::string path = source_path("../shared/data/" + name);
   if (!std::filesystem::exists(path)) SKIP("../shared/data/" + name + " is absent");
   return path;
 }

@@ -56,6 +56,9 @@ std::string read_file(const std::string& path);
 // Returns `path`.
 std::string write_file(const std::string& path, std::string_view bytes);
 
+std::string binary_path();
+// The path of a file in this repository.
+std::string source_path(const std::string& name);
 // The path of a file in ../shared/data. Skips the test, and says so, if it is absent.
 std::string shared_data(const std::string& name);
 

@@ -1,0 +1,118 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <random>
+
+#include "test/support/sandbox.h"
+#include "test/support/stock_rocksdb.h"
+
+namespace sidekey::test {
+namespace {
+
+// Notes that do not compress put the middle of every file inside a block of data.
+void load_notes(const Sandbox& sandbox) {
+  std::mt19937_64 random(6);
+  std::string csv = "id,n,note\n";
+  for (int i = 0; i < 8000; ++i) csv += fmt::format("r{:04},{},x{:x}\n", i, i, random());
+  sandbox.load_csv("t", csv, {"--key", "id"});
+}
+
+const Words covering_build{"t", "by_n=>cf:[n]", "--covered-all", "by_n=>true"};
+
+void damage(const std::string& path, const std::string& how) {
+  if (how == "flipped") flip_middle_byte(path);
+  if (how == "cut short") std::filesystem::resize_file(path, std::filesystem::file_size(path) / 2);
+  if (how == "removed") std::filesystem::remove(path);
+}
+
+}  // namespace
+
+TEST_CASE("verify lists the missing, extra and wrong entries of a rewritten index") {
+  const Sandbox sandbox;
+  load_notes(sandbox);
+  const std::string path = sandbox.store_path(sandbox.build_files(covering_build).at(0));
+  sandbox.ok({"verify", "t"});
+
+  Entries entries = ingest({path});
+  REQUIRE(entries.size() == 8000);
+  entries[4000].second.back() ^= 1;
+  entries.emplace_back(entries.back().first + "ghost", entries.back().second);
+  entries.erase(entries.begin() + 17);
+  entries.erase(entries.begin());
+  write_sst(path, entries);
+
+  const Outcome outcome = sandbox.run({"verify", "t", "--format=csv"});
+  check_failure(outcome, 1, {"2 missing, 1 extra and 1 wrong"});
+  check_same_lines(split(outcome.out, '\n'),
+                   {"index,problem,row", "by_n,missing,r0000", "by_n,missing,r0017",
+                    "by_n,wrong,r4000", "by_n,extra,r7999ghost"});
+}
+
+TEST_CASE("a damaged index file fails whatever reads it, by name") {
+  const std::string how = GENERATE("flipped", "cut short", "removed");
+  CAPTURE(how);
+  const Sandbox sandbox;
+  load_notes(sandbox);
+  const std::string file = sandbox.build_files(covering_build).at(0);
+  damage(sandbox.store_path(file), how);
+  const std::string before = sandbox.state();
+
+  check_failure(sandbox.run({"query", "t", "--use-index=by_n"}), 1, {file, "damaged"});
+  check_failure(sandbox.run({"verify", "t"}), 1, {file, "damaged"});
+  for (const std::string format : {"sst", "parquet"}) {
+    check_failure(sandbox.run({"export", "t", "by_n", sandbox / format, "--as", format}), 1,
+                  {file});
+    CHECK(std::filesystem::is_empty(sandbox / format));
+  }
+  CHECK(sandbox.state() == before);
+
+  sandbox.ok({"drop", "t", "by_n"});
+  sandbox.ok(Words{"build"} + covering_build);
+  CHECK(sandbox.answer({"t", "--use-index=by_n"}, "by_n").size() == 8000);
+}
+
+TEST_CASE("a damaged table file fails a scan and a build, by name") {
+  const std::string how = GENERATE("flipped", "cut short", "removed");
+  CAPTURE(how);
+  const Sandbox sandbox;
+  load_notes(sandbox);
+  const std::string file = sandbox.store_files().at(0);
+  const std::string sound = read_file(sandbox.store_path(file));
+  damage(sandbox.store_path(file), how);
+  const Lines before = sandbox.store_files();
+
+  check_failure(sandbox.run({"query", "t"}), 1, {file, "damaged"});
+  check_failure(sandbox.run(Words{"build"} + covering_build), 1, {file, "damaged"});
+  CHECK(sandbox.store_files() == before);
+  CHECK(sandbox.shown("t", "state") == Lines{"INACTIVE"});
+
+  write_file(sandbox.store_path(file), sound);
+  sandbox.ok(Words{"build"} + covering_build);
+  CHECK(sandbox.shown("t", "entries") == Lines{"8000"});
+}
+
+TEST_CASE("a row that does not fit fails the build once, and is named") {
+  const auto [cell, spec, problem] = GENERATE(table<std::string, std::string, std::string>({
+      {std::string(9000, 'x'), "cf:[q]", "longer than 8192 bytes"},
+      {"twelve", "cf:[q->INTEGER]", "no INTEGER"},
+      {"2147483648", "cf:[q->INTEGER]", "no INTEGER"},
+      {"1.5x", "cf:[id],[q->DOUBLE]", "no DOUBLE"},
+  }));
+  CAPTURE(spec);
+  std::string csv = "id,q\n";
+  for (int i = 0; i < 5000; ++i)
+    csv += fmt::format("r{:04},{}\n", i, i == 4321 ? cell : std::to_string(i));
+  const Sandbox sandbox;
+  sandbox.load_csv("t", csv, {"--key", "id"});
+  const Lines before = sandbox.store_files();
+
+  check_failure(sandbox.run({"build", "t", "by_q=>" + spec}), 1,
+                {"'r4321'", "'cf:q'", cell.substr(0, 20), problem});
+  CHECK(sandbox.store_files() == before);
+  CHECK(sandbox.shown("t", "state") == Lines{"INACTIVE"});
+  const auto job = sandbox.rows({"job", "show", "2"}).at(0);
+  CHECK(job.at("state") == "failed");
+  // An attempt that is to be retried leaves an event.
+  CHECK(job.at("events").as_array().empty());
+}
+
+}  // namespace sidekey::test
