@@ -34,9 +34,10 @@ DrillResult Drill::run(const Workload& workload, const std::filesystem::path& et
     try {
       script(*drill);
     } catch (const ScanOver&) {
-      drill->note("the scan was over before the fault; a drill needs more rows");
+      drill->note("the scan was over before the fault");
     }
     drill->resume_paused_workers();
+    drill->wait_for_pair();
     DrillResult result = drill->finish();
     throw_if_interrupted();
     return result;
@@ -172,6 +173,12 @@ void Drill::resume_paused_workers() {
   }
 }
 
+void Drill::wait_for_pair() {
+  if (!takeover_) return;
+  for (const LocalCoordinator& each : cluster_.coordinators()) cluster_.wait_until_joined(each);
+  note(fmt::format("{} is master, and the other stands by", cluster_.master().program->name()));
+}
+
 DrillResult Drill::finish() {
   Evidence evidence{.strikes = strikes_,
                     .job = watch("the build to end", [](const JobStatus&) { return false; }),
@@ -179,7 +186,7 @@ DrillResult Drill::finish() {
   wait_for("`sidekey build` to exit", [&] { return build_->exit_status().has_value(); });
   evidence.build_status = wait_for_exit(*build_);
   evidence.checksum = checksum_printed_by(*build_);
-  note(fmt::format("`sidekey build` exited {}: {} tasks, {} redone, {} attempts lost",
+  note(fmt::format("`sidekey build` exited {}: tasks {}, redone {}, attempts lost {}",
                    evidence.build_status, evidence.job.tasks_total, evidence.job.tasks_redone,
                    evidence.job.attempts_lost));
   // The checksum is of what was written; this shows that no woken process has harmed it since.

@@ -49,6 +49,7 @@ class Drill {
   void start_build(Millis scan_time);
   Strike& aim(const std::string& fault);
   void resume_paused_workers();
+  void wait_for_pair();
   DrillResult finish();
   // Polls until `reached`, or the job's end; gives up if the job stands still.
   JobStatus watch(std::string_view what, const std::function<bool(const JobStatus&)>& reached);

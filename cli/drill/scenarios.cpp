@@ -9,20 +9,16 @@ namespace sidekey {
 namespace {
 
 constexpr Millis one_fault_scan_time{3000};
-constexpr Millis random_scan_time{5000};
+constexpr Millis random_scan_time{6000};
 // Longer than the master's lease.
 constexpr Millis etcd_outage{2500};
 
-// A fault leaves the cluster with a master and a standby, so that another can follow.
+// A fault is mended as soon as the build runs again. It does not wait for what it restarted, since
+// on a busy machine the scan would be over before the next fault.
 struct Fault {
   const char* name;
   void (*inject)(Drill& drill, const std::string& name, size_t choice);
 };
-
-void wait_for_standby(Drill& drill, const LocalCoordinator& coordinator) {
-  drill.cluster().wait_until_joined(coordinator);
-  drill.note(coordinator.program->name() + " is back, as the standby");
-}
 
 void kill_master(Drill& drill, const std::string& name, size_t /*choice*/) {
   const LocalCoordinator& master = drill.aim_at_master(name);
@@ -30,7 +26,7 @@ void kill_master(Drill& drill, const std::string& name, size_t /*choice*/) {
   drill.note("killed the master, " + master.program->name());
   drill.wait_for_takeover();
   master.program->restart();
-  wait_for_standby(drill, master);
+  drill.note(fmt::format("started {} again", master.program->name()));
 }
 
 void stop_master(Drill& drill, const std::string& name, size_t /*choice*/) {
@@ -44,7 +40,7 @@ void stop_master(Drill& drill, const std::string& name, size_t /*choice*/) {
   wait_for("the old master to exit", [&] { return master.program->exit_status().has_value(); });
   if (master.program->exit_status() != 0) refuse("the old master did not exit with status 0");
   master.program->restart();
-  wait_for_standby(drill, master);
+  drill.note(fmt::format("started {} again", master.program->name()));
 }
 
 void pause_master(Drill& drill, const std::string& name, size_t /*choice*/) {
@@ -54,7 +50,6 @@ void pause_master(Drill& drill, const std::string& name, size_t /*choice*/) {
   drill.wait_for_takeover();
   master.program->resume();
   drill.note("woke " + master.program->name());
-  wait_for_standby(drill, master);
 }
 
 void cut_master(Drill& drill, const std::string& name, size_t /*choice*/) {
@@ -64,7 +59,6 @@ void cut_master(Drill& drill, const std::string& name, size_t /*choice*/) {
   drill.wait_for_takeover();
   master.etcd_link->mend();
   drill.note("mended the cut, which delivers the old master's requests late");
-  wait_for_standby(drill, master);
 }
 
 void kill_both(Drill& drill, const std::string& name, size_t /*choice*/) {
@@ -74,7 +68,6 @@ void kill_both(Drill& drill, const std::string& name, size_t /*choice*/) {
   for (const LocalCoordinator& each : both) each.program->restart();
   drill.note("killed both coordinators, and started them again");
   drill.wait_for_takeover();
-  for (const LocalCoordinator& each : both) drill.cluster().wait_until_joined(each);
 }
 
 void restart_etcd(Drill& drill, const std::string& name, size_t /*choice*/) {
@@ -122,7 +115,7 @@ Scenario alone(const Fault& fault) {
 
 // Each outage lets the running tasks finish, and a scan has only four tasks a slot: room for two.
 void inject_at_random(Drill& drill, uint64_t seed) {
-  constexpr uint64_t delay_ms_max = 400;
+  constexpr uint64_t delay_ms_max = 300;
   // The engine's numbers are the same everywhere, which those of the distributions are not.
   std::mt19937_64 random(seed);
   const auto pick = [&](const auto& faults) { return faults[random() % faults.size()]; };
