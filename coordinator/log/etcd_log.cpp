@@ -70,7 +70,9 @@ json::value leased_to(const std::string& key, int64_t lease) {
 json::array one_step(std::string_view kind, json::object request) {
   json::object step;
   step[kind] = std::move(request);
-  return json::array(1, step);
+  json::array steps;
+  steps.emplace_back(std::move(step));
+  return steps;
 }
 
 // One tenure of the master's key. The revision alone would not do: an etcd that replaces a lost one
