@@ -18,9 +18,9 @@ TEST_CASE("a seed replays exactly, whatever ran before it") {
 
 TEST_CASE("a task costs the coordinator no more in a large job than in a small one") {
   const ScaleResult small = run_at_scale(100, 2000);
-  const ScaleResult large = run_at_scale(100, 20'000);
-  CHECK(large.tasks_done == 20'000);
-  CHECK(large.cpu_microseconds_per_task < 3 * small.cpu_microseconds_per_task);
+  const ScaleResult large = run_at_scale(100, 60'000);
+  CHECK(large.tasks_done == 60'000);
+  CHECK(large.cpu_microseconds_per_task < 2 * small.cpu_microseconds_per_task);
   CHECK(large.log_bytes_per_task < 400);
   CHECK(large.log_bytes_max < large.snapshot_bytes_max);
 }
