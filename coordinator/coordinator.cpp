@@ -84,7 +84,7 @@ void Coordinator::tick() {
 }
 
 void Coordinator::report_trouble(const Error& error) {
-  if (error.kind() == ErrorKind::invalid) throw error;
+  if (error.kind() == ErrorKind::invalid) refuse("{}", error.what());
   if (error.kind() == ErrorKind::corrupt) {
     if (damage_sightings_++ == 0) damaged_since_ = clock_.now();
     if (settings_.embedded || (damage_sightings_ >= damage_sightings_min &&
@@ -106,7 +106,8 @@ void Coordinator::follow() {
 // So that the master can list this standby, and tell workers of it.
 void Coordinator::greet_master(const std::string& address) {
   if (address != master_address_) {
-    if (master_peer_) network_.close(*std::exchange(master_peer_, std::nullopt));
+    if (master_peer_) network_.close(*master_peer_);
+    master_peer_.reset();
     master_address_ = address;
     next_greeting_ = {};
     if (!address.empty()) log_info("standing by for the master at {}", address);

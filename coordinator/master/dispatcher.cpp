@@ -214,11 +214,12 @@ void Dispatcher::send_orders(Millis now) {
   }
   for (const std::string& worker : std::exchange(awaiting_orders_, {})) {
     WorkerView* view = roster_.find(worker);
-    if (view == nullptr || !view->peer) continue;
+    const std::optional<PeerId> peer = view != nullptr ? view->peer : std::nullopt;
+    if (!peer) continue;
     std::erase_if(view->granted, [&](AttemptId id) { return !state_.attempts.contains(id); });
     Orders orders{.epoch = state_.epoch, .sequence = ++sequence_};
     for (const AttemptId id : view->granted) orders.attempts.push_back(order_for(id, *view));
-    outbox_.send(*view->peer, std::move(orders));
+    outbox_.send(*peer, std::move(orders));
   }
 }
 

@@ -64,11 +64,15 @@ void MasterLink::tick() {
     // Time in which this process did not run says nothing about the other.
     if (now - candidate.next_try > hello_interval) candidate.heard = now;
     if (candidate.peer && now - candidate.heard > silence_max) {
-      network_.close(*candidate.peer);
-      on_closed(*candidate.peer);
+      const PeerId silent = *candidate.peer;
+      network_.close(silent);
+      on_closed(silent);
       continue;
     }
-    if (!candidate.peer) candidate = {.peer = network_.connect(address), .heard = now};
+    if (!candidate.peer) {
+      candidate.peer = network_.connect(address);
+      candidate.heard = now;
+    }
     network_.send(*candidate.peer, Hello());
     candidate.next_try = now + hello_interval;
   }

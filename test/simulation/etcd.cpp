@@ -117,7 +117,7 @@ class Etcd::Session final : public Log {
   }
 
   template <class Effect>
-  std::invoke_result_t<Effect> call(std::string_view name, Effect effect,
+  std::invoke_result_t<Effect> call(std::string_view name, const Effect& effect,
                                     std::optional<Fate> forced = {}) {
     world_.step(name);
     const Fate fate = forced ? *forced : draw_fate();

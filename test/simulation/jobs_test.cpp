@@ -55,11 +55,8 @@ TEST_CASE("the sweeper spares an upload until its client leaves") {
 }
 
 TEST_CASE("a long query keeps its index through a drop, or fails; it never comes up short") {
-  const auto [drops, fails_over, succeeds] = GENERATE(table<bool, bool, bool>({
-      {true, false, true},
-      {false, true, true},
-      {true, true, false},
-  }));
+  const bool drops = GENERATE(false, true);
+  const bool fails_over = GENERATE(false, true);
   CAPTURE(drops, fails_over);
   Scene scene;
   scene.build();
@@ -74,7 +71,8 @@ TEST_CASE("a long query keeps its index through a drop, or fails; it never comes
       scene.world.sleep(two_sweeps);
     });
   };
-  if (succeeds) {
+  // A new master takes a reader back only if the table is unchanged.
+  if (!drops || !fails_over) {
     CHECK(query().rows == expected_rows(scene.rows, most_rows));
     CHECK(pages > 1);
   } else {

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstdio>
+#include <iostream>
 #include <vector>
 
 #include "shared/base/error.h"
@@ -85,7 +86,7 @@ int main(int count, char** words) {
   try {
     return sidekey::sim::run({words + 1, words + count});
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    std::cerr << error.what() << '\n';
     return 2;
   }
 }
