@@ -50,7 +50,14 @@ const ColumnDef& find_column(const Table& table, const ColumnRef& reference) {
 }
 
 const ColumnDef& find_column(const Table& table, const std::string& name) {
-  if (!name.contains(':') || !has_family(table.schema, family_of(name)))
+  const auto& columns = table.schema.columns;
+  // A file's header may give a qualifier that itself starts with a family's name.
+  const auto has_it_as_qualifier = [&](const ColumnDef& column) {
+    return qualifier_of(column.name) == name;
+  };
+  if (!name.contains(':') || !has_family(table.schema, family_of(name)) ||
+      (!std::ranges::contains(columns, name, &ColumnDef::name) &&
+       std::ranges::any_of(columns, has_it_as_qualifier)))
     return find_column(table, ColumnRef{.qualifier = name});
   return find_column(table, ColumnRef{.family = std::string(family_of(name)),
                                       .qualifier = std::string(qualifier_of(name))});

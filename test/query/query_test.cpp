@@ -62,6 +62,13 @@ TEST_CASE("text that is no number is unknown when compared with one") {
   }
 }
 
+TEST_CASE("a column can be asked for by the name that its header gave it") {
+  const Sandbox sandbox;
+  sandbox.load_csv("t", "a:b,x y,cf:z\n1,2,3\n4,5,6\n");
+  CHECK(sandbox.answer({"t", "--columns", "cf:z,x y,a:b", "--where", R"("cf:z" = 6 AND "x y" = 5)"},
+                       "") == Lines{"6,5,4"});
+}
+
 TEST_CASE("an answer of many pages holds each row once") {
   // The keys alone fill more than one call's fetch, and the rows many pages of 2 MiB.
   constexpr int row_count = 45'000;
