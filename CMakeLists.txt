@@ -17,8 +17,10 @@ find_package(CapnProto CONFIG REQUIRED)
 find_package(Catch2 3 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(Parquet CONFIG REQUIRED)
+find_package(re2 CONFIG REQUIRED)
 find_package(RocksDB CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
+find_library(EDIT_LIBRARY edit REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_program(ETCD_BINARY etcd)
@@ -28,12 +30,13 @@ include(cmake/folders.cmake)
 sidekey_folder(shared Boost::json CapnProto::capnp fmt::fmt RocksDB::rocksdb-shared
                spdlog::spdlog Threads::Threads ${XXHASH_LIBRARY})
 sidekey_folder(indexes sidekey_shared)
-sidekey_folder(query sidekey_indexes)
+sidekey_folder(query sidekey_indexes re2::re2)
 sidekey_folder(jobs sidekey_indexes Arrow::arrow_shared Parquet::parquet_shared
                ${LZ4_LIBRARY})
 sidekey_folder(coordinator sidekey_jobs)
 sidekey_folder(worker sidekey_jobs sidekey_query)
-sidekey_folder(cli sidekey_coordinator sidekey_worker Boost::program_options)
+sidekey_folder(cli sidekey_coordinator sidekey_worker Boost::program_options
+               ${EDIT_LIBRARY})
 # Where drills look for etcd last. On one file alone, so that the others stay cached.
 set_source_files_properties(cli/drill/local_etcd.cpp PROPERTIES COMPILE_DEFINITIONS
                             "SIDEKEY_ETCD_BINARY=\"${ETCD_BINARY}\"")

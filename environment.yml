@@ -12,6 +12,8 @@ dependencies:
   - libarrow=25
   - libparquet=25
   - capnproto=1.5
+  - libedit
+  - re2
   - xxhash
   - lz4-c
   - spdlog>=1.17

@@ -5,8 +5,8 @@ import shlex
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bench.config import ROOT
@@ -52,6 +52,28 @@ def run(
         line = shlex.join(map(str, command))
         raise BenchError(f"{line} ended with status {child.returncode}:\n{tail}")
     return output
+
+
+@contextmanager
+def background(
+    command: Command, log: Path, script: Path | None = None
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Runs a command until the block ends, with `script` as stdin and `log` as stderr."""
+    with (
+        (script or Path(os.devnull)).open() as stdin,
+        log.open("w") as stderr,
+        subprocess.Popen(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=stderr) as child,
+    ):
+        try:
+            yield child
+        finally:
+            child.terminate()
+
+
+def write_script(folder: Path, lines: Sequence[str]) -> Path:
+    script = folder / "script.sql"
+    script.write_text("\n".join(lines) + "\n")
+    return script
 
 
 def peak_resident_mib(command: Command) -> float:

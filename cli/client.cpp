@@ -74,6 +74,15 @@ Reply Client::await_reply(uint64_t request) {
   return reply;
 }
 
+void Client::write(Write write) {
+  wait_until([&] { return link_.master() != nullptr; });
+  if (writer_.empty()) writer_ = random_id();
+  write.writer = writer_;
+  write.sequence = last_request_ + 1;
+  write.known_revision = link_.master()->welcome.revision;
+  call<Written>(std::move(write));
+}
+
 JobStatus Client::submit(Submit submit) {
   wait_until([&] { return link_.master() != nullptr; });
   submit.request_id = random_id();

@@ -29,6 +29,8 @@ class Client final : private Actor {
 
   // Fills in the request's id, under which it runs once however often it is sent.
   JobStatus submit(Submit submit);
+  // The same for a write, which is durable once this returns.
+  void write(Write write);
   [[nodiscard]] bool has_master() const { return link_.master() != nullptr; }
   Table table(const std::string& name) {
     return std::move(call<TableList>(GetTables{.name = name}).tables.at(0));
@@ -49,6 +51,7 @@ class Client final : private Actor {
   Endpoint endpoint_;
   MasterLink link_;
   std::function<void(Millis)> check_;
+  std::string writer_;
   uint64_t last_request_ = 0;
   uint64_t sent_generation_ = 0;
   std::map<uint64_t, Request> unanswered_;

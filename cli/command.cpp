@@ -31,9 +31,10 @@ void add_unless_set(Arguments& arguments, const Arguments& lower) {
 Arguments from_words(const Command& command, const std::vector<std::string>& words) {
   po::options_description known;
   for (const Option& option : command.options)
-    known.add_options()(option.name.c_str(),
-                        option.value.empty() ? static_cast<po::value_semantic*>(po::bool_switch())
-                                             : po::value<std::string>());
+    known.add_options()(
+        (option.letter == 0 ? option.name : option.name + "," + option.letter).c_str(),
+        option.value.empty() ? static_cast<po::value_semantic*>(po::bool_switch())
+                             : po::value<std::string>());
   known.add_options()(config_option.name.c_str(), po::value<std::string>());
   // A script that abbreviates an option would break when another is added.
   constexpr int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;

@@ -13,6 +13,7 @@ struct Option {
   std::string name;
   std::string value;  // What to call its value in the help; empty for a switch.
   std::string help;
+  char letter = 0;  // Its short form, if it has one.
 };
 
 // A command line, with what the environment and the config file add. Whatever is wrong with it

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "cli/row_printer.h"
 #include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
@@ -61,15 +63,38 @@ Submit make_submit(const Arguments& arguments, std::string kind, std::string tab
           .fingerprint = checksum(command)};
 }
 
-JobStatus wait_for_job(Client& client, JobStatus status) {
+JobStatus watch_job(Client& client, JobStatus status) {
   for (ProgressBar bar; status.state == JobState::running;) {
     bar.show(status);
     status = client.call<JobStatus>(WatchJob{.job = status.id, .wait = true});
   }
+  return status;
+}
+
+JobStatus wait_for_job(Client& client, JobStatus status) {
+  status = watch_job(client, std::move(status));
   if (status.state == JobState::failed) refuse("job {} failed: {}", status.id, status.message);
   if (status.state == JobState::cancelled)
     refuse("job {} was cancelled: {}", status.id, status.message);
   return status;
+}
+
+void wait_for_upkeep(Client& client, const std::string& table) {
+  while (true) {
+    const auto jobs = client.call<JobList>(ListJobs()).jobs;
+    const auto running = std::ranges::find_if(jobs, [&](const JobStatus& job) {
+      return job.upkeep && job.state == JobState::running && (table.empty() || job.table == table);
+    });
+    if (running == jobs.end()) return;
+    try {
+      if (const JobStatus ended = watch_job(client, *running); ended.state == JobState::failed)
+        tell(fmt::format("Warning: job {} ({} {}) failed: {}", ended.id, ended.kind, ended.table,
+                         ended.message));
+    } catch (const Error& error) {
+      // Few of these jobs are remembered, so it may have ended and gone between two looks.
+      if (error.kind() != ErrorKind::invalid) throw;
+    }
+  }
 }
 
 std::optional<JobStatus> follow_job(Client& client, const Arguments& arguments, JobStatus status) {

@@ -9,8 +9,21 @@ namespace sidekey {
 Submit make_submit(const Arguments& arguments, std::string kind, std::string table,
                    std::string request);
 
-// Shows progress until the job ends, and throws unless it ends well.
+// Shows progress until the job ends.
+JobStatus watch_job(Client& client, JobStatus status);
+// The same, and throws unless it ends well.
 JobStatus wait_for_job(Client& client, JobStatus status);
+
+// Returns once no compaction or update that the master started is running, on `table` if given.
+void wait_for_upkeep(Client& client, const std::string& table = {});
+
+// Runs a job that is one step of a command, and so is neither detached nor continued by another.
+inline JobStatus run_step(Client& client, std::string kind, std::string table,
+                          std::string request) {
+  return wait_for_job(client, client.submit({.kind = std::move(kind),
+                                             .table = std::move(table),
+                                             .request = std::move(request)}));
+}
 
 // Waits for a job that was just submitted; with --detach, prints its id and returns nothing.
 std::optional<JobStatus> follow_job(Client& client, const Arguments& arguments, JobStatus status);

@@ -17,10 +17,11 @@ constexpr int exit_usage = 2;
 
 // The indexer comes last.
 std::vector<Command> all_commands() {
-  return {load_command(),   tables_command(),  build_command(),  drop_command(),
-          show_command(),   verify_command(),  export_command(), query_command(),
-          job_command(),    cluster_command(), serve_command(),  coordinator_command(),
-          worker_command(), recover_command(), drill_command(),  indexer_command()};
+  return {load_command(),  retype_command(),      tables_command(), build_command(),
+          drop_command(),  show_command(),        verify_command(), export_command(),
+          query_command(), shell_command(),       job_command(),    cluster_command(),
+          serve_command(), coordinator_command(), worker_command(), recover_command(),
+          drill_command(), indexer_command()};
 }
 
 std::string overview(std::span<const Command> commands) {
@@ -54,6 +55,9 @@ int dispatch(std::vector<std::string> words, std::string& help_command) {
     return 0;
   }
   if (words[0] == "help") words = {words[1], "--help"};
+
+  if (words[0].ends_with("GlobalHIndexConsistencyTool") || words[0] == "-dt")
+    words = consistency_tool_as_verify(words);
 
   auto command = std::ranges::find(commands, words[0], &Command::name);
   if (command != commands.end()) {

@@ -13,26 +13,30 @@ constexpr size_t pages_ahead_max = 8;
 
 }  // namespace
 
-PagedQuery::PagedQuery(Client& client, std::string table, uint64_t revision, QueryRequest request)
+PagedQuery::PagedQuery(Client& client, std::string table, QueryRequest request)
     : client_(client),
       table_(std::move(table)),
-      revision_(revision),
+
       request_(std::move(request)),
       summary_(receive(ask(std::nullopt))) {}
 
 uint64_t PagedQuery::ask(const std::optional<QueryCursor>& cursor) {
   request_.cursor = cursor;
-  return client_.send(
-      Read{.table = table_, .revision = revision_, .kind = query_read, .params = encode(request_)});
+  return client_.send(Read{.table = table_,
+                           .revision = revision_,
+                           .kind = query_read,
+                           .params = encode(request_),
+                           .time_ms = time_ms_});
 }
 
 QueryPage PagedQuery::receive(uint64_t request) {
   const auto result = client_.await<ReadResult>(request);
   revision_ = result.revision;
+  time_ms_ = result.time_ms;
   return decode<QueryPage>(result.bytes);
 }
 
-void PagedQuery::for_each(const std::function<bool(std::span<const Cell>)>& visit) {
+void PagedQuery::for_each(const RowVisitor& visit) {
   struct Part {
     QueryCursor cursor;
     uint64_t request = 0;
@@ -56,9 +60,15 @@ void PagedQuery::for_each(const std::function<bool(std::span<const Cell>)>& visi
     page = receive(parts.front().request);
     parts.pop_front();
     --asked;
+    summary_.matches += page.matches;
     summary_.rows_read += page.rows_read;
     summary_.stripes_read += page.stripes_read;
   }
+}
+
+uint64_t PagedQuery::count() {
+  for_each([](const ResultRow& /*row*/) { return true; });
+  return summary_.matches;
 }
 
 }  // namespace sidekey

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "cli/client.h"
 #include "query/query.h"
 
@@ -10,14 +8,16 @@ namespace sidekey {
 // The client's side of a query: asks for pages, several at a time, on one revision of the table.
 class PagedQuery {
  public:
-  // Reads the first page. A `revision` of 0 is the newest.
-  PagedQuery(Client& client, std::string table, uint64_t revision, QueryRequest request);
+  // Reads the first page, from the newest revision.
+  PagedQuery(Client& client, std::string table, QueryRequest request);
 
   // The first page, whose counts grow to cover all that have been read.
   [[nodiscard]] const QueryPage& summary() const { return summary_; }
 
   // Calls `visit` for each row until it returns false. Call it once.
-  void for_each(const std::function<bool(std::span<const Cell>)>& visit);
+  void for_each(const RowVisitor& visit);
+  // Reads all pages instead, and returns how many rows match.
+  uint64_t count();
 
  private:
   uint64_t ask(const std::optional<QueryCursor>& cursor);
@@ -25,7 +25,8 @@ class PagedQuery {
 
   Client& client_;
   std::string table_;
-  uint64_t revision_;
+  uint64_t revision_ = 0;
+  int64_t time_ms_ = 0;
   QueryRequest request_;
   QueryPage summary_;
 };

@@ -126,6 +126,10 @@ void RowPrinter::print_held_rows() {
 
 void RowPrinter::finish() {
   print_held_rows();
+  flush_output();
+}
+
+void flush_output() {
   if (std::fflush(stdout) != 0) fail_output();
 }
 

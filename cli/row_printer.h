@@ -59,6 +59,9 @@ inline Cell optional_number_cell(uint64_t number) {
 }
 inline Cell time_cell(int64_t time_ms) { return optional_number_cell(time_ms * 1000); }
 
+// Throws if stdout did not take everything.
+void flush_output();
+
 // A line for the user on stderr.
 void tell(std::string_view message);
 

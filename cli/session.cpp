@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include "cli/job_runner.h"
 #include "cli/row_printer.h"
 #include "shared/base/text.h"
 
@@ -30,6 +31,10 @@ Session::Session(const Arguments& arguments, Intent intent) {
       std::make_unique<Client>(std::vector{Endpoint::neighbour_address}, &coordinator_->endpoint());
   // A job is cut to suit the workers that the master knows.
   while (client_->call<ProcessList>(ListProcesses()).processes.size() < 2) continue;
+}
+
+void Session::finish_upkeep() {
+  if (embedded()) wait_for_upkeep(*client_);
 }
 
 }  // namespace sidekey

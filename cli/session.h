@@ -17,6 +17,10 @@ class Session {
   [[nodiscard]] bool embedded() const { return coordinator_ != nullptr; }
   Client& client() { return *client_; }
 
+  // Call after writing. With no server to carry on, this process sees the compactions and index
+  // updates through that the writes called for.
+  void finish_upkeep();
+
  private:
   std::unique_ptr<CoordinatorNode> coordinator_;
   std::unique_ptr<WorkerNode> worker_;

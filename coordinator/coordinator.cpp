@@ -37,6 +37,7 @@ Welcome Coordinator::welcome() const {
   if (announced_) {
     welcome.coordinators = master_->standbys();
     welcome.next_job = durable_next_job_;
+    welcome.revision = durable_revision_;
   } else if (!master_address_.empty()) {
     welcome.coordinators = {master_address_};
   }
@@ -156,6 +157,7 @@ bool Coordinator::settle() {
   }
   stalled_ = false;
   durable_next_job_ = state().next_job;
+  durable_revision_ = state().catalog.revision;
   if (!std::exchange(announced_, true)) {
     last_led_ = state().epoch;
     log_info("master in term {}", last_led_.term);
@@ -179,6 +181,13 @@ void Coordinator::step_down() {
 }
 
 void Coordinator::resign() {
+  try {
+    // No successor may come to take the snapshot that the last writes are due.
+    if (announced_ && !journal_.has_unflushed() && journal_.unsaved() != Unsaved::progress)
+      journal_.checkpoint();
+  } catch (const Error& error) {
+    log_warning("stopping without a snapshot: {}", error.what());
+  }
   if (master_) step_down();
 }
 

@@ -71,6 +71,7 @@ class Coordinator final : public Actor {
   bool announced_ = false;  // Its term's first record is durable.
   Epoch last_led_;
   JobId durable_next_job_ = 0;
+  uint64_t durable_revision_ = 0;
   bool stalled_ = false;
   std::vector<HeldEvent> held_;
   Millis last_step_{};

@@ -47,6 +47,8 @@ struct Admission {
   std::string spec;
   std::vector<std::string> inputs;
   std::vector<CatalogEdit> edits;
+  uint64_t generation = 0;
+  Pin pin;
 };
 
 struct Publication {
@@ -58,6 +60,7 @@ using Step = std::variant<Phase, Publication>;
 
 struct Planning {
   const Catalog& catalog;
+  const std::map<JobId, Job>& jobs;
   uint32_t slots;  // Tasks that the cluster can run at once.
   int64_t time_ms;
 };
@@ -67,8 +70,13 @@ class JobKind {
  public:
   virtual ~JobKind() = default;
 
+  // The request for a job that the table needs now, if it needs one; the master starts it unasked.
+  [[nodiscard]] virtual std::optional<std::string> due(const Table& /*table*/,
+                                                       const Planning& /*planning*/) const {
+    return std::nullopt;
+  }
   // Pins what the job will work on, or refuses the request.
-  [[nodiscard]] virtual Admission admit(const Catalog& catalog, JobId job,
+  [[nodiscard]] virtual Admission admit(const Planning& planning, JobId job,
                                         const Submit& submit) const = 0;
   // Called when every task so far has committed. Throwing fails the job.
   [[nodiscard]] virtual Step advance(const Job& job, const Planning& planning) const = 0;
@@ -79,13 +87,16 @@ class JobKind {
   }
   // What to take back when the job fails or is cancelled.
   [[nodiscard]] virtual std::vector<CatalogEdit> undo(const Job& /*job*/,
-                                                      const Catalog& /*catalog*/) const {
+                                                      const Catalog& /*catalog*/,
+                                                      const Failure& /*cause*/) const {
     return {};
   }
 
   // Attempts may repeat and overlap, so equal assignments must give equal rows or entries.
   // Called from many threads.
-  virtual TaskResult run(const Assignment& assignment, TaskContext& context) const = 0;
+  virtual TaskResult run(const Assignment& assignment, TaskContext& /*context*/) const {
+    refuse("a job of kind {} has no tasks", assignment.kind);
+  }
 };
 
 using JobKinds = std::map<std::string, const JobKind*>;

@@ -1,7 +1,11 @@
+#include "jobs/alter/alter.h"
 #include "jobs/build/build.h"
+#include "jobs/compact/compact.h"
 #include "jobs/drop/drop.h"
 #include "jobs/job_kind.h"
 #include "jobs/load/load.h"
+#include "jobs/retype/retype.h"
+#include "jobs/update/update.h"
 #include "jobs/verify/verify.h"
 #include "shared/base/text.h"
 
@@ -9,10 +13,9 @@ namespace sidekey {
 
 const JobKinds& job_kinds() {
   static const JobKinds kinds{
-      {"build", &build_kind()},
-      {"drop", &drop_kind()},
-      {"load", &load_kind()},
-      {"verify", &verify_kind()},
+      {"alter", &alter_kind()},   {"build", &build_kind()},   {"compact", &compact_kind()},
+      {"drop", &drop_kind()},     {"load", &load_kind()},     {"retype", &retype_kind()},
+      {"update", &update_kind()}, {"verify", &verify_kind()},
   };
   return kinds;
 }

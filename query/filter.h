@@ -1,5 +1,6 @@
 #pragma once
 
+#include "query/text_match.h"
 #include "shared/model/value_set.h"
 #include "shared/table/column.h"
 
@@ -11,11 +12,17 @@ class Filter {
   // REQUIRES: `selection` has the predicate's columns.
   Filter(const Predicate& predicate, const Selection& selection);
 
-  // A byte for each row of the batch, 1 where it matches. Valid until the next call.
-  const std::vector<uint8_t>& matches(const Batch& batch);
+  // What it reads of a batch.
+  [[nodiscard]] const std::vector<size_t>& columns() const { return columns_; }
+  [[nodiscard]] bool tests_row_key() const { return tests_row_key_; }
+
+  // A byte for each of the batch's `rows`, which is not 0 where it matches. Valid until the next
+  // call.
+  const std::vector<uint8_t>& matches(const Batch& batch, size_t rows);
+  bool matches_any(const Batch& batch, size_t rows);
 
  private:
-  enum class Test : uint8_t { all, any, in_set, number_in_set, like, not_like };
+  enum class Test : uint8_t { all, any, in_set, number_in_set, pattern };
 
   void match_children(const Batch& batch);
   void match_set(const Column& column);
@@ -23,13 +30,11 @@ class Filter {
 
   Test test_ = Test::all;
   std::vector<Filter> children_;
-  size_t position_ = 0;
+  std::vector<size_t> columns_;
+  bool tests_row_key_ = false;
   ValueSet set_;
-  std::string pattern_;
+  std::optional<TextMatch> pattern_;
   std::vector<uint8_t> matches_;
 };
-
-// SQL's LIKE: `%` is any text, and `_` is one character.
-bool like(std::string_view text, std::string_view pattern);
 
 }  // namespace sidekey

@@ -9,9 +9,10 @@
 
 namespace sidekey {
 
-PageWriter::PageWriter(const QueryPlan& plan, uint64_t rows_max, QueryPage& page)
+PageWriter::PageWriter(const QueryPlan& plan, const QueryRequest& request, QueryPage& page)
     : filter_(plan.predicate, plan.selection),
-      rows_left_(rows_max == 0 ? std::numeric_limits<uint64_t>::max() : rows_max),
+      shape_(request.shape),
+      rows_max_(request.rows_max),
       page_(page) {
   for (size_t i = 0; i < plan.output.size(); ++i) {
     if (const auto in_batch = position_of(plan.selection, plan.output[i].name))
@@ -21,47 +22,58 @@ PageWriter::PageWriter(const QueryPlan& plan, uint64_t rows_max, QueryPage& page
   }
 }
 
-bool PageWriter::full() const { return rows_left_ == 0 || page_.rows.size() >= 2 * mebibyte; }
+bool PageWriter::full() const {
+  return (rows_max_ > 0 && page_.matches >= rows_max_) || page_.rows.size() >= 2 * mebibyte;
+}
 
 void PageWriter::add(const Batch& batch, Rows rows) {
-  const std::vector<uint8_t>& matches = filter_.matches(batch);
-  for (const uint32_t row : rows)
-    if (matches[row] != 0) write_row(batch, row);
+  const std::vector<uint8_t>& matches = filter_.matches(batch, batch.size());
+  for (const uint32_t row : rows) {
+    if (matches[row] == 0) continue;
+    ++page_.matches;
+    if (shape_ != ResultShape::count) write_row(batch, row);
+  }
 }
 
 void PageWriter::write_row(const Batch& batch, uint32_t row) {
+  const bool timed = shape_ == ResultShape::cells;
   std::string& out = page_.rows;
   append_sized(out, batch.keys.text(row));
   for (const auto& [in_output, in_batch] : positions_) {
     const Column& column = batch.columns[in_batch];
-    if (column.present[row] == 0) continue;
+    if (column.present[row] == missing_state) continue;
     append_varint(out, in_output + 1);
     append_cell(out, column.form, column.cell(row));
+    append_varint(out, timed ? column.time_ms(row) : 0);
   }
   for (ByteReader in(named_positions_.empty() ? "" : batch.rest.text(row)); !in.empty();) {
     const NamedCell cell = read_named_cell(in);
-    append_varint(out, named_positions_.at(cell.name) + 1);
+    const uint64_t time_ms = timed ? in.varint() : 0;
+    const auto position = named_positions_.find(cell.name);
+    if (position == named_positions_.end()) continue;
+    append_varint(out, position->second + 1);
     out += cell.encoded;
+    append_varint(out, time_ms);
   }
   append_varint(out, 0);
-  if (rows_left_ > 0) --rows_left_;
 }
 
-bool for_each_row(const Schema& result, std::string_view rows,
-                  const std::function<bool(std::span<const Cell>)>& visit) {
-  const auto is_row_key = [](const ColumnDef& column) { return column.name == row_key_name; };
+bool for_each_row(const Schema& result, std::string_view rows, const RowVisitor& visit) {
   const size_t key_position =
-      std::ranges::find_if(result.columns, is_row_key) - result.columns.begin();
-  std::vector<Cell> cells(result.columns.size());
+      std::ranges::find(result.columns, row_key_column) - result.columns.begin();
+  ResultRow row{.cells = std::vector<Cell>(result.columns.size()),
+                .times_ms = std::vector<int64_t>(result.columns.size())};
   std::string key_text;
   for (ByteReader in(rows); !in.empty();) {
-    std::ranges::fill(cells, Cell());
+    std::ranges::fill(row.cells, Cell());
     const std::string_view key = in.sized();
-    if (key_position < cells.size())
-      cells[key_position] = Cell::of(key_text = format_row_key(result.key, key));
-    while (const uint64_t position = in.varint())
-      cells[position - 1] = read_cell(in, form_of(result.columns.at(position - 1).type));
-    if (!visit(cells)) return false;
+    if (key_position < row.cells.size())
+      row.cells[key_position] = Cell::of(key_text = format_row_key(result.key, key));
+    while (const uint64_t position = in.varint()) {
+      row.cells[position - 1] = read_cell(in, form_of(result.columns.at(position - 1).type));
+      row.times_ms[position - 1] = static_cast<int64_t>(in.varint());
+    }
+    if (!visit(row)) return false;
   }
   return true;
 }

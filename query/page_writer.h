@@ -1,5 +1,5 @@
-// A page's rows: each is its sized row key, (column position + 1, cell) pairs for the cells that
-// it has, and a 0.
+// A page's rows: each is its sized row key, (column position + 1, cell, time) for the cells that
+// it has, and a 0. The time is 0 unless it was asked for.
 #pragma once
 
 #include <unordered_map>
@@ -14,8 +14,9 @@ namespace sidekey {
 class PageWriter {
  public:
   // `plan` and `page` must outlive it.
-  PageWriter(const QueryPlan& plan, uint64_t rows_max, QueryPage& page);
+  PageWriter(const QueryPlan& plan, const QueryRequest& request, QueryPage& page);
 
+  Filter& filter() { return filter_; }
   void add(const Batch& batch, Rows rows);
   [[nodiscard]] bool full() const;
 
@@ -23,7 +24,8 @@ class PageWriter {
   void write_row(const Batch& batch, uint32_t row);
 
   Filter filter_;
-  uint64_t rows_left_;
+  ResultShape shape_;
+  uint64_t rows_max_;
   QueryPage& page_;
   std::vector<std::pair<size_t, size_t>> positions_;              // In the output, and in a batch.
   std::unordered_map<std::string_view, size_t> named_positions_;  // In the output.

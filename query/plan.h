@@ -1,20 +1,23 @@
 #pragma once
 
+#include "query/nomination.h"
 #include "query/query.h"
-#include "shared/model/predicate.h"
 
 namespace sidekey {
 
-// The same table and request give the same plan, so every page can make it afresh.
+// The same version and request give the same plan, so every page can make it afresh.
 struct QueryPlan {
+  TableView view;
   Predicate predicate;
-  std::vector<ColumnDef> output;  // The row key is the one named row_key_name.
+  std::vector<ColumnDef> output;  // May hold row_key_column.
   Selection selection;            // What the predicate and the output need.
-  const Index* index = nullptr;   // Null for a scan.
-  std::vector<KeyRange> ranges;   // Of the index.
-  bool covered = false;
+  KeyRange rows;                  // No row outside it matches.
+  Nomination access;
+  std::vector<PlanNote> notes;  // Only when the request asks for them.
 };
 
-QueryPlan plan_query(const Table& table, const QueryRequest& request);
+// The plan points into `table`.
+QueryPlan plan_query(FileCache& files, const Table& table, int64_t time_ms,
+                     const QueryRequest& request);
 
 }  // namespace sidekey

@@ -3,7 +3,10 @@
 $import "/capnp/c++.capnp".namespace("sidekey::proto");
 using Model = import "/shared/model/model.capnp";
 
-struct QueryCursor { range @0 :Model.KeyRange; firstRow @1 :Data; }
+enum Comparison { equal @0; unequal @1; less @2; atMost @3; greater @4; atLeast @5; }
+enum ResultShape { rows @0; count @1; cells @2; }
+struct RowBound { comparison @0 :Comparison; key @1 :Data; prefix @2 :Bool; }
+struct QueryCursor { segment @0 :UInt32; range @1 :Model.KeyRange; }
 struct QueryRequest {
   where @0 :Data;
   columns @1 :List(Data);
@@ -12,7 +15,12 @@ struct QueryRequest {
   countStripes @4 :Bool;
   rowsMax @5 :UInt64;
   cursor @6 :QueryCursor;
+  filter @7 :Data;
+  rowBounds @8 :List(RowBound);
+  shape @9 :ResultShape;
+  explain @10 :Bool;
 }
+struct PlanNote { path @0 :Data; used @1 :Bool; reason @2 :Data; }
 struct QueryPage {
   result @0 :Model.Schema;
   indexes @1 :List(Data);
@@ -21,5 +29,7 @@ struct QueryPage {
   remaining @4 :List(QueryCursor);
   rowsRead @5 :UInt64;
   stripesRead @6 :UInt64;
+  matches @7 :UInt64;
+  notes @8 :List(PlanNote);
 }
 struct FileRequest { name @0 :Data; offset @1 :UInt64; }

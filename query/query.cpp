@@ -1,164 +1,192 @@
 #include "query/query.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "indexes/global/entry_cursor.h"
 #include "indexes/global/entry_decoder.h"
+#include "query/nominees.h"
 #include "query/page_writer.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
+#include "shared/table/layer_keys.h"
+#include "shared/table/page.h"
 
 namespace sidekey {
 namespace {
 
-constexpr uint64_t scan_piece_rows = 250'000;
-constexpr size_t batch_rows_max = 1024;
-// Bounds how long one call holds a worker's thread, however few entries match.
+// A piece is worth its call from the first of these, and holds a thread too long past the second.
+constexpr uint64_t scan_piece_rows_min = 100'000;
+constexpr uint64_t scan_piece_rows_max = 4'000'000;
 constexpr size_t entries_per_call_max = 256 * kibibyte;
-constexpr size_t fetched_key_bytes_max = 8 * mebibyte;
 
 std::string key_after(std::string_view key) { return std::string(key) + '\0'; }
 
 // Makes one page.
 class QueryCall {
  public:
-  QueryCall(Store& store, const Table& table, const QueryRequest& request)
-      : store_(store),
+  QueryCall(FileCache& files, const Table& table, int64_t time_ms, const QueryRequest& request)
+      : files_(files),
         table_(table),
         request_(request),
-        plan_(plan_query(table, request)),
-        reader_(store, table.layers, plan_.selection),
-        writer_(plan_, request.rows_max, page_) {}
+        plan_(plan_query(files, table, time_ms, request)),
+        reader_(files, plan_.view, plan_.selection,
+                request.shape == ResultShape::cells ? Detail::times : Detail::cells),
+        writer_(plan_, request, page_) {}
 
-  QueryPage run() {
-    const QueryCursor cursor = request_.cursor ? *request_.cursor : start();
-    if (plan_.index == nullptr)
-      scan(cursor.range);
-    else if (plan_.covered)
-      read_entries(cursor.range);
+  QueryPage run(uint32_t threads) {
+    if (!request_.cursor) describe_result();
+    if (request_.explain) return std::move(page_);
+    if (plan_.access.covered)
+      answer_from_index(request_.cursor.value_or(QueryCursor()));
+    else if (!plan_.access.uses.empty())
+      fetch({.range = request_.cursor ? request_.cursor->range : plan_.rows},
+            /*changed_only=*/false);
+    else if (request_.cursor)
+      scan(request_.cursor->range);
     else
-      fetch_rows(cursor);
+      start_scan(threads);
+    page_.rows_read += reader_.rows_passed();
     page_.stripes_read = reader_.stripes_read();
     return std::move(page_);
   }
 
  private:
-  QueryCursor start() {
+  void describe_result() {
     page_.result.key = table_.schema.key;
     for (const auto& [name, type] : plan_.output) {
-      const std::string_view shown = display_name(table_.schema, name);
+      const std::string_view shown =
+          request_.shape == ResultShape::cells ? name : display_name(table_.schema, name);
       // A column that is itself called _row keeps its family, to tell it from the row key.
       page_.result.columns.push_back(
           {.name = shown == row_key_name ? name : std::string(shown), .type = type});
     }
-    if (request_.count_stripes) page_.stripes_total = reader_.count_stripes();
-    if (plan_.index != nullptr) {
-      page_.indexes.push_back(plan_.index->def.name);
-      return {};
-    }
-    const std::vector<KeyRange> pieces = reader_.split((row_count(table_) / scan_piece_rows) + 1);
-    for (const KeyRange& piece : std::span(pieces).subspan(1))
-      page_.remaining.push_back({.range = piece});
-    return {.range = pieces[0]};
+    for (const IndexUse& use : plan_.access.uses)
+      if (!std::ranges::contains(page_.indexes, use.index->def.name))
+        page_.indexes.push_back(use.index->def.name);
+    if (request_.count_stripes) page_.stripes_total = count_stripes(files_, plan_.view);
+    page_.notes = plan_.notes;
   }
 
-  void resume_with(QueryCursor cursor) {
-    page_.remaining.insert(page_.remaining.begin(), std::move(cursor));
+  // Takes table rows until the page is full, and then leaves the rest of `cursor` to another call.
+  BatchVisitor take_rows_of(const QueryCursor& cursor) {
+    return [this, &cursor](const Batch& batch, Rows rows) {
+      writer_.add(batch, rows);
+      if (!writer_.full()) return true;
+      page_.remaining.push_back(
+          {.segment = cursor.segment,
+           .range = {.start = key_after(batch.keys.text(rows.back())), .end = cursor.range.end}});
+      return false;
+    };
   }
 
-  // Returns the last row's key if the page is now full.
-  std::optional<std::string_view> take_table_rows(const Batch& batch, Rows rows) {
-    page_.rows_read += rows.size();
-    writer_.add(batch, rows);
-    return writer_.full() ? std::optional(batch.keys.text(rows.back())) : std::nullopt;
+  void start_scan(uint32_t threads) {
+    const uint64_t rows = rows_near(files_, plan_.view, plan_.rows);
+    const uint64_t count = std::min(rows / scan_piece_rows_min,
+                                    std::max<uint64_t>(rows / scan_piece_rows_max, 2 * threads));
+    std::vector<KeyRange> pieces = split_rows(files_, plan_.view, count, plan_.rows);
+    // Scanning a piece here would hold back the others, which a small limit may not need.
+    const bool start_here =
+        pieces.size() == 1 || (request_.rows_max > 0 && request_.rows_max <= page_rows_max);
+    if (start_here) scan(pieces[0]);
+    for (KeyRange& piece : std::span(pieces).subspan(start_here ? 1 : 0))
+      page_.remaining.push_back({.range = std::move(piece)});
   }
 
   void scan(const KeyRange& range) {
-    reader_.scan(range, [&](const Batch& batch, Rows rows) {
-      const auto last = take_table_rows(batch, rows);
-      if (last) resume_with({.range = {.start = key_after(*last), .end = range.end}});
-      return !last;
-    });
-  }
-
-  // Gives `take` the entries that are both nominated and `within`, until it returns false.
-  // Returns what is left of `within`, if it stopped early.
-  template <class Take>
-  std::optional<KeyRange> walk_index(const KeyRange& within, Take take) {
-    EntryCursor entries(store_, plan_.index->data.files);
-    size_t count = 0;
-    for (KeyRange range : plan_.ranges) {
-      if (range.ends_before(within.start) || within.ends_before(range.start)) continue;
-      range.start = std::max(range.start, within.start);
-      if (range.end.empty() || within.ends_before(range.end)) range.end = within.end;
-      for (bool more = entries.seek(range); more; more = entries.next())
-        if (!take(entries.key(), entries.value()) || ++count == entries_per_call_max)
-          return KeyRange{.start = key_after(entries.key()), .end = within.end};
-    }
-    return std::nullopt;
-  }
-
-  void read_entries(const KeyRange& within) {
-    EntryDecoder decoder(plan_.index->def, plan_.selection);
-    Batch batch;
-    decoder.clear(batch);
-    std::vector<uint32_t> rows(batch_rows_max);
-    std::ranges::iota(rows, 0);
-    size_t batch_bytes = 0;
-    const auto flush = [&] {
-      writer_.add(batch, Rows(rows).first(batch.size()));
-      decoder.clear(batch);
-      batch_bytes = 0;
-    };
-    const auto left = walk_index(within, [&](std::string_view key, std::string_view value) {
-      decoder.append(key, value, batch);
-      batch_bytes += key.size() + value.size();
-      if (batch.size() == batch_rows_max || batch_bytes >= mebibyte) flush();
-      return !writer_.full();
-    });
-    flush();
-    if (left) resume_with({.range = *left});
+    Filter& filter = writer_.filter();
+    const StripeTest test{.columns = filter.columns(),
+                          .has_match = [&](const Batch& batch, size_t rows) {
+                            return filter.matches_any(batch, rows);
+                          }};
+    const QueryCursor cursor{.range = range};
+    reader_.scan(range, take_rows_of(cursor), filter.tests_row_key() ? nullptr : &test);
   }
 
   // Rows are fetched in the table's order, so that each stripe is read once for many entries.
-  void fetch_rows(const QueryCursor& cursor) {
-    Column nominated;
-    const auto left =
-        walk_index(cursor.range, [&](std::string_view key, std::string_view /*value*/) {
-          nominated.push(Cell::of(row_key_of(plan_.index->def, key)));
-          return nominated.bytes.size() < fetched_key_bytes_max;
-        });
-    // A call that resumes inside a range meets the limits at its very end, and so leaves nothing.
-    if (left && !left->ends_before(left->start)) resume_with({.range = *left});
-
-    std::vector<std::string_view> keys;
-    for (size_t i = 0; i < nominated.size(); ++i)
-      if (nominated.text(i) >= cursor.first_row) keys.push_back(nominated.text(i));
-    std::ranges::sort(keys);
-    reader_.fetch(keys, [&](const Batch& batch, Rows rows) {
-      const auto last = take_table_rows(batch, rows);
-      if (last && *last != keys.back())
-        resume_with(
-            {.range = {.start = cursor.range.start, .end = left ? left->start : cursor.range.end},
-             .first_row = key_after(*last)});
-      return !last;
+  void fetch(const QueryCursor& cursor, bool changed_only) {
+    const Nominees nominees(files_, plan_, cursor.range, changed_only);
+    const BatchVisitor take = take_rows_of(cursor);
+    const bool finished = reader_.fetch(nominees.keys(), [&](const Batch& batch, Rows rows) {
+      page_.rows_read += rows.size();
+      return take(batch, rows);
     });
+    if (finished && nominees.range() != cursor.range)
+      page_.remaining.push_back(
+          {.segment = cursor.segment,
+           .range = {.start = nominees.range().end, .end = cursor.range.end}});
   }
 
-  Store& store_;
+  void answer_from_index(QueryCursor cursor) {
+    const IndexData& data = plan_.access.uses[0].index->data;
+    LayerKeys later(files_, plan_.view.after(data.segments.empty() ? 0 : data.segments[0].version));
+    for (; cursor.segment < data.segments.size(); cursor = {.segment = cursor.segment + 1}) {
+      if (auto stopped_at =
+              read_entries(data.segments[cursor.segment], cursor.range.start, later)) {
+        page_.remaining.push_back(
+            {.segment = cursor.segment, .range = {.start = std::move(*stopped_at)}});
+        return;
+      }
+    }
+    if (!plan_.view.after(data.version()).layers.empty()) fetch(cursor, /*changed_only=*/true);
+  }
+
+  // An entry counts only if no later layer has touched its row. Returns where to go on, if it
+  // stopped early.
+  std::optional<std::string> read_entries(const Segment& segment, const std::string& start,
+                                          LayerKeys& later) {
+    const IndexUse& use = plan_.access.uses[0];
+    const bool has_later = !plan_.view.after(segment.version).layers.empty();
+    EntryDecoder decoder(use.index->def, plan_.selection);
+    Batch batch;
+    decoder.clear(batch);
+    size_t batch_bytes = 0;
+    const auto flush = [&] {
+      std::vector<uint32_t> rows(std::from_range, first_rows(batch.size()));
+      if (has_later) keep_untouched(batch, segment.version, later, rows);
+      writer_.add(batch, rows);
+      decoder.clear(batch);
+      batch_bytes = 0;
+    };
+    EntryCursor entries(files_, segment.files);
+    for (KeyRange range : use.ranges) {
+      if (range.ends_before(start)) continue;
+      range.start = std::max(range.start, start);
+      for (bool more = entries.seek(range); more; more = entries.next()) {
+        decoder.append(entries.key(), entries.value(), batch);
+        batch_bytes += entries.key().size() + entries.value().size();
+        const bool enough = ++entries_read_ >= entries_per_call_max;
+        if (enough || batch.size() == page_rows_max || batch_bytes >= mebibyte) flush();
+        if (enough || (batch.size() == 0 && writer_.full())) return key_after(entries.key());
+      }
+    }
+    flush();
+    return std::nullopt;
+  }
+
+  // Asking in key order reads each page of keys once.
+  static void keep_untouched(const Batch& batch, uint64_t version, LayerKeys& later,
+                             std::vector<uint32_t>& rows) {
+    std::ranges::sort(rows, {}, [&](uint32_t row) { return batch.keys.text(row); });
+    std::erase_if(rows,
+                  [&](uint32_t row) { return later.touched_after(version, batch.keys.text(row)); });
+    std::ranges::sort(rows);
+  }
+
+  FileCache& files_;
   const Table& table_;
   const QueryRequest& request_;
   QueryPlan plan_;
   QueryPage page_;
   TableReader reader_;
   PageWriter writer_;
+  size_t entries_read_ = 0;
 };
 
 }  // namespace
 
-QueryPage run_query(Store& store, const Table& table, const QueryRequest& request) {
-  return QueryCall(store, table, request).run();
+QueryPage run_query(FileCache& files, const Table& table, int64_t time_ms, uint32_t threads,
+                    const QueryRequest& request) {
+  return QueryCall(files, table, time_ms, request).run(threads);
 }
 
 }  // namespace sidekey

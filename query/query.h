@@ -1,22 +1,39 @@
-// A query is answered in pages, and a worker keeps nothing between them. Twins: query.capnp.
+// A query is answered in pages, and a worker keeps nothing between them but caches.
+// Twins: query.capnp.
 #pragma once
 
 #include <functional>
 #include <span>
 
-#include "shared/model/catalog.h"
+#include "query/nomination.h"
 #include "shared/model/value.h"
-#include "shared/store/store.h"
 
 namespace sidekey {
 
+class FileCache;
+
 // The part of a query that one call takes on.
 struct QueryCursor {
-  KeyRange range;  // Of the index's keys, or in a scan of the table's.
-  // Where rows are fetched for the entries of `range`: the first row key still to fetch.
-  std::string first_row;
+  // In a covered query, which of the index's segments `range` is in. The number after the last
+  // stands for the rows changed since. In every other case `range` is of row keys.
+  uint32_t segment = 0;
+  KeyRange range;
 };
 
+enum class ResultShape : uint8_t {
+  rows,
+  count,
+  cells,  // As HBase gives them: in key order, with times, under full names, after the row key.
+};
+
+// A test of the row key against one as users write it.
+struct RowBound {
+  Comparison comparison = Comparison::equal;
+  std::string key;
+  bool prefix = false;
+};
+
+// A row must pass the condition, the filter and every bound.
 struct QueryRequest {
   std::string where;
   std::vector<std::string> columns;  // Empty for all.
@@ -25,25 +42,39 @@ struct QueryRequest {
   bool count_stripes = false;
   uint64_t rows_max = 0;              // For this page; 0 is no limit.
   std::optional<QueryCursor> cursor;  // None for the first page.
+  std::string filter;
+  std::vector<RowBound> row_bounds;
+  ResultShape shape = ResultShape::rows;
+  bool explain = false;  // Give notes instead of rows.
 };
 
 struct QueryPage {
-  // These three are set on the first page only.
+  // These three, and `notes`, are set on the first page only.
   Schema result;  // The answer's columns under their display names, and the table's key.
   std::vector<std::string> indexes;
   uint64_t stripes_total = 0;
 
   std::string rows;
-  std::vector<QueryCursor> remaining;  // They may be asked for in any order, and at once.
+  std::vector<QueryCursor> remaining;  // They may be asked for at once; their rows come in turn.
   uint64_t rows_read = 0;
   uint64_t stripes_read = 0;
+  uint64_t matches = 0;
+  std::vector<PlanNote> notes;
 };
 
-QueryPage run_query(Store& store, const Table& table, const QueryRequest& request);
+// A scan is cut up for `threads` to share.
+QueryPage run_query(FileCache& files, const Table& table, int64_t time_ms, uint32_t threads,
+                    const QueryRequest& request);
 
-// Calls `visit` with a cell for each of the result's columns, until it returns false.
+// A cell for each of the result's columns; with ResultShape::cells, a time for each too.
+struct ResultRow {
+  std::vector<Cell> cells;
+  std::vector<int64_t> times_ms;
+};
+// Returns whether to go on.
+using RowVisitor = std::function<bool(const ResultRow&)>;
+
 // Returns whether it got to the end.
-bool for_each_row(const Schema& result, std::string_view rows,
-                  const std::function<bool(std::span<const Cell>)>& visit);
+bool for_each_row(const Schema& result, std::string_view rows, const RowVisitor& visit);
 
 }  // namespace sidekey

@@ -17,28 +17,33 @@ namespace {
 
 std::string read_index_file(Store& store, const Table& table, const FileRequest& request) {
   for (const auto& [name, index] : table.indexes)
-    for (const DataFile& file : index.data.files)
-      if (file.name == request.name && request.offset < file.bytes)
-        return open_data_file(store, file)
-            ->read_string(request.offset, std::min(4 * mebibyte, file.bytes - request.offset));
+    for (const Segment& segment : index.data.segments)
+      for (const DataFile& file : segment.files)
+        if (file.name == request.name && request.offset < file.bytes)
+          return open_data_file(store, file)
+              ->read_string(request.offset, std::min(4 * mebibyte, file.bytes - request.offset));
   refuse("{} is no longer a file of table {}; run the command again", quote(request.name),
          quote(table.name));
 }
 
-std::string read(Store& store, const ReadCall& call) {
+std::string read(FileCache& files, const ReadCall& call) {
   if (call.kind == query_read)
-    return encode(run_query(store, call.table, decode<QueryRequest>(call.params)));
+    return encode(run_query(files, *call.table, call.time_ms, call.threads,
+                            decode<QueryRequest>(call.params)));
+  if (call.kind == table_read) return encode(*call.table);
   if (call.kind == file_read)
-    return read_index_file(store, call.table, decode<FileRequest>(call.params));
+    return read_index_file(files.store(), *call.table, decode<FileRequest>(call.params));
   refuse("this sidekey cannot read {}", quote(call.kind));
 }
 
 }  // namespace
 
-Reply serve_read(Store& store, const ReadCall& call) {
+Reply serve_read(FileCache& files, const ReadCall& call) {
   try {
-    return {.id = call.id,
-            .body = ReadResult{.revision = call.table.revision, .bytes = read(store, call)}};
+    return {
+        .id = call.id,
+        .body = ReadResult{
+            .revision = call.table->revision, .bytes = read(files, call), .time_ms = call.time_ms}};
   } catch (const std::exception&) {
     return {.id = call.id, .body = current_failure()};
   }

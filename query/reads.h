@@ -2,12 +2,14 @@
 #pragma once
 
 #include "shared/rpc/messages.h"
-#include "shared/store/store.h"
+#include "shared/store/file_cache.h"
 
 namespace sidekey {
 
 // Takes a QueryRequest, and gives a QueryPage.
 inline const std::string query_read = "query";
+// Gives the Table, at the revision that the read has pinned.
+inline const std::string table_read = "table";
 // Takes a FileRequest, and gives the next bytes of one of the table's files.
 inline const std::string file_read = "file";
 
@@ -18,6 +20,6 @@ struct FileRequest {
 };
 
 // A failure becomes the reply.
-Reply serve_read(Store& store, const ReadCall& call);
+Reply serve_read(FileCache& files, const ReadCall& call);
 
 }  // namespace sidekey

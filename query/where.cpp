@@ -1,11 +1,8 @@
 #include "query/where.h"
 
-#include <array>
-
+#include "query/condition_parser.h"
 #include "shared/base/error.h"
-#include "shared/base/scanner.h"
 #include "shared/base/text.h"
-#include "shared/model/limits.h"
 #include "shared/model/schema.h"
 #include "shared/model/value_set.h"
 
@@ -14,45 +11,14 @@ namespace {
 
 using Kind = Predicate::Kind;
 
-// Longer spellings come first, so that `<=` is not read as `<`.
-constexpr std::array<std::pair<std::string_view, Comparison>, 7> operators{{
-    {"<=", Comparison::at_most},
-    {">=", Comparison::at_least},
-    {"<>", Comparison::unequal},
-    {"!=", Comparison::unequal},
-    {"<", Comparison::less},
-    {">", Comparison::greater},
-    {"=", Comparison::equal},
-}};
-
-class WhereParser {
+class WhereParser final : public ConditionParser {
  public:
   WhereParser(const Table& table, std::string_view text)
-      : table_(table), in_("the condition", text) {}
-
-  Predicate parse() {
-    if (in_.at_end()) return {};
-    Predicate predicate = joined(Kind::any, 0);
-    in_.expect_end("AND, OR");
-    return predicate;
-  }
+      : ConditionParser(table, "the condition", text) {}
 
  private:
-  Predicate joined(Kind kind, size_t depth) {
-    Predicate group{.kind = kind};
-    for (bool more = true; more; more = in_.accept_keyword(kind == Kind::any ? "OR" : "AND"))
-      group.children.push_back(kind == Kind::any ? joined(Kind::all, depth) : factor(depth));
-    return group.children.size() == 1 ? std::move(group.children[0]) : std::move(group);
-  }
-
-  Predicate factor(size_t depth) {
-    if (depth > predicate_depth_max)
-      in_.fail_here(fmt::format("conditions nest at most {} deep", predicate_depth_max));
-    if (in_.accept_keyword("NOT")) return negate(factor(depth + 1));
-    if (!in_.accept("(")) return test(column());
-    Predicate inner = joined(Kind::any, depth + 1);
-    in_.expect(")");
-    return inner;
+  Predicate term(size_t depth) override {
+    return in_.accept_keyword("NOT") ? negate(factor(depth + 1)) : test(column());
   }
 
   ColumnDef column() {
@@ -60,6 +26,7 @@ class WhereParser {
     ColumnRef reference{.qualifier = in_.name("a column")};
     if (in_.accept(":"))
       reference.family = std::exchange(reference.qualifier, in_.name("a column"));
+    if (!reference.family && reference.qualifier == row_key_name) return row_key_column;
     ColumnDef found;
     in_.blame(place, [&] {
       found = reference.family ? find_column(table_, reference)
@@ -69,8 +36,7 @@ class WhereParser {
   }
 
   Predicate test(const ColumnDef& column) {
-    for (const auto& [spelling, comparison] : operators)
-      if (in_.accept(spelling)) return compare(column, comparison);
+    if (const auto comparison = accept_comparison()) return compare(column, *comparison);
     if (in_.accept_keyword("IS")) {
       const bool negated = in_.accept_keyword("NOT");
       in_.expect_keyword("NULL");
@@ -100,14 +66,23 @@ class WhereParser {
     if (!is_text(column.type))
       in_.fail_at(place, fmt::format("LIKE needs text, and {} is a {}", quote(column.name),
                                      type_name(column.type)));
+    if (column == row_key_column && !has_text_key(table_.schema))
+      in_.fail_at(place, "LIKE needs text, and this table's row key is not one text");
     auto pattern = in_.accept_quoted('\'');
     if (!pattern) in_.fail_here("expected a pattern in 'single quotes'");
-    return {.kind = Kind::like, .column = column, .literal = {.text = std::move(*pattern)}};
+    return {.kind = Kind::matches, .column = column, .literal = {.text = std::move(*pattern)}};
   }
 
   Predicate compare(const ColumnDef& column, Comparison comparison) {
     const size_t place = in_.position();
     Literal value = literal();
+    if (column == row_key_column) {
+      Predicate on_key;
+      in_.blame(place, [&] {
+        on_key = compare_row_key(table_.schema, comparison, value.text, /*prefix=*/false);
+      });
+      return on_key;
+    }
     if (!is_text(column.type) && !equal_values(column.type, value.text))
       in_.fail_at(place,
                   fmt::format("column {} is a {}, and cannot be compared with {}",
@@ -120,23 +95,28 @@ class WhereParser {
 
   Literal literal() {
     const size_t place = in_.position();
-    if (in_.accept_keyword("TRUE")) return {.text = "true"};
-    if (in_.accept_keyword("FALSE")) return {.text = "false"};
-    if (in_.accept_keyword("NULL"))
-      in_.fail_at(place, "nothing compares with NULL; write IS NULL or IS NOT NULL");
-    const bool typed = in_.accept_keyword("DATE") || in_.accept_keyword("TIMESTAMP");
-    if (auto text = in_.accept_quoted('\'')) return {.text = std::move(*text)};
-    const std::string_view number = in_.word("+-.");
-    if (typed || !Number::parse(number))
-      in_.fail_at(place, "expected a number, or text in 'single quotes'");
-    return {.text = std::string(number), .number = true};
+    auto value = read_literal(in_);
+    if (!value) in_.fail_at(place, "nothing compares with NULL; write IS NULL or IS NOT NULL");
+    return std::move(*value);
   }
-
-  const Table& table_;
-  Scanner in_;
 };
 
 }  // namespace
+
+std::optional<Literal> read_literal(Scanner& in) {
+  const size_t place = in.position();
+  if (auto text = in.accept_quoted('\'')) return Literal{.text = std::move(*text)};
+  const std::string_view word = in.word("+-.");
+  if (Number::parse(word)) return Literal{.text = std::string(word), .number = true};
+  if (equal_ignoring_case(word, "NULL")) return std::nullopt;
+  for (const char* truth : {"true", "false"})
+    if (equal_ignoring_case(word, truth)) return Literal{.text = truth};
+  auto text = equal_ignoring_case(word, "DATE") || equal_ignoring_case(word, "TIMESTAMP")
+                  ? in.accept_quoted('\'')
+                  : std::nullopt;
+  if (!text) in.fail_at(place, "expected a number, or text in 'single quotes'");
+  return Literal{.text = std::move(*text)};
+}
 
 Predicate parse_where(const Table& table, std::string_view text) {
   return WhereParser(table, text).parse();

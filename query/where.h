@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "shared/base/scanner.h"
 #include "shared/model/predicate.h"
 
 namespace sidekey {
@@ -9,5 +10,8 @@ namespace sidekey {
 // Parses a SQL condition on the table's columns; blank text matches every row. An error points at
 // the place.
 Predicate parse_where(const Table& table, std::string_view text);
+
+// Nothing for NULL.
+std::optional<Literal> read_literal(Scanner& in);
 
 }  // namespace sidekey

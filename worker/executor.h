@@ -6,7 +6,7 @@
 
 namespace sidekey {
 
-// Where a worker's slow work runs, away from its actor. After each piece, the actor is ticked.
+// Where a worker's slow work runs, away from its actor. After each task, the actor is ticked.
 class Executor {
  public:
   virtual ~Executor() = default;

@@ -9,7 +9,7 @@ namespace sidekey {
 // Destroying it waits for the work that has started, and drops the rest.
 class ThreadExecutor final : public Executor {
  public:
-  ThreadExecutor(unsigned threads, std::function<void()> after_work);
+  ThreadExecutor(unsigned threads, std::function<void()> after_task);
   ~ThreadExecutor() override;
 
   void run_task(std::function<void()> work) override;

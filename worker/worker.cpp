@@ -11,6 +11,10 @@ namespace sidekey {
 namespace {
 
 constexpr Millis heartbeat_interval{200};
+constexpr Millis idle_file_time{30'000};
+// Tasks sort in two thirds of their memory, which leaves room for both of these.
+constexpr size_t cache_share = 4;
+constexpr size_t upkeep_share = 4;
 
 }  // namespace
 
@@ -43,6 +47,7 @@ bool Worker::open_store(const Welcome& welcome) {
           "with --store",
           store->uri(), welcome.cluster);
     store_ = std::move(store);
+    files_ = std::make_unique<FileCache>(*store_, settings_.memory_bytes / cache_share);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::invalid) throw;
     log_warning("waiting for the store: {}", error.what());
@@ -73,10 +78,11 @@ void Worker::obey(Orders orders) {
 }
 
 void Worker::start(AttemptId id, Assignment assignment, uint64_t rows_per_second_max) {
-  const TaskResources resources{
-      .store = *store_,
-      .memory_bytes = settings_.memory_bytes / std::max(settings_.slots, 1U),
-      .reads_local_files = settings_.reads_local_files};
+  const TaskResources resources{.store = *store_,
+                                .memory_bytes = settings_.memory_bytes /
+                                                std::max(settings_.slots, 1U) /
+                                                (assignment.upkeep ? upkeep_share : 1),
+                                .reads_local_files = settings_.reads_local_files};
   const FileOwner owner{.incarnation = obeyed_.first.incarnation, .number = id};
   auto attempt = std::make_shared<RunningAttempt>(resources, owner, clock_, executor_);
   attempt->set_rate(rows_per_second_max);
@@ -87,18 +93,15 @@ void Worker::start(AttemptId id, Assignment assignment, uint64_t rows_per_second
 
 void Worker::serve(PeerId peer, ReadCall call) {
   if (!store_) return;
-  executor_.run_read([this, peer, call = std::move(call)] {
-    Reply reply = serve_read(*store_, call);
-    const std::scoped_lock lock(replies_mutex_);
-    replies_.emplace_back(peer, std::move(reply));
-  });
+  executor_.run_read(
+      [this, peer, call = std::move(call)] { network_.send(peer, serve_read(*files_, call)); });
 }
 
 void Worker::tick() {
   link_.tick();
-  {
-    const std::scoped_lock lock(replies_mutex_);
-    for (auto& [peer, reply] : std::exchange(replies_, {})) network_.send(peer, std::move(reply));
+  if (files_ && clock_.now() >= next_closing_) {
+    files_->close_unused();
+    next_closing_ = clock_.now() + idle_file_time;
   }
   const MasterLink::Master* master = link_.master();
   if (master == nullptr) return;

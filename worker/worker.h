@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 
 #include "shared/rpc/master_link.h"
+#include "shared/store/file_cache.h"
 #include "worker/attempt.h"
 
 namespace sidekey {
@@ -12,7 +12,7 @@ struct WorkerSettings {
   std::string name;  // Never used by another process, nor by this one after a restart.
   std::vector<std::string> coordinators;
   uint32_t slots = 1;       // With 0 it only serves reads.
-  size_t memory_bytes = 0;  // For all slots together.
+  size_t memory_bytes = 0;  // For all slots and the cache together.
   bool reads_local_files = false;
   // Opens the store that the master names.
   std::function<std::unique_ptr<Store>(const std::string& uri)> open_store;
@@ -51,14 +51,14 @@ class Worker final : public Actor {
   const JobKinds& kinds_;
   MasterLink link_;
   std::unique_ptr<Store> store_;
+  std::unique_ptr<FileCache> files_;  // For reads.
 
   std::map<AttemptId, Held> attempts_;
   std::pair<Epoch, uint64_t> obeyed_;  // With the orders' sequence number.
   uint64_t reported_generation_ = 0;
   Millis next_report_{};
 
-  std::mutex replies_mutex_;
-  std::vector<std::pair<PeerId, Reply>> replies_;
+  Millis next_closing_{};
 };
 
 }  // namespace sidekey

@@ -7,10 +7,11 @@ A new one costs a module in this folder and a line below.
 from collections.abc import Callable
 
 from bench.config import Config
-from bench.sections import builds, failover, memory
+from bench.sections import builds, failover, live, memory
 
 SECTIONS: dict[str, Callable[[Config], bool]] = {
     "builds": builds.run,
     "memory": memory.run,
+    "live": live.run,
     "failover": failover.run,
 }

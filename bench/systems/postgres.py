@@ -16,7 +16,7 @@ _BUFFER_MIB_PER_SCALE = 2048  # Holds the table with room to spare.
 
 
 class Postgres(System):
-    _server: Server
+    server: Server
 
     def title(self) -> str:
         return f"PostgreSQL {run(['pg_config', '--version']).split()[1]}"
@@ -45,14 +45,14 @@ class Postgres(System):
         }
 
     def load(self, cleanup: ExitStack) -> None:
-        self._server = cleanup.enter_context(serve(self.folder, self._options()))
+        self.server = cleanup.enter_context(serve(self.folder, self._options()))
         parquet, csv = literal(self.lineitem.path), self.folder / "lineitem.csv"
         with connect() as converter:
             # PostgreSQL accepts DuckDB's names for all of lineitem's types.
             schema = converter.execute(f"DESCRIBE FROM {parquet}").fetchall()
             converter.execute(f"COPY (FROM {parquet}) TO {literal(csv)} (HEADER false)")
         columns = ", ".join(f"{name} {kind} NOT NULL" for name, kind, *_ in schema)
-        self._server.sql(
+        self.server.sql(
             "CREATE EXTENSION pg_prewarm",
             "BEGIN",
             # Left alone, the planner picks fewer workers than a large machine has cores.
@@ -64,25 +64,25 @@ class Postgres(System):
         csv.unlink()
 
     def warm(self) -> None:
-        self._server.sql("SELECT pg_prewarm('lineitem')", "CHECKPOINT")
+        self.server.sql("SELECT pg_prewarm('lineitem')", "CHECKPOINT")
 
     def idle(self) -> None:
-        self._server.sql("SELECT FROM lineitem LIMIT 0")
+        self.server.sql("SELECT FROM lineitem LIMIT 0")
 
     def build(self, indexes: Sequence[Index]) -> None:
         # Building at the same time, on a connection each, was no faster on two cores.
-        self._server.sql(*map(_create_index, indexes))
+        self.server.sql(*map(_create_index, indexes))
 
     def check(self, index: Index) -> None:
         # A build records its exact count, but as a float4.
-        found = self._server.sql(
+        found = self.server.sql(
             f"SELECT indisvalid AND reltuples = {self.lineitem.rows}::float4 "
             f"FROM pg_index JOIN pg_class ON oid = indexrelid WHERE relname = '{index.name}'"
         )
         expect(f"{index.name} is valid and has an entry for each row", found, "t")
 
     def drop(self, indexes: Sequence[Index]) -> None:
-        self._server.sql(*(f"DROP INDEX {index.name}" for index in indexes))
+        self.server.sql(*(f"DROP INDEX {index.name}" for index in indexes))
 
 
 def _create_index(index: Index) -> str:

@@ -3,17 +3,18 @@
 import ctypes
 import os
 import pwd
+import re
 import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench.errors import BenchError
-from bench.process import run
+from bench.process import run, write_script
 
 _PORT = 5432  # Only names the socket file; spelt out so that PGPORT cannot interfere.
 _START_SECONDS_MAX = 60
@@ -26,10 +27,17 @@ class Server:
 
     def sql(self, *statements: str) -> str:
         """Runs the statements in one psql process, and returns their rows."""
+        return self._psql(*(f"--command={statement}" for statement in statements))
+
+    def seconds_each(self, statements: Sequence[str], folder: Path) -> list[float]:
+        script = write_script(folder, ["\\timing on", *statements])
+        output = self._psql(f"--output={os.devnull}", f"--file={script}")
+        return [float(each) / 1000 for each in re.findall(r"Time: (\S+) ms", output)]
+
+    def _psql(self, *arguments: str) -> str:
         target = [f"--host={self.socket_folder}", f"--port={_PORT}", "--username=bench"]
         style = ["--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set=ON_ERROR_STOP=1"]
-        commands = [f"--command={statement}" for statement in statements]
-        return run(["psql", *target, "--dbname=postgres", *style, *commands]).strip()
+        return run(["psql", *target, "--dbname=postgres", *style, *arguments]).strip()
 
 
 @contextmanager

@@ -12,6 +12,8 @@ Command show_command();
 Command verify_command();
 Command export_command();
 Command query_command();
+Command shell_command();
+Command retype_command();
 Command job_command();
 Command cluster_command();
 Command serve_command();
@@ -19,6 +21,9 @@ Command coordinator_command();
 Command worker_command();
 Command recover_command();
 Command drill_command();
+
+// What the arguments of HBase's GlobalHIndexConsistencyTool are as those of `verify`.
+std::vector<std::string> consistency_tool_as_verify(const std::vector<std::string>& words);
 
 // Prints the output of a verify job, and returns the exit status.
 int print_verify_report(const Arguments& arguments, const std::string& output);

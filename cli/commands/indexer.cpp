@@ -71,6 +71,14 @@ int run_indexer(const Arguments& arguments) {
     settings.require_all_taken(action);
     return drop_indexes(arguments, table, names);
   }
+  for (const auto& [action, state] : {std::pair("indexnames.to.active", IndexState::active),
+                                      std::pair("indexnames.to.inactive", IndexState::inactive),
+                                      std::pair("indexnames.to.unusable", IndexState::unusable)}) {
+    if (!settings.has(action)) continue;
+    const std::vector<std::string> names = parse_index_names(settings.require(action));
+    settings.require_all_taken(action);
+    return set_index_states(arguments, table, names, state);
+  }
   for (const std::string action :
        {"indexspecs.to.add", "indexspecs.to.addandbuild", "indexnames.to.build"}) {
     if (!settings.has(action)) continue;
@@ -86,8 +94,8 @@ int run_indexer(const Arguments& arguments) {
   }
   settings.require_all_taken("tablename.to.index");
   fail(ErrorKind::usage,
-       "say what to do with -Dindexspecs.to.add, -Dindexspecs.to.addandbuild, "
-       "-Dindexnames.to.build or -Dindexnames.to.drop");
+       "say what to do with -Dindexspecs.to.add or .addandbuild, or with -Dindexnames.to.build, "
+       ".drop, .active, .inactive or .unusable");
 }
 
 }  // namespace

@@ -7,9 +7,12 @@
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
 #include "cli/row_printer.h"
+#include "indexes/global/entry_encoder.h"
 #include "indexes/global/key_column.h"
+#include "jobs/alter/alter.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
+#include "shared/model/schema.h"
 
 namespace sidekey {
 namespace {
@@ -29,35 +32,64 @@ std::string describe_split_keys(const Index& index, OutputFormat format) {
   return shown.empty() ? "" : fmt::format("[{}]", fmt::join(shown, ","));
 }
 
+// The shortest among the families that its entries are made of.
+std::string describe_ttl(const Table& table, const IndexDef& index) {
+  Selection held;
+  select_index_cells(index, held);
+  for (const ColumnDef& column : held.columns) held.families.emplace_back(family_of(column.name));
+  std::vector<Family> families = table.schema.families;
+  std::erase_if(families, [&](const Family& family) {
+    return !std::ranges::contains(held.families, family.name);
+  });
+  const int64_t ttl_ms = shortest_ttl_ms(families);
+  return ttl_ms == 0 ? "FOREVER" : std::to_string(ttl_ms / 1000);
+}
+
+Segment all_segments(const Index& index) {
+  Segment all;
+  for (const Segment& segment : index.data.segments) {
+    all.entries += segment.entries;
+    all.checksum += segment.checksum;
+    all.files.append_range(segment.files);
+  }
+  return all;
+}
+
 void print_indexes(OutputFormat format, const Table& table,
                    const std::function<bool(const Index&)>& wanted) {
-  RowPrinter printer(
-      format, {text_column("name"), text_column("kind"), text_column("columns"),
-               text_column("covered"), text_column("ttl"), text_column("split_keys"),
-               number_column("partitions"), text_column("state"), number_column("entries"),
-               number_column("bytes"), text_column("checksum"), number_column("changed_rows")});
+  RowPrinter printer(format,
+                     {text_column("name"), text_column("kind"), text_column("columns"),
+                      text_column("covered"), text_column("ttl"), text_column("split_keys"),
+                      number_column("partitions"), text_column("state"), number_column("entries"),
+                      number_column("bytes"), text_column("checksum"), number_column("segments"),
+                      number_column("changed_rows"), text_column("reason")});
   for (const auto& [name, index] : table.indexes) {
     if (!wanted(index)) continue;
-    const IndexData& data = index.data;
+    const Segment all = all_segments(index);
     const bool built = is_built(index);
-    printer.print({text_cell(name), text_cell("global"), text_cell(format_key_columns(index.def)),
-                   text_cell(index.def.covered), text_cell("FOREVER"),
-                   text_cell(describe_split_keys(index, format)),
-                   number_cell(data.split_keys.size() + 1), text_cell(state_name(index.state)),
-                   number_cell(data.entries), number_cell(total_bytes(data.files)),
-                   text_cell(built ? fmt::format("{:016x}", data.checksum) : ""),
-                   built ? number_cell(row_count(table) - data.entries) : Cell()});
+    printer.print(
+        {text_cell(name), text_cell("global"), text_cell(format_key_columns(index.def)),
+         text_cell(index.def.covered), text_cell(describe_ttl(table, index.def)),
+         text_cell(describe_split_keys(index, format)),
+         number_cell(index.data.split_keys.size() + 1), text_cell(state_name(index.state)),
+         number_cell(all.entries), number_cell(total_bytes(all.files)),
+         text_cell(built ? fmt::format("{:016x}", all.checksum) : ""),
+         number_cell(index.data.segments.size()),
+         built ? number_cell(TableView::of(table, 0).after(index.data.version()).stored_rows())
+               : Cell(),
+         text_cell(index.reason)});
   }
   printer.finish();
 }
 
 void warn_of_lopsided_partitions(const Index& index) {
-  if (index.def.split_keys.empty() || index.data.entries == 0) return;
+  const Segment all = all_segments(index);
+  if (index.def.split_keys.empty() || all.entries == 0) return;
   std::vector<uint64_t> entries(index.def.split_keys.size() + 1);
-  for (const DataFile& file : index.data.files)
+  for (const DataFile& file : all.files)
     entries[std::ranges::upper_bound(index.def.split_keys, file.first_key) -
             index.def.split_keys.begin()] += file.rows;
-  const uint64_t percent = std::ranges::max(entries) * 100 / index.data.entries;
+  const uint64_t percent = std::ranges::max(entries) * 100 / all.entries;
   if (percent >= 90)
     tell(
         fmt::format("Warning: one of the {} partitions of {} holds {}% of its entries. Without "
@@ -82,6 +114,7 @@ int build_indexes(const Arguments& arguments, const std::string& table_name,
   print_indexes(output_format(arguments), table, made);
   for (const auto& [name, index] : table.indexes)
     if (made(index)) warn_of_lopsided_partitions(index);
+  session.finish_upkeep();
   return 0;
 }
 
@@ -89,6 +122,16 @@ int drop_indexes(const Arguments& arguments, const std::string& table, const Ind
   Session session(arguments, Intent::read);
   if (run_job(session.client(), arguments, "drop", table, encode(names)))
     tell(printable(fmt::format("Dropped {}.", fmt::join(names.names, ", "))));
+  return 0;
+}
+
+int set_index_states(const Arguments& arguments, const std::string& table,
+                     const std::vector<std::string>& names, IndexState state) {
+  Session session(arguments, Intent::read);
+  run_step(session.client(), "alter", table,
+           encode(Alteration(SetIndexStates{.names = names, .state = state})));
+  print_indexes(output_format(arguments), session.client().table(table),
+                [&](const Index& index) { return std::ranges::contains(names, index.def.name); });
   return 0;
 }
 

@@ -9,6 +9,8 @@ namespace sidekey {
 int build_indexes(const Arguments& arguments, const std::string& table_name,
                   const BuildRequest& request);
 int drop_indexes(const Arguments& arguments, const std::string& table, const IndexNames& names);
+int set_index_states(const Arguments& arguments, const std::string& table,
+                     const std::vector<std::string>& names, IndexState state);
 int show_indexes(const Arguments& arguments, const std::string& table);
 
 }  // namespace sidekey

@@ -1,14 +1,15 @@
 #include "jobs/load/load.h"
 
+#include <algorithm>
 #include <fstream>
 
+#include "cli/column_types.h"
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
 #include "cli/row_printer.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/limits.h"
-#include "shared/model/schema.h"
 
 namespace sidekey {
 namespace {
@@ -16,43 +17,46 @@ namespace {
 constexpr size_t upload_part_bytes = 4 * mebibyte;
 constexpr int upload_tries = 5;
 
-std::map<std::string, Type> parse_types(const Arguments& arguments) {
-  std::map<std::string, Type> types;
-  for (const std::string& item : arguments.list("types")) {
-    const size_t sign = item.rfind('=');
-    const auto type = sign == std::string::npos ? std::nullopt : parse_type(item.substr(sign + 1));
-    if (!type)
-      fail(ErrorKind::usage,
-           "--types takes COLUMN=TYPE, and {} is not that; the types are STRING, CHAR, BYTE, "
-           "SHORT, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL(p,s), BOOLEAN, DATE and TIMESTAMP",
-           quote(item));
-    if (!types.emplace(item.substr(0, sign), *type).second)
-      fail(ErrorKind::usage, "--types names {} twice", quote(item.substr(0, sign)));
-  }
-  return types;
+void check_hbase_columns(const LoadRequest& request) {
+  if (std::ranges::count(request.columns, hbase_row_key) != 1)
+    fail(ErrorKind::usage, "--columns must name {} once", hbase_row_key);
+  if (!request.key.empty() || !request.family.empty())
+    fail(ErrorKind::usage,
+         "--columns names the key and the families, so --key and --family cannot go with it");
+  for (const std::string& name : request.columns)
+    if (name.starts_with("HBASE_") && name != hbase_row_key && !name.contains(':'))
+      fail(ErrorKind::usage, "{} is not supported: a cell has one version, and no attributes",
+           printable(name));
 }
 
 LoadRequest parse_request(const Arguments& arguments) {
   LoadRequest request{
       .key = arguments.list("key"),
-      .family = arguments.text("family", "cf"),
-      .types = parse_types(arguments),
+      .family = arguments.text("family"),
+      .types = parse_types(arguments.list("types")),
       .null_texts = arguments.all("null"),
       .delimiter = arguments.text("delimiter"),
-      .keep_last_duplicate = arguments.choice("on-duplicate", {"error", "last"}) == "last"};
+      .keep_last_duplicate = arguments.choice("on-duplicate", {"error", "last"}) == "last",
+      .columns = arguments.list("columns"),
+      .binary = arguments.has("binary")};
+  if (arguments.has("append") && arguments.has("replace"))
+    fail(ErrorKind::usage, "give either --append or --replace, not both");
+  if (arguments.has("append")) request.mode = LoadMode::append;
+  if (arguments.has("replace")) request.mode = LoadMode::replace;
+  if (arguments.has("columns")) check_hbase_columns(request);
   if (request.delimiter == "tab" || request.delimiter == "\\t") request.delimiter = "\t";
   if (request.delimiter.size() > 1 ||
       request.delimiter.find_first_of("\"\r\n") != std::string::npos)
     fail(ErrorKind::usage,
          "--delimiter must be one character or `tab`, and no quote or line break");
   for (const std::string& name : std::span(arguments.operands).subspan(1))
-    request.files.push_back(describe_local_file(name));
+    request.files.emplace_back(describe_local_file(name)).headerless = arguments.has("columns");
   return request;
 }
 
 // Servers open no path that a client names, so the bytes go through the master to the store.
 InputFile upload(Client& client, const InputFile& local) {
-  InputFile uploaded{.name = local.name, .bytes = local.bytes};
+  InputFile uploaded{.name = local.name, .bytes = local.bytes, .headerless = local.headerless};
   std::ifstream file(local.local_path, std::ios::binary);
   for (uint64_t offset = 0; offset < local.bytes; offset += upload_part_bytes) {
     Upload part{.bytes = std::string(std::min(upload_part_bytes, local.bytes - offset), '\0')};
@@ -88,18 +92,13 @@ int load(const Arguments& arguments) {
   const Submit submit = make_submit(arguments, "load", arguments.operands[0], encode(request));
   Session session(arguments, Intent::create);
   Client& client = session.client();
-  if (!follow_job(client, arguments,
-                  session.embedded() ? client.submit(submit)
-                                     : submit_with_uploads(client, request, submit)))
-    return 0;
-
-  const Table table = client.table(submit.table);
-  RowPrinter printer(output_format(arguments), {text_column("column"), text_column("type")});
-  for (const ColumnDef& column : table.schema.columns)
-    printer.print(
-        {Cell::of(display_name(table.schema, column.name)), Cell::of(type_name(column.type))});
-  printer.finish();
-  tell(fmt::format("Loaded {} rows into {}.", row_count(table), table.name));
+  const auto job = follow_job(
+      client, arguments,
+      session.embedded() ? client.submit(submit) : submit_with_uploads(client, request, submit));
+  if (!job) return 0;
+  print_column_types(arguments, client.table(submit.table));
+  tell(fmt::format("Loaded {} rows into {}.", job->output, submit.table));
+  session.finish_upkeep();
   return 0;
 }
 
@@ -111,7 +110,7 @@ Command load_command() {
       .operands = "TABLE FILE...",
       .operands_min = 2,
       .operands_max = any_number,
-      .summary = "Create a table from CSV, TSV or Parquet files, all or nothing",
+      .summary = "Create or add to a table from CSV, TSV or Parquet files, all or nothing",
       .example = "sidekey load flights flights.csv.gz --key year,month,day,carrier,flight,origin",
       .options = with_job_options({
           {.name = "key", .value = "COLUMN,...", .help = "The row key (default: number the rows)"},
@@ -125,6 +124,12 @@ Command load_command() {
           {.name = "delimiter",
            .value = "CHARACTER",
            .help = "What parts the columns (default: as in the header)"},
+          {.name = "append", .help = "Add to a table whose rows are numbered"},
+          {.name = "replace", .help = "Put these rows in place of all that the table has"},
+          {.name = "columns",
+           .value = "HBASE_ROW_KEY,cf:q,...",
+           .help = "Read HBase's ImportTsv files, which have no header"},
+          {.name = "binary", .help = "Typed cells are in Bytes.toBytes form, written with \\xHH"},
           {.name = "on-duplicate",
            .value = "error|last",
            .help = "What a repeated row key does (default: error)"},

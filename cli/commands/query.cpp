@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "cli/commands/commands.h"
-#include "cli/paged_query.h"
+#include "cli/query_output.h"
 #include "cli/row_printer.h"
 #include "cli/session.h"
 #include "shared/base/text.h"
@@ -22,26 +22,24 @@ void print_stats(const QueryPage& summary, std::chrono::duration<double, std::mi
 int query(const Arguments& arguments) {
   if (arguments.has("no-index") && arguments.has("use-index"))
     fail(ErrorKind::usage, "give either --no-index or --use-index, not both");
-  uint64_t rows_left = arguments.number("limit", std::numeric_limits<uint64_t>::max());
-  const QueryRequest request{.where = arguments.text("where"),
-                             .columns = arguments.list("columns"),
-                             .no_index = arguments.has("no-index"),
-                             .use_index = arguments.text("use-index"),
-                             .count_stripes = arguments.has("stats"),
-                             .rows_max = std::max<uint64_t>(rows_left, 1)};
+  if (arguments.has("where") && arguments.has("filter"))
+    fail(ErrorKind::usage, "give either --where or --filter, not both");
+  const QueryRequest request{
+      .where = arguments.text("where"),
+      .columns = arguments.list("columns"),
+      .no_index = arguments.has("no-index"),
+      .use_index = arguments.text("use-index"),
+      .count_stripes = arguments.has("stats"),
+      .filter = arguments.text("filter"),
+      .shape = arguments.has("count") ? ResultShape::count : ResultShape::rows,
+      .explain = arguments.has("explain")};
+  const auto limit =
+      arguments.has("limit") ? std::optional(arguments.number("limit", 0)) : std::nullopt;
   Session session(arguments, Intent::read);
   const auto start = std::chrono::steady_clock::now();
-  PagedQuery pages(session.client(), arguments.operands[0], 0, request);
-  RowPrinter printer(output_format(arguments), pages.summary().result.columns);
-  if (rows_left > 0) {
-    pages.for_each([&](std::span<const Cell> row) {
-      printer.print(row);
-      return --rows_left > 0;
-    });
-  }
-  printer.finish();
-  if (arguments.has("stats"))
-    print_stats(pages.summary(), std::chrono::steady_clock::now() - start);
+  const QueryPage summary = print_query(session.client(), arguments.operands[0], request, limit,
+                                        output_format(arguments));
+  if (arguments.has("stats")) print_stats(summary, std::chrono::steady_clock::now() - start);
   return 0;
 }
 
@@ -58,10 +56,13 @@ Command query_command() {
           R"(sidekey query flights --where "tailnum = 'N14228' AND month >= 6" --columns dest,dep_delay)",
       .options = with_client_options({
           {.name = "where", .value = "SQL", .help = "The condition (default: every row)"},
+          {.name = "filter", .value = "HBASE", .help = "The condition in HBase's filter language"},
           {.name = "columns",
            .value = "COLUMN,...",
            .help = "The columns to print; _row is the row key (default: all)"},
           {.name = "limit", .value = "N", .help = "Stop after any N rows"},
+          {.name = "count", .help = "Print only how many rows match"},
+          {.name = "explain", .help = "Print the plan instead, with why each index is used or not"},
           {.name = "no-index", .help = "Scan the table"},
           {.name = "use-index", .value = "NAME", .help = "Use this index, or fail"},
           {.name = "stats", .help = "End stderr with a JSON line that says what was read"},

@@ -1,17 +1,36 @@
 #include "jobs/verify/verify.h"
 
+#include <fmt/ranges.h>
+
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
 #include "cli/row_printer.h"
+#include "jobs/update/update.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 
 namespace sidekey {
+namespace {
 
-int print_verify_report(const Arguments& arguments, const std::string& output) {
-  const auto report = decode<VerifyReport>(output);
+// Walking only the table cannot find extra entries, nor walking only the index missing ones.
+void keep_to_source(const std::string& source, IndexVerdict& index) {
+  if (source == "both") return;
+  (source == "table" ? index.extra : index.missing) = 0;
+  std::erase_if(index.examples, [&](const Difference& each) {
+    return each.problem == (source == "table" ? "extra" : "missing");
+  });
+}
+
+std::string source_of(const Arguments& arguments) {
+  return arguments.choice("source", {"both", "table", "index"});
+}
+
+// Returns the indexes that differ.
+std::vector<std::string> print_report(const Arguments& arguments, const std::string& output) {
+  auto report = decode<VerifyReport>(output);
   std::optional<RowPrinter> printer;
-  for (const IndexVerdict& index : report.indexes) {
+  for (IndexVerdict& index : report.indexes) {
+    keep_to_source(source_of(arguments), index);
     for (const Difference& difference : index.examples) {
       if (!printer)
         printer.emplace(
@@ -22,33 +41,92 @@ int print_verify_report(const Arguments& arguments, const std::string& output) {
     }
   }
   if (printer) printer->finish();
+  std::vector<std::string> differing;
   for (const IndexVerdict& index : report.indexes) {
-    if (index.examples.empty())
+    if (index.missing + index.extra + index.wrong == 0) {
       tell(fmt::format("{}: all {} entries are right.", index.index, index.entries));
-    else
-      tell(fmt::format(
-          "{}: {} missing, {} extra and {} wrong, of {} entries; drop it and build it again.",
-          index.index, index.missing, index.extra, index.wrong, index.entries));
+      continue;
+    }
+    differing.push_back(index.index);
+    tell(fmt::format("{}: {} missing, {} extra and {} wrong, of {} entries{}.", index.index,
+                     index.missing, index.extra, index.wrong, index.entries,
+                     arguments.has("repair") ? "" : "; --repair builds it again"));
   }
-  return printer ? 1 : 0;
+  return differing;
+}
+
+int verify(const Arguments& arguments) {
+  source_of(arguments);
+  if (arguments.has("repair") && arguments.has("detach"))
+    fail(ErrorKind::usage, "--repair must wait for the verdict, so it cannot go with --detach");
+  const std::string& table = arguments.operands[0];
+  IndexNames suspects{.names = {arguments.operands.begin() + 1, arguments.operands.end()}};
+  Session session(arguments, Intent::run_jobs);
+  Client& client = session.client();
+  const JobStatus started =
+      client.submit(make_submit(arguments, "verify", table, encode(suspects)));
+  if (!arguments.has("repair")) {
+    const auto job = follow_job(client, arguments, started);
+    return job ? print_verify_report(arguments, job->output) : 0;
+  }
+
+  // A file that cannot be read fails the job, and calls for a repair all the more.
+  if (const JobStatus job = watch_job(client, started); job.state == JobState::failed)
+    tell(job.message);
+  else if ((suspects.names = print_report(arguments, wait_for_job(client, job).output)).empty())
+    return 0;
+  run_step(client, "update", table,
+           encode(UpdateRequest{.names = suspects.names, .rebuild = true}));
+  tell(fmt::format("Repaired {}.", suspects.names.empty()
+                                       ? "every index"
+                                       : fmt::to_string(fmt::join(suspects.names, ", "))));
+  session.finish_upkeep();
+  return 0;
+}
+
+}  // namespace
+
+int print_verify_report(const Arguments& arguments, const std::string& output) {
+  return print_report(arguments, output).empty() ? 0 : 1;
+}
+
+std::vector<std::string> consistency_tool_as_verify(const std::vector<std::string>& words) {
+  const std::map<std::string, std::string> sources{
+      {"BOTH", "both"}, {"DATA_TABLE_SOURCE", "table"}, {"INDEX_TABLE_SOURCE", "index"}};
+  std::map<std::string, std::string> given{{"-dt", ""}, {"-n", ""}, {"-src", "BOTH"}};
+  std::vector<std::string> others;
+  for (size_t i = words[0] == "-dt" ? 0 : 1; i < words.size(); ++i) {
+    if (const auto flag = given.find(words[i]); flag != given.end() && i + 1 < words.size())
+      flag->second = words[++i];
+    else if (words[i].starts_with("-Dmapreduce."))
+      tell(fmt::format("Note: {} tunes Hadoop, and is ignored.", printable(words[i])));
+    else
+      others.push_back(words[i] == "-r" ? "--repair" : words[i]);
+  }
+  if (given["-dt"].empty() || given["-n"].empty() || !sources.contains(given["-src"]))
+    fail(ErrorKind::usage,
+         "the consistency tool takes -dt TABLE -n INDEX [-src "
+         "BOTH|DATA_TABLE_SOURCE|INDEX_TABLE_SOURCE] [-r]");
+  std::vector<std::string> verify{"verify", given["-dt"], given["-n"], "--source",
+                                  sources.at(given["-src"])};
+  verify.append_range(others);
+  return verify;
 }
 
 Command verify_command() {
-  return {
-      .name = "verify",
-      .operands = "TABLE [INDEX...]",
-      .operands_min = 1,
-      .operands_max = any_number,
-      .summary = "Compare indexes with their table, and list missing, extra and wrong entries",
-      .example = "sidekey verify flights by_tail",
-      .options = with_job_options({}),
-      .run = [](const Arguments& arguments) {
-        const IndexNames names{.names = {arguments.operands.begin() + 1, arguments.operands.end()}};
-        Session session(arguments, Intent::run_jobs);
-        const auto job =
-            run_job(session.client(), arguments, "verify", arguments.operands[0], encode(names));
-        return job ? print_verify_report(arguments, job->output) : 0;
-      }};
+  return {.name = "verify",
+          .operands = "TABLE [INDEX...]",
+          .operands_min = 1,
+          .operands_max = any_number,
+          .summary = "Compare indexes with their table, and list missing, extra and wrong entries",
+          .example = "sidekey verify flights by_tail",
+          .options = with_job_options({
+              {.name = "repair", .help = "Build again whatever is wrong"},
+              {.name = "source",
+               .value = "both|table|index",
+               .help = "Report only what walking one side finds (default: both)"},
+          }),
+          .run = verify};
 }
 
 }  // namespace sidekey

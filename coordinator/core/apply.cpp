@@ -111,9 +111,25 @@ class Applier {
     std::erase_if(state_.attempts,
                   [&](const auto& attempt) { return attempt.second.task.job == record.job; });
     for (const CatalogEdit& edit : record.edits) apply_edit(state_.catalog, edit);
-    forget_an_old_job();
+    forget_an_old_job(job->upkeep);
     return true;
   }
+
+  bool operator()(const CommitWrites& record) {
+    if (!state_.catalog.tables.contains(record.put.table)) return false;
+    apply_edit(state_.catalog, record.put);
+    for (const auto& [writer, sequence] : record.sequences)
+      state_.writers[writer] = {.sequence = sequence, .revision = state_.catalog.revision};
+    while (state_.writers.size() > writers_kept) {
+      const auto oldest = std::ranges::min_element(
+          state_.writers, {}, [](const auto& each) { return each.second.revision; });
+      state_.forgotten_write = oldest->second.revision;
+      state_.writers.erase(oldest);
+    }
+    return true;
+  }
+
+  bool operator()(PassTime /*record*/) const { return time_ms_ > state_.time_ms; }
 
  private:
   Job* running_job(JobId id) {
@@ -161,17 +177,17 @@ class Applier {
   }
 
   // The one that ended first goes, so that a long job is still there when its client asks.
-  void forget_an_old_job() {
+  void forget_an_old_job(bool upkeep) {
     const Job* oldest = nullptr;
     size_t ended = 0;
     for (const auto& [id, job] : state_.jobs) {
-      if (job.state == JobState::running) continue;
+      if (job.state == JobState::running || job.upkeep != upkeep) continue;
       ++ended;
       if (oldest == nullptr || job.ended_ms < oldest->ended_ms) oldest = &job;
     }
-    if (ended <= ended_jobs_kept) return;
+    if (ended <= (upkeep ? ended_upkeep_jobs_kept : ended_jobs_kept)) return;
     const JobId id = oldest->id;
-    state_.forgotten_job = std::max(state_.forgotten_job, id);
+    if (!upkeep) state_.forgotten_job = std::max(state_.forgotten_job, id);
     state_.jobs.erase(id);
   }
 

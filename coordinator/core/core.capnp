@@ -7,6 +7,7 @@ using Messages = import "/shared/rpc/messages.capnp";
 
 struct TaskRef { job @0 :UInt64; phase @1 :UInt32; task @2 :UInt32; }
 struct Attempt { task @0 :TaskRef; worker @1 :Data; term @2 :UInt64; }
+struct WriterMark { sequence @0 :UInt64; revision @1 :UInt64; }
 struct State {
   epoch @0 :Messages.Epoch;
   master @1 :Data;
@@ -17,6 +18,8 @@ struct State {
   forgottenJob @6 :UInt64;
   attempts @7 :List(Model.NumberedEntry(Attempt));
   nextAttempt @8 :UInt64;
+  writers @9 :List(Model.Entry(WriterMark));
+  forgottenWrite @10 :UInt64;
 }
 
 struct BeginTerm { term @0 :UInt64; master @1 :Data; }
@@ -35,6 +38,9 @@ struct EndJob {
   output @3 :Data;
   edits @4 :List(Model.CatalogEdit);
 }
+struct WriterSequence { writer @0 :Data; sequence @1 :UInt64; }
+struct CommitWrites { put @0 :Model.PutLayer; sequences @1 :List(WriterSequence); }
+struct PassTime {}
 struct Record {
   union {
     beginTerm @0 :BeginTerm;
@@ -46,6 +52,8 @@ struct Record {
     endAttempt @6 :EndAttempt;
     redoTask @7 :RedoTask;
     endJob @8 :EndJob;
+    commitWrites @9 :CommitWrites;
+    passTime @10 :PassTime;
   }
 }
 struct LogEntry { timeMs @0 :Int64; records @1 :List(Record); spill @2 :Data; }

@@ -69,8 +69,16 @@ struct EndJob {
   std::vector<CatalogEdit> edits;
 };
 
+struct CommitWrites {
+  PutLayer put;
+  std::map<std::string, uint64_t> sequences;  // By writer.
+};
+
+// Moves only the time on, so that cells which a reader saw expire stay expired for every master.
+struct PassTime {};
+
 using Record = std::variant<BeginTerm, StartJob, ContinueJob, BeginPhase, GrantAttempt,
-                            CommitAttempt, EndAttempt, RedoTask, EndJob>;
+                            CommitAttempt, EndAttempt, RedoTask, EndJob, CommitWrites, PassTime>;
 
 // What one slot of the log holds. Its records land together or not at all.
 struct LogEntry {

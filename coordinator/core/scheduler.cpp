@@ -23,7 +23,7 @@ std::optional<TaskRef> Scheduler::next_of(const Job& job) {
   return std::nullopt;
 }
 
-std::optional<TaskRef> Scheduler::next_task(const State& state, Millis now) {
+std::optional<TaskRef> Scheduler::next_task(const State& state, Millis now, bool upkeep_only) {
   std::erase_if(resting_, [&](const auto& resting) {
     const auto& [task, until] = resting;
     if (until > now) return false;
@@ -34,6 +34,7 @@ std::optional<TaskRef> Scheduler::next_task(const State& state, Millis now) {
   auto job = state.jobs.upper_bound(last_served_);
   for (size_t tried = 0; tried < state.jobs.size(); ++tried, ++job) {
     if (job == state.jobs.end()) job = state.jobs.begin();
+    if (upkeep_only && !job->second.upkeep) continue;
     if (const auto task = next_of(job->second)) {
       last_served_ = task->job;
       return task;

@@ -10,7 +10,7 @@ namespace sidekey {
 class Scheduler {
  public:
   // A task that nothing runs. Jobs take turns.
-  std::optional<TaskRef> next_task(const State& state, Millis now);
+  std::optional<TaskRef> next_task(const State& state, Millis now, bool upkeep_only = false);
   // Attempts that have run so much longer than their phase's others that a copy may finish first.
   std::vector<AttemptId> stragglers(const State& state, Millis now);
 

@@ -19,6 +19,12 @@ struct Attempt {
   uint64_t term = 0;  // In which it was granted.
 };
 
+// A client's last write that landed.
+struct WriterMark {
+  uint64_t sequence = 0;
+  uint64_t revision = 0;  // Of the catalog, once it had.
+};
+
 struct State {
   Epoch epoch;
   std::string master;
@@ -30,6 +36,8 @@ struct State {
   // The live ones. An attempt that has left can never commit, and its id is never used again.
   std::map<AttemptId, Attempt> attempts;
   AttemptId next_attempt = 1;
+  std::map<std::string, WriterMark> writers;  // The latest.
+  uint64_t forgotten_write = 0;               // The highest revision that has left `writers`.
 };
 
 inline const Task& task_at(const State& state, TaskRef ref) {

@@ -59,7 +59,8 @@ void Journal::reset() {
 }
 
 Verdict Journal::take(const Record& record, int64_t time_ms) {
-  if (std::holds_alternative<StartJob>(record)) unsaved_ = std::max(unsaved_, Unsaved::job_started);
+  if (std::holds_alternative<StartJob>(record) || std::holds_alternative<CommitWrites>(record))
+    unsaved_ = std::max(unsaved_, Unsaved::change);
   if (std::holds_alternative<EndJob>(record)) unsaved_ = Unsaved::job_ended;
   return apply(state_, record, time_ms);
 }
@@ -109,10 +110,16 @@ void Journal::catch_up_to_lead() {
   if (newest) snapshot_slot_ = std::max(snapshot_slot_, newest->slot);
 }
 
+int64_t Journal::time_ms() {
+  if (pending_.records.empty())
+    pending_.time_ms = std::max({pending_.time_ms, state_.time_ms, clock_.calendar_time().count()});
+  return pending_.time_ms;
+}
+
 Verdict Journal::propose(Record record) {
   invariant(sending_.empty(), "nothing is proposed while an append is in doubt");
-  if (pending_.records.empty()) pending_.time_ms = clock_.calendar_time().count();
-  const Verdict verdict = take(record, pending_.time_ms);
+
+  const Verdict verdict = take(record, time_ms());
   if (verdict == Verdict::accepted) pending_.records.push_back(std::move(record));
   return verdict;
 }

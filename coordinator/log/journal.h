@@ -8,7 +8,7 @@
 namespace sidekey {
 
 // The weightiest change that the log has and the newest snapshot lacks.
-enum class Unsaved : uint8_t { progress, job_started, job_ended };
+enum class Unsaved : uint8_t { progress, change, job_ended };
 
 // Keeps a State in step with the log and its snapshots.
 //
@@ -33,6 +33,8 @@ class Journal {
 
   // REQUIRES: no flush() has thrown since the last that returned.
   Verdict propose(Record record);
+  // No record proposed from now on has an earlier time.
+  int64_t time_ms();
   [[nodiscard]] bool has_unflushed() const { return !pending_.records.empty(); }
   // Returns false if the lead is lost. If it throws, call it again: it resends the same bytes to
   // the same slot, since the first try may yet land.

@@ -11,6 +11,7 @@ std::shared_ptr<const Table> ClientFiles::pin(PeerId peer, const std::string& ta
   std::shared_ptr<const Table>& pinned = holdings_[peer].table;
   if (pinned && pinned->name == table && pinned->revision == revision) return pinned;
   const Table& newest = find_table(state_.catalog, table);
+  require_enabled(newest);
   if (revision != 0 && revision != newest.revision)
     fail(ErrorKind::unavailable,
          "table {} changed while this command had no hold on it; run the command again",
@@ -20,13 +21,30 @@ std::shared_ptr<const Table> ClientFiles::pin(PeerId peer, const std::string& ta
   return pinned;
 }
 
-DataFile ClientFiles::upload(PeerId peer, std::string_view bytes) {
+void ClientFiles::unpin(PeerId peer) {
+  if (const auto holdings = holdings_.find(peer); holdings != holdings_.end())
+    holdings->second.table.reset();
+}
+
+std::string ClientFiles::new_file_name(std::string_view extension) {
   const FileOwner owner{.incarnation = state_.epoch.incarnation,
                         .kind = FileOwner::Kind::master,
                         .number = state_.epoch.term};
-  DataFileWriter writer(store_, data_file_name(owner, uploads_++, "upload"), Durability::synced);
-  writer.append(bytes);
-  DataFile file = writer.finish();
+  return data_file_name(owner, files_named_++, extension);
+}
+
+void ClientFiles::write_out(DataFile& file) {
+  const auto stored = store_.create(file.name, Durability::synced);
+  stored->append(std::exchange(file.content, {}));
+  stored->finish();
+}
+
+DataFile ClientFiles::upload(PeerId peer, std::string_view bytes) {
+  DataFile file{.name = new_file_name("upload"),
+                .bytes = bytes.size(),
+                .checksum = checksum(bytes),
+                .content = std::string(bytes)};
+  write_out(file);
   holdings_[peer].uploads.insert(file.name);
   return file;
 }
@@ -46,8 +64,10 @@ bool ClientFiles::release(PeerId peer) {
   const auto released = holdings_.extract(peer);
   if (released.empty()) return false;
   const auto& [table, uploads] = released.mapped();
-  return !uploads.empty() ||
-         (table && table->revision != find_table(state_.catalog, table->name).revision);
+  if (!table) return !uploads.empty();
+  const auto newest = state_.catalog.tables.find(table->name);
+  return !uploads.empty() || newest == state_.catalog.tables.end() ||
+         newest->second.revision != table->revision;
 }
 
 std::set<std::string> ClientFiles::held() const {

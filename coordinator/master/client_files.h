@@ -18,6 +18,13 @@ class ClientFiles {
   ClientFiles(const State& state, Store& store) : state_(state), store_(store) {}
 
   std::shared_ptr<const Table> pin(PeerId peer, const std::string& table, uint64_t revision);
+  // So that a client's own last query does not keep what its next job frees.
+  void unpin(PeerId peer);
+
+  // The master's own files are dead unless something holds them by the next sweep.
+  std::string new_file_name(std::string_view extension);
+  // Moves the file's content to the store.
+  void write_out(DataFile& file);
   DataFile upload(PeerId peer, std::string_view bytes);
   // Throws ErrorKind::unavailable unless the peer holds them all.
   void require_uploads(PeerId peer, const std::vector<std::string>& names) const;
@@ -37,7 +44,7 @@ class ClientFiles {
   const State& state_;
   Store& store_;
   std::map<PeerId, Holdings> holdings_;
-  uint64_t uploads_ = 0;
+  uint64_t files_named_ = 0;
 };
 
 }  // namespace sidekey

@@ -70,7 +70,7 @@ void Dispatcher::settle(AttemptReport& report, Millis now) {
 
 void Dispatcher::settle_failure(AttemptId id, TaskRef task, const Failure& failure, Millis now) {
   if (failure.kind == ErrorKind::invalid || failure.kind == ErrorKind::usage) {
-    jobs_.abort(task.job, JobState::failed, failure.message);
+    jobs_.abort(task.job, JobState::failed, failure);
     return;
   }
   if (rebuild_lost_input(task, failure, now)) return;
@@ -79,15 +79,16 @@ void Dispatcher::settle_failure(AttemptId id, TaskRef task, const Failure& failu
               now + std::min(backoff_max, first_backoff * (1 << (failures - 1))));
   if (failures >= (failure.kind == ErrorKind::corrupt ? damage_failures_max : failures_max))
     jobs_.abort(task.job, JobState::failed,
-                fmt::format("{} (task {} failed {} times)", failure.message,
-                            task_label(state_, task), failures));
+                {.kind = failure.kind,
+                 .message = fmt::format("{} (task {} failed {} times)", failure.message,
+                                        task_label(state_, task), failures)});
 }
 
 // Returns whether the file was the job's own work, so that the reader is not to blame.
 bool Dispatcher::rebuild_lost_input(TaskRef reader, const Failure& failure, Millis now) {
-  if (failure.file.empty()) return false;
+  if (failure.subject.empty()) return false;
   const Job& job = state_.jobs.at(reader.job);
-  const auto writer = committed_writer(job, failure.file);
+  const auto writer = committed_writer(job, failure.subject);
   if (!writer || writer->phase >= reader.phase || task_at(state_, *writer).redone >= redone_max)
     return false;
   log_warning("job {} runs {} again: {}", job.id, task_label(state_, *writer), failure.message);
@@ -121,19 +122,19 @@ void Dispatcher::expire_workers(Millis now) {
       const TaskRef task = live->second.task;
       end_attempt(id, AttemptEnd::lost, "the worker went silent", now);
       if (task_at(state_, task).losses >= losses_max)
-        jobs_.abort(
-            task.job, JobState::failed,
-            fmt::format("task {} lost its worker {} times; are workers running out of memory?",
-                        task_label(state_, task), losses_max));
+        jobs_.abort(task.job, JobState::failed,
+                    {.message = fmt::format(
+                         "task {} lost its worker {} times; are workers running out of memory?",
+                         task_label(state_, task), losses_max)});
     }
   }
 }
 
-WorkerView* Dispatcher::with_room(const std::string& worker, Millis now) {
+WorkerView* Dispatcher::with_room(const std::string& worker, Millis now, uint32_t spare_slots) {
   WorkerView* view = roster_.find(worker);
   if (view == nullptr || !view->responsive(now)) return nullptr;
   std::erase_if(view->granted, [&](AttemptId id) { return !state_.attempts.contains(id); });
-  return view->granted.size() < view->slots ? view : nullptr;
+  return view->slots > 0 && view->granted.size() < view->slots + spare_slots ? view : nullptr;
 }
 
 void Dispatcher::grant_to(const std::string& worker, WorkerView& view, TaskRef task, Millis now) {
@@ -145,6 +146,17 @@ void Dispatcher::grant_to(const std::string& worker, WorkerView& view, TaskRef t
 }
 
 void Dispatcher::grant(Millis now) {
+  fill_slots(now);
+  // Writers wait for compaction, so it must never wait for a slot behind a slow build.
+  for (auto worker = roster_.workers().begin(); worker != roster_.workers().end(); ++worker) {
+    const auto task = scheduler_.next_task(state_, now, /*upkeep_only=*/true);
+    if (!task) return;
+    if (WorkerView* view = with_room(worker->first, now, upkeep_slots))
+      grant_to(worker->first, *view, *task, now);
+  }
+}
+
+void Dispatcher::fill_slots(Millis now) {
   // A task for each worker in turn, so that a small phase is spread out.
   auto worker = maybe_idle_.begin();
   while (!maybe_idle_.empty()) {
@@ -203,7 +215,8 @@ Order Dispatcher::order_for(AttemptId id, const WorkerView& view) {
                       .task = task.task,
                       .phase_params = phase.params,
                       .task_params = phase.tasks[task.task].params,
-                      .inputs = inputs_of(job, task.phase)};
+                      .inputs = inputs_of(job, task.phase),
+                      .upkeep = job.upkeep};
   return order;
 }
 

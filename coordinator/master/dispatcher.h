@@ -33,7 +33,8 @@ class Dispatcher {
   void settle_failure(AttemptId id, TaskRef task, const Failure& failure, Millis now);
   bool rebuild_lost_input(TaskRef reader, const Failure& failure, Millis now);
   void end_attempt(AttemptId id, AttemptEnd why, const std::string& detail, Millis retry_at);
-  WorkerView* with_room(const std::string& worker, Millis now);
+  WorkerView* with_room(const std::string& worker, Millis now, uint32_t spare_slots = 0);
+  void fill_slots(Millis now);
   void grant_to(const std::string& worker, WorkerView& view, TaskRef task, Millis now);
   void copy_stragglers(Millis now);
   const std::vector<DataFile>& inputs_of(const Job& job, uint32_t phase);

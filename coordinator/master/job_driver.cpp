@@ -34,9 +34,18 @@ std::optional<JobId> JobDriver::continue_job(const Submit& submit) {
   return std::nullopt;
 }
 
-JobId JobDriver::start(const Submit& submit) {
+Planning JobDriver::planning() const {
+  // With no worker yet, plans are still made for a few.
+  constexpr uint32_t slots_min = 2;
+  return {.catalog = journal_.state().catalog,
+          .jobs = journal_.state().jobs,
+          .slots = std::max(slots_, slots_min),
+          .time_ms = journal_.time_ms()};
+}
+
+JobId JobDriver::start(const Submit& submit, bool upkeep) {
   const JobId id = journal_.state().next_job;
-  Admission admission = find_kind(kinds_, submit.kind).admit(journal_.state().catalog, id, submit);
+  Admission admission = find_kind(kinds_, submit.kind).admit(planning(), id, submit);
   journal_.propose(StartJob{.job = {.id = id,
                                     .request_ids = {submit.request_id},
                                     .kind = submit.kind,
@@ -44,37 +53,44 @@ JobId JobDriver::start(const Submit& submit) {
                                     .fingerprint = submit.fingerprint,
                                     .spec = std::move(admission.spec),
                                     .inputs = std::move(admission.inputs),
-                                    .rows_per_second_max = submit.rows_per_second_max},
+                                    .rows_per_second_max = submit.rows_per_second_max,
+                                    .generation = admission.generation,
+                                    .pin = admission.pin,
+                                    .upkeep = upkeep},
                             .edits = std::move(admission.edits)});
   log_info("job {} started: {} {}", id, submit.kind, submit.table);
   return id;
 }
 
-void JobDriver::advance_all(const std::function<uint32_t()>& count_slots) {
+void JobDriver::advance_all(uint32_t slots) {
+  slots_ = slots;
   // Ending a job may forget another, so the map is not walked meanwhile.
   std::vector<JobId> running;
   for (const auto& [id, job] : journal_.state().jobs)
     if (job.state == JobState::running) running.push_back(id);
   for (const JobId id : running) {
     try {
-      advance(id, count_slots);
-    } catch (const std::exception& error) {
-      abort(id, JobState::failed, error.what());
+      advance(id);
+    } catch (const std::exception&) {
+      abort(id, JobState::failed, current_failure());
     }
   }
 }
 
-void JobDriver::advance(JobId id, const std::function<uint32_t()>& count_slots) {
+void JobDriver::advance(JobId id) {
   const State& state = journal_.state();
   const Job& job = state.jobs.at(id);
   const JobKind& kind = find_kind(kinds_, job.kind);
-  if (const auto reason = kind.obsolete(job, state.catalog)) {
-    abort(id, JobState::cancelled, *reason);
+  const auto table = state.catalog.tables.find(job.table);
+  const bool outlived = job.generation != 0 && (table == state.catalog.tables.end() ||
+                                                table->second.generation != job.generation);
+  if (auto reason = outlived ? "its table was dropped, replaced or retyped"
+                             : kind.obsolete(job, state.catalog)) {
+    cancel(id, std::move(*reason));
     return;
   }
   while (open_phase(job) == job.phases.size()) {
-    Step step = kind.advance(
-        job, {.catalog = state.catalog, .slots = count_slots(), .time_ms = state.time_ms});
+    Step step = kind.advance(job, planning());
     if (auto* publication = std::get_if<Publication>(&step)) {
       end({.job = id,
            .output = std::move(publication->output),
@@ -85,13 +101,13 @@ void JobDriver::advance(JobId id, const std::function<uint32_t()>& count_slots) 
   }
 }
 
-void JobDriver::abort(JobId id, JobState state, const std::string& message) {
+void JobDriver::abort(JobId id, JobState state, const Failure& cause) {
   const Job& job = find_job(journal_.state(), id);
   if (job.state != JobState::running) return;
   end({.job = id,
        .state = state,
-       .message = message,
-       .edits = find_kind(kinds_, job.kind).undo(job, journal_.state().catalog)});
+       .message = cause.message,
+       .edits = find_kind(kinds_, job.kind).undo(job, journal_.state().catalog, cause)});
 }
 
 void JobDriver::end(EndJob record) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "coordinator/log/journal.h"
 #include "jobs/job_kind.h"
 
@@ -14,22 +12,29 @@ class JobDriver {
 
   // The job that an earlier try of the request made, or that the same command left running.
   std::optional<JobId> continue_job(const Submit& submit);
-  JobId start(const Submit& submit);
+  JobId start(const Submit& submit, bool upkeep = false);
 
-  // Moves on each job whose tasks have all committed. `count_slots` is called only to plan.
-  void advance_all(const std::function<uint32_t()>& count_slots);
+  // With the slots that advance_all was last given.
+  [[nodiscard]] Planning planning() const;
+
+  // Moves on each job whose tasks have all committed.
+  void advance_all(uint32_t slots);
   // Does nothing to a job that has ended.
-  void abort(JobId id, JobState state, const std::string& message);
+  void abort(JobId id, JobState state, const Failure& cause);
+  void cancel(JobId id, std::string reason) {
+    abort(id, JobState::cancelled, {.kind = ErrorKind::stopped, .message = std::move(reason)});
+  }
 
   // The jobs that have ended since the last call.
   std::vector<JobId> take_ended() { return std::exchange(ended_, {}); }
 
  private:
-  void advance(JobId id, const std::function<uint32_t()>& count_slots);
+  void advance(JobId id);
   void end(EndJob record);
 
   Journal& journal_;
   const JobKinds& kinds_;
+  uint32_t slots_ = 0;
   std::vector<JobId> ended_;
 };
 

@@ -84,7 +84,8 @@ JobStatus JobWatch::status(const Job& job, bool with_tasks, Millis now) {
                    .ended_ms = job.ended_ms,
                    .slots = runs ? roster_.slots() : 0,
                    .message = job.message,
-                   .output = job.output};
+                   .output = job.output,
+                   .upkeep = job.upkeep};
   const RunningTasks running = running_tasks(state_, roster_, job.id);
   for (uint32_t number = 0; number < job.phases.size(); ++number) {
     const Phase& phase = job.phases[number];

@@ -1,22 +1,20 @@
 #include "coordinator/master/master.h"
 
 #include "shared/base/overloaded.h"
+#include "shared/table/table_view.h"
 
 namespace sidekey {
-namespace {
-
-// With no worker yet, plans are still made for a few.
-constexpr uint32_t planned_slots_min = 2;
-
-}  // namespace
 
 Master::Master(Journal& journal, Store& store, const JobKinds& kinds, bool inherits_attempts)
-    : state_(journal.state()),
+    : journal_(journal),
+      state_(journal.state()),
       jobs_(journal, kinds),
       dispatcher_(journal, jobs_, outbox_, inherits_attempts),
       watch_(state_, dispatcher_.roster(), outbox_),
       clients_(state_, store),
       reads_(dispatcher_.roster(), outbox_, state_.epoch.term),
+      writes_(journal, jobs_, clients_, outbox_),
+      upkeep_(state_, jobs_, kinds),
       sweeper_(journal, store, clients_) {}
 
 void Master::on_message(PeerId peer, Message message) {
@@ -51,7 +49,7 @@ void Master::serve(PeerId peer, Request request) {
                    [&](const Submit& body) { watch({.job = submit(peer, body)}); },
                    [&](const WatchJob& body) { watch(body); },
                    [&](const CancelJob& body) {
-                     jobs_.abort(body.job, JobState::cancelled, "a user cancelled it");
+                     jobs_.cancel(body.job, "a user cancelled it");
                      watch({.job = body.job});
                    },
                    [&](ListJobs) {
@@ -63,10 +61,8 @@ void Master::serve(PeerId peer, Request request) {
                    [&](const GetTables& body) { reply(tables(body.name)); },
                    [&](ListProcesses) { reply(processes()); },
                    [&](const Upload& body) { reply(clients_.upload(peer, body.bytes)); },
-                   [&](Read& body) {
-                     auto table = clients_.pin(peer, body.table, body.revision);
-                     reads_.add(peer, request.id, std::move(table), std::move(body), now_);
-                   },
+                   [&](Read& body) { read(peer, request.id, std::move(body)); },
+                   [&](Write& body) { writes_.add(peer, request.id, std::move(body), now_); },
                },
                request.body);
   } catch (const std::exception&) {
@@ -75,6 +71,7 @@ void Master::serve(PeerId peer, Request request) {
 }
 
 JobId Master::submit(PeerId peer, const Submit& submit) {
+  clients_.unpin(peer);
   std::optional<JobId> id = jobs_.continue_job(submit);
   if (!id) {
     clients_.require_uploads(peer, submit.uploads);
@@ -82,6 +79,19 @@ JobId Master::submit(PeerId peer, const Submit& submit) {
   }
   clients_.hand_over_uploads(peer, submit.uploads);
   return *id;
+}
+
+void Master::read(PeerId peer, uint64_t request, Read read) {
+  auto table = clients_.pin(peer, read.table, read.revision);
+  if (read.revision == 0) {
+    // Each step of time costs an append, so cells expire up to this late.
+    constexpr int64_t time_step_ms = 100;
+    if (shortest_ttl_ms(table->schema.families) > 0 &&
+        journal_.time_ms() - state_.time_ms >= time_step_ms)
+      journal_.propose(PassTime());
+    read.time_ms = state_.time_ms;
+  }
+  reads_.add(peer, request, std::move(table), std::move(read), now_);
 }
 
 TableList Master::tables(const std::string& name) const {
@@ -113,15 +123,25 @@ std::vector<std::string> Master::standbys() const {
   return addresses;
 }
 
-void Master::step(Millis elapsed) {
-  now_ += elapsed;
-  dispatcher_.expire_workers(now_);
-  jobs_.advance_all([&] { return std::max(planned_slots_min, dispatcher_.roster().slots()); });
+void Master::advance_jobs() {
+  jobs_.advance_all(dispatcher_.roster().slots());
   for (const JobId job : jobs_.take_ended()) {
     dispatcher_.on_job_ended(job);
     watch_.on_job_ended(job);
+    upkeep_.on_job_ended(job, now_);
     sweeper_.on_files_released();
   }
+}
+
+void Master::step(Millis elapsed) {
+  now_ += elapsed;
+  dispatcher_.expire_workers(now_);
+  advance_jobs();
+  writes_.commit(now_);
+  // In the same step as what called for it, so that whoever hears of that can wait for this.
+  const JobId next_job = state_.next_job;
+  if (dispatcher_.roster().slots() > 0) upkeep_.start_due_jobs(now_);
+  if (state_.next_job != next_job) advance_jobs();
   dispatcher_.grant(now_);
   dispatcher_.send_orders(now_);
   reads_.route(now_);

@@ -4,6 +4,8 @@
 #include "coordinator/master/job_watch.h"
 #include "coordinator/master/read_router.h"
 #include "coordinator/master/sweeper.h"
+#include "coordinator/master/upkeep.h"
+#include "coordinator/master/write_desk.h"
 
 namespace sidekey {
 
@@ -31,9 +33,12 @@ class Master {
 
   void serve(PeerId peer, Request request);
   JobId submit(PeerId peer, const Submit& submit);
+  void read(PeerId peer, uint64_t request, Read read);
+  void advance_jobs();
   [[nodiscard]] TableList tables(const std::string& name) const;
   [[nodiscard]] ProcessList processes() const;
 
+  Journal& journal_;
   const State& state_;
   Outbox outbox_;
   JobDriver jobs_;
@@ -41,6 +46,8 @@ class Master {
   JobWatch watch_;
   ClientFiles clients_;
   ReadRouter reads_;
+  WriteDesk writes_;
+  Upkeep upkeep_;
   Sweeper sweeper_;
   std::map<PeerId, Standby> standbys_;
   Millis now_{};  // Stands still while the master is paused or stalled, so that no lease runs out.

@@ -38,9 +38,11 @@ bool ReadRouter::send(uint64_t id, Pending& pending, Millis now) {
     pending.worker = last_worker_ = name;
     pending.worker_peer = view.peer;
     outbox_.send(*view.peer, ReadCall{.id = id,
-                                      .table = *pending.table,
+                                      .table = pending.table,
                                       .kind = pending.read.kind,
-                                      .params = pending.read.params});
+                                      .params = pending.read.params,
+                                      .time_ms = pending.read.time_ms,
+                                      .threads = roster_.slots()});
     return true;
   }
   return false;

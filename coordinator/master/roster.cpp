@@ -19,7 +19,7 @@ Roster::Roster(const State& state, Millis grace) {
 WorkerView& Roster::heard_from(const std::string& worker, PeerId peer, uint32_t slots, Millis now) {
   WorkerView& view = workers_[worker];
   view.peer = peer;
-  view.slots = slots;
+  slots_ += slots - std::exchange(view.slots, slots);
   view.heard = now;
   view.expires = now + worker_lease;
   return view;
@@ -37,7 +37,9 @@ std::map<std::string, WorkerView> Roster::take_expired(Millis now) {
   std::map<std::string, WorkerView> expired;
   for (auto entry = workers_.begin(); entry != workers_.end();) {
     const auto current = entry++;
-    if (current->second.expires <= now) expired.insert(workers_.extract(current));
+    if (current->second.expires > now) continue;
+    slots_ -= current->second.slots;
+    expired.insert(workers_.extract(current));
   }
   return expired;
 }
@@ -45,12 +47,6 @@ std::map<std::string, WorkerView> Roster::take_expired(Millis now) {
 WorkerView* Roster::find(const std::string& worker) {
   const auto found = workers_.find(worker);
   return found == workers_.end() ? nullptr : &found->second;
-}
-
-uint32_t Roster::slots() const {
-  uint32_t slots = 0;
-  for (const auto& [worker, view] : workers_) slots += view.slots;
-  return slots;
 }
 
 uint64_t Roster::rows_of(AttemptId id, const Attempt& attempt) const {

@@ -36,12 +36,13 @@ class Roster {
 
   [[nodiscard]] const std::map<std::string, WorkerView>& workers() const { return workers_; }
   WorkerView* find(const std::string& worker);
-  [[nodiscard]] uint32_t slots() const;
+  [[nodiscard]] uint32_t slots() const { return slots_; }
   // How far a live attempt has come.
   [[nodiscard]] uint64_t rows_of(AttemptId id, const Attempt& attempt) const;
 
  private:
   std::map<std::string, WorkerView> workers_;
+  uint32_t slots_ = 0;
 };
 
 }  // namespace sidekey

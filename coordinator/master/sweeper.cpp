@@ -19,7 +19,7 @@ void Sweeper::run(Millis now) {
   const Unsaved unsaved = journal_.unsaved();
   const bool snapshot_due =
       unsaved == Unsaved::job_ended || journal_.log_is_long() ||
-      (unsaved == Unsaved::job_started && now - last_snapshot_ >= snapshot_delay_max);
+      (unsaved == Unsaved::change && now - last_snapshot_ >= snapshot_delay_max);
   try {
     if (snapshot_due) {
       journal_.checkpoint();

@@ -1,7 +1,5 @@
 #include "indexes/global/entry_cursor.h"
 
-#include "shared/store/data_file.h"
-
 namespace sidekey {
 
 bool EntryCursor::seek(const KeyRange& range) {
@@ -11,7 +9,9 @@ bool EntryCursor::seek(const KeyRange& range) {
 
 bool EntryCursor::seek_in(size_t file) {
   if (!sst_ || file != file_) {
-    sst_ = std::make_unique<SstReader>(open_data_file(store_, files_[file]), files_[file].name);
+    sst_.reset();
+    open_ = cache_.open(files_[file]);
+    sst_ = open_->borrow_reader();
     file_ = file;
   }
   return sst_->seek(range_.start);

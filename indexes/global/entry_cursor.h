@@ -1,15 +1,16 @@
 #pragma once
 
 #include "shared/model/catalog.h"
-#include "shared/store/sst.h"
+#include "shared/store/file_cache.h"
 
 namespace sidekey {
 
 // Walks the entries of a global index's files, in key order.
 class EntryCursor {
  public:
-  // `files` must outlive it.
-  EntryCursor(Store& store, const std::vector<DataFile>& files) : store_(store), files_(files) {}
+  // Both must outlive it.
+  EntryCursor(FileCache& cache, const std::vector<DataFile>& files)
+      : cache_(cache), files_(files) {}
 
   // These return whether the cursor stands on an entry of the range.
   bool seek(const KeyRange& range);
@@ -22,11 +23,12 @@ class EntryCursor {
   bool seek_in(size_t file);
   bool settle(bool on_entry);
 
-  Store& store_;
+  FileCache& cache_;
   const std::vector<DataFile>& files_;
   KeyRange range_;
   size_t file_ = 0;
-  std::unique_ptr<SstReader> sst_;
+  std::shared_ptr<CachedFile> open_;
+  std::shared_ptr<SstReader> sst_;
 };
 
 }  // namespace sidekey

@@ -131,9 +131,12 @@ void EntryEncoder::collect_named_cells(const Batch& batch, uint32_t row) {
 
 void EntryEncoder::refuse_cell(const KeyColumn& key, Cell cell, std::string_view row_key,
                                std::string_view problem) const {
-  refuse("row {} does not fit index {}: column {} holds {}, {}",
-         quote(format_row_key(row_key_, row_key)), quote(index_.name), quote(key.column.name),
-         quote(format_cell(key.column.type, cell)), problem);
+  throw Error(
+      ErrorKind::invalid,
+      fmt::format("row {} does not fit index {}: column {} holds {}, {}",
+                  quote(format_row_key(row_key_, row_key)), quote(index_.name),
+                  quote(key.column.name), quote(format_cell(key.column.type, cell)), problem),
+      index_.name);
 }
 
 }  // namespace sidekey

@@ -9,6 +9,11 @@ namespace sidekey {
 constexpr char missing_mark = 0;
 constexpr char present_mark = 1;
 
+constexpr bool can_be_indexed_as(Type column, Type declared) {
+  return declared == column || (is_text(declared) && is_text(column)) ||
+         (is_numeric(declared) && (is_text(column) || is_numeric(column)));
+}
+
 // Whether the key holds the number that a STRING spells, as for [q->INTEGER]. A typed column
 // always keeps its own encoding; a declared type then only limits what fits.
 constexpr bool is_parsed(const KeyColumn& key) {

@@ -28,24 +28,19 @@ ValueSet rounded_candidates(Type type, const Predicate& leaf) {
 ValueSet like_candidates(std::string_view pattern) {
   std::string prefix(pattern.substr(0, pattern.find_first_of("%_")));
   if (prefix.size() == pattern.size()) return {.intervals = {equal_bytes(prefix)}};
-  if (prefix.empty()) return ValueSet::present();
-  Interval interval{.start = {.bytes = prefix}};
-  while (prefix.ends_with('\xFF')) prefix.pop_back();
-  if (!prefix.empty()) {
-    ++prefix.back();
-    interval.end = {.bytes = prefix};
-  }
-  return {.intervals = {interval}};
+  return {.intervals = {starting_with(std::move(prefix))}};
 }
 
 // The values that the key column may have in a row for which the leaf holds.
-ValueSet candidates(const KeyColumn& key, const Predicate& leaf) {
+ValueSet candidates(const KeyColumn& key, const Predicate& leaf, bool may_be_expired) {
   using enum Predicate::Kind;
-  if (leaf.column.name != key.column.name) return ValueSet::everything();
+  if (leaf.column.name != key.column.name || (leaf.kind == is_null && may_be_expired))
+    return ValueSet::everything();
   if (leaf.kind == is_null || leaf.kind == not_null) return accepted_values(leaf);
-  if (leaf.kind == not_like || compares_text_as_number(leaf) != is_parsed(key))
+  if (leaf.kind == mismatches || compares_text_as_number(leaf) != is_parsed(key))
     return ValueSet::present();
-  if (leaf.kind == like) return like_candidates(leaf.literal.text);
+  if (leaf.kind == matches)
+    return leaf.pattern == Pattern::like ? like_candidates(leaf.literal.text) : ValueSet::present();
   if (!is_parsed(key)) return accepted_values(leaf);
   if (is_floating(key.declared)) return rounded_candidates(key.declared, leaf);
   const auto equal = equal_values(key.declared, leaf.literal.text);
@@ -71,9 +66,9 @@ struct ColumnRanges {
   bool bounded = false;
 };
 
-ColumnRanges column_ranges(const KeyColumn& key, const Predicate& predicate) {
-  ValueSet set =
-      combine_leaves(predicate, [&](const Predicate& leaf) { return candidates(key, leaf); });
+ColumnRanges column_ranges(const KeyColumn& key, const Predicate& predicate, bool may_be_expired) {
+  ValueSet set = combine_leaves(
+      predicate, [&](const Predicate& leaf) { return candidates(key, leaf, may_be_expired); });
   const Type type = key_type(key);
   const Form form = form_of(type);
   ColumnRanges column;
@@ -98,10 +93,10 @@ ColumnRanges column_ranges(const KeyColumn& key, const Predicate& predicate) {
 
 }  // namespace
 
-Narrowing narrow(const IndexDef& index, const Predicate& predicate) {
+Narrowing narrow(const IndexDef& index, const Predicate& predicate, bool may_be_expired) {
   Narrowing narrowing{.ranges = {KeyRange()}};
   for (const KeyColumn& key : index.key) {
-    const ColumnRanges column = column_ranges(key, predicate);
+    const ColumnRanges column = column_ranges(key, predicate, may_be_expired);
     const size_t count = narrowing.ranges.size() * column.ranges.size();
     if (!column.bounded || (narrowing.ranges.size() > 1 && count > ranges_max)) break;
     std::vector<KeyRange> longer;

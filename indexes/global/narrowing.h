@@ -13,6 +13,7 @@ struct Narrowing {
   [[nodiscard]] bool narrows() const { return equal_columns > 0 || ranged; }
 };
 
-Narrowing narrow(const IndexDef& index, const Predicate& predicate);
+// With `may_be_expired`, a cell that an entry has may be missing from its row by now.
+Narrowing narrow(const IndexDef& index, const Predicate& predicate, bool may_be_expired);
 
 }  // namespace sidekey

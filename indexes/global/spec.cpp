@@ -1,12 +1,12 @@
 #include "indexes/global/spec.h"
 
 #include <algorithm>
-#include <charconv>
 #include <functional>
 
 #include "indexes/global/key_column.h"
 #include "shared/base/scanner.h"
 #include "shared/base/text.h"
+#include "shared/model/hbase_bytes.h"
 #include "shared/model/key_codec.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
@@ -41,9 +41,7 @@ Type read_declared_type(Scanner& in, const ColumnDef& column) {
   if (!declared)
     in.fail_at(place, "expected STRING, CHAR, BYTE, SHORT, INTEGER, LONG, FLOAT or DOUBLE");
   if (declared->kind == TypeKind::string) return column.type;
-  const bool suits = *declared == column.type || (is_text(*declared) && is_text(column.type)) ||
-                     (is_numeric(*declared) && (is_text(column.type) || is_numeric(column.type)));
-  if (!suits)
+  if (!can_be_indexed_as(column.type, *declared))
     in.fail_at(place,
                fmt::format("column {} is a {}, and cannot be indexed as a {}", quote(column.name),
                            type_name(column.type), type_name(*declared)));
@@ -80,22 +78,9 @@ std::vector<KeyColumn> read_columns(Scanner& in, const Table& table) {
   return columns;
 }
 
-std::string expand_hex(std::string_view text) {
-  std::string bytes;
-  while (!text.empty()) {
-    uint8_t byte = 0;
-    const bool escape =
-        text.starts_with("\\x") && text.size() >= 4 &&
-        std::from_chars(text.begin() + 2, text.begin() + 4, byte, 16).ptr == text.begin() + 4;
-    bytes += escape ? static_cast<char>(byte) : text[0];
-    text.remove_prefix(escape ? 4 : 1);
-  }
-  return bytes;
-}
-
 std::string read_split_key(Scanner& in, Type type) {
   const size_t place = in.position();
-  const std::string bytes = expand_hex(in.until({",", "]"}));
+  const std::string bytes = expand_escapes(in.until({",", "]"})).bytes;
   if (!bytes.starts_with(present_mark)) in.fail_at(place, "a split key must start with \\x01");
   if (bytes.size() > index_key_bytes_max)
     in.fail_at(place, "this split key is longer than any index key");
@@ -197,18 +182,20 @@ void read_covering(const Table& table, const IndexSpecs& specs, std::vector<Inde
 
 }  // namespace
 
+void store_unrestorable_cells(IndexDef& index) {
+  for (const KeyColumn& key : index.key) {
+    if (restores_cell(key))
+      std::erase(index.stored.columns, key.column);
+    else
+      select_column(index.stored, key.column);
+  }
+}
+
 std::vector<IndexDef> define_indexes(const Table& table, const IndexSpecs& specs) {
   std::vector<IndexDef> indexes = read_indexes(table, specs.indexes);
   read_covering(table, specs, indexes);
   read_sections("the split keys", specs.split_keys, indexes, read_split_keys);
-  for (IndexDef& index : indexes) {
-    for (const KeyColumn& key : index.key) {
-      if (restores_cell(key))
-        std::erase(index.stored.columns, key.column);
-      else
-        select_column(index.stored, key.column);
-    }
-  }
+  for (IndexDef& index : indexes) store_unrestorable_cells(index);
   return indexes;
 }
 

@@ -1,4 +1,4 @@
-# Stored in the log while a job runs. build.h and index_scan.h say what the fields mean.
+# Stored in the log while a job runs. The folder's headers say what the fields mean.
 @0xa47c91e05d2b36f8;
 $import "/capnp/c++.capnp".namespace("sidekey::proto");
 using Model = import "/shared/model/model.capnp";
@@ -11,11 +11,18 @@ struct IndexSpecs {
   splitKeys @4 :Data;
 }
 struct BuildRequest { specs @0 :IndexSpecs; defineOnly @1 :Bool; }
+struct ScanStream {
+  def @0 :Model.IndexDef;
+  after @1 :UInt64;
+  through @2 :UInt64;
+  timeMs @3 :Int64;
+  stored @4 :List(Model.DataFile);
+}
 struct IndexScan {
   rowKey @0 :List(Model.ColumnDef);
-  version @1 :UInt64;
+  families @1 :List(Model.Family);
   layers @2 :List(Model.Layer);
-  indexes @3 :List(Model.Index);
+  streams @3 :List(ScanStream);
+  rangeRowsMin @4 :UInt64;
 }
-struct TableSplit { count @0 :UInt32; ranges @1 :List(Model.KeyRange); }
 struct ReduceSummary { checksum @0 :UInt64; }

@@ -1,12 +1,8 @@
 #include "jobs/build/build.h"
 
-#include <algorithm>
-
-#include "jobs/build/index_scan.h"
-#include "jobs/sort/merger.h"
+#include "jobs/build/segment_job.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
-#include "shared/store/sst.h"
 
 namespace sidekey {
 namespace {
@@ -42,127 +38,41 @@ std::vector<IndexDef> inactive_definitions(const Table& table, const IndexSpecs&
   return definitions;
 }
 
-// The job's indexes that have not been dropped since it started.
-std::vector<const Index*> still_building(const Job& job, const Catalog& catalog) {
-  std::vector<const Index*> indexes;
-  for (const auto& [name, index] : find_table(catalog, job.table).indexes)
-    if (index.job == job.id && index.state == IndexState::building) indexes.push_back(&index);
-  return indexes;
-}
-
-IndexData collect_index(const Job& job, const IndexScan& scan, uint32_t stream,
-                        uint64_t mapped_checksum) {
-  const IndexDef& definition = scan.indexes[stream].def;
-  IndexData data{.version = scan.version, .split_keys = definition.split_keys};
-  for (const Task& task : job.phases[reduce_phase].tasks) {
-    const auto share = decode<Share>(task.params);
-    if (share.stream != stream) continue;
-    const TaskResult& result = result_of(task);
-    data.files.append_range(result.files);
-    data.checksum += decode<ReduceSummary>(result.summary).checksum;
-    if (definition.split_keys.empty() && !share.range.start.empty())
-      data.split_keys.push_back(share.range.start);
-  }
-  data.entries = total_rows(data.files);
-  const uint64_t mapped = committed_rows(job.phases[map_phase]);
-  if (data.entries != mapped || data.checksum != mapped_checksum)
-    fail(ErrorKind::corrupt,
-         "index {} was not published: {} entries with checksum {:016x} were mapped, and {} with "
-         "{:016x} written",
-         quote(definition.name), mapped, mapped_checksum, data.entries, data.checksum);
-  return data;
-}
-
-Publication publish(const Job& job, const IndexScan& scan, const Catalog& catalog) {
-  const std::vector<StreamSummary> mapped = summarise(job.phases[map_phase], scan.indexes.size());
-  Publication publication;
-  for (const Index* building : still_building(job, catalog)) {
-    const auto name_of = [](const Index& index) { return index.def.name; };
-    const uint32_t stream =
-        std::ranges::find(scan.indexes, building->def.name, name_of) - scan.indexes.begin();
-    Index index = *building;
-    index.state = IndexState::active;
-    index.data = collect_index(job, scan, stream, mapped[stream].checksum);
-    publication.edits.emplace_back(PutIndex{.table = job.table, .index = std::move(index)});
-  }
-  return publication;
-}
-
-TaskResult write_share(const Assignment& assignment, TaskContext& context) {
-  const auto share = decode<Share>(assignment.task_params);
-  const auto split_keys =
-      decode<IndexScan>(assignment.spec).indexes.at(share.stream).def.split_keys;
-  Merger entries = merge_share(share, assignment.inputs, context);
-  TaskResult result;
-  ReduceSummary summary;
-  Progress progress(context);
-  for (bool more = entries.next(); more;) {
-    const auto next_split = std::ranges::upper_bound(split_keys, entries.key(), std::less());
-    const KeyRange partition{.end = next_split == split_keys.end() ? "" : *next_split};
-    SstWriter file(context.store(), context.new_file_name("sst"), SstLayout::entries);
-    for (; more && !partition.ends_before(entries.key()); more = entries.next()) {
-      file.add(entries.key(), entries.value());
-      summary.checksum += entry_checksum(entries.key(), entries.value());
-      progress.count(entries.key().size() + entries.value().size());
-    }
-    result.files.push_back(file.finish());
-  }
-  result.rows = progress.report();
-  result.summary = encode(summary);
-  return result;
-}
-
-class BuildKind final : public JobKind {
+class BuildKind final : public SegmentJobKind {
  public:
-  [[nodiscard]] Admission admit(const Catalog& catalog, JobId job,
+  [[nodiscard]] Admission admit(const Planning& planning, JobId job,
                                 const Submit& submit) const override {
-    const Table& table = find_table(catalog, submit.table);
+    const Table& table = find_table(planning.catalog, submit.table);
     const auto request = decode<BuildRequest>(submit.request);
     const bool defines =
         request.define_only || request.specs.indexes.find_first_of("=[:") != std::string::npos;
-    std::vector<Index> indexes;
-    for (IndexDef& definition :
+    // With no rows, an index with no entries is complete.
+    const IndexState unbuilt = table.layers.empty() ? IndexState::active : IndexState::inactive;
+    std::vector<ScanStream> streams;
+    std::vector<CatalogEdit> edits;
+    for (const IndexDef& def :
          defines ? new_definitions(table, request) : inactive_definitions(table, request.specs)) {
-      Index& index = indexes.emplace_back(std::move(definition), IndexState::building, job);
-      index.data.split_keys = index.def.split_keys;
-      if (!request.define_only) continue;
-      // With no rows, an index with no entries is complete.
-      index.state = row_count(table) == 0 ? IndexState::active : IndexState::inactive;
-      index.data.version = table.version;
+      if (!request.define_only)
+        streams.push_back({.def = def, .through = table.version, .time_ms = planning.time_ms});
+      const Index index{.def = def,
+                        .state = request.define_only ? unbuilt : IndexState::building,
+                        .job = job,
+                        .data = {.time_ms = planning.time_ms, .split_keys = def.split_keys}};
+      edits.emplace_back(PutIndex{.table = table.name, .index = index});
     }
-    Admission admission = admit_scan(table, request.define_only ? std::vector<Index>() : indexes);
-    for (Index& index : indexes)
-      admission.edits.emplace_back(PutIndex{.table = table.name, .index = std::move(index)});
+    Admission admission = admit_segments(table, std::move(streams), 1);
+    admission.edits = std::move(edits);
     return admission;
   }
 
-  [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
-    const auto scan = decode<IndexScan>(job.spec);
-    if (scan.indexes.empty()) return Publication();
-    if (job.phases.size() <= reduce_phase) return plan_scan_phase(job, planning.slots, "reduce");
-    return publish(job, scan, planning.catalog);
-  }
-
-  [[nodiscard]] std::optional<std::string> obsolete(const Job& job,
-                                                    const Catalog& catalog) const override {
-    if (job.phases.empty() || !still_building(job, catalog).empty()) return std::nullopt;
-    return "its indexes were dropped";
-  }
-
-  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job,
-                                              const Catalog& catalog) const override {
+  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job, const Catalog& catalog,
+                                              const Failure& cause) const override {
     std::vector<CatalogEdit> edits;
-    for (const Index* building : still_building(job, catalog)) {
-      PutIndex put{.table = job.table, .index = *building};
-      put.index.state = IndexState::inactive;
-      edits.emplace_back(std::move(put));
-    }
+    for (Index& index : indexes_of(job, catalog))
+      if (index.state == IndexState::building)
+        edits.emplace_back(
+            PutIndex{.table = job.table, .index = made_inactive(std::move(index), cause.message)});
     return edits;
-  }
-
-  TaskResult run(const Assignment& assignment, TaskContext& context) const override {
-    return assignment.phase == reduce_phase ? write_share(assignment, context)
-                                            : run_scan_task(assignment, context);
   }
 };
 

@@ -11,11 +11,6 @@ struct BuildRequest {
   bool define_only = false;
 };
 
-// A reduce task's TaskResult::summary.
-struct ReduceSummary {
-  uint64_t checksum = 0;
-};
-
 // Defines global indexes, and builds them all from one scan.
 const JobKind& build_kind();
 

@@ -7,7 +7,9 @@ namespace {
 
 std::vector<CatalogEdit> remove_marked(const Job& job, const Catalog& catalog) {
   std::vector<CatalogEdit> edits;
-  for (const auto& [name, index] : find_table(catalog, job.table).indexes)
+  const auto table = catalog.tables.find(job.table);
+  if (table == catalog.tables.end()) return edits;
+  for (const auto& [name, index] : table->second.indexes)
     if (index.job == job.id) edits.emplace_back(RemoveIndex{.table = job.table, .index = name});
   return edits;
 }
@@ -15,9 +17,9 @@ std::vector<CatalogEdit> remove_marked(const Job& job, const Catalog& catalog) {
 class DropKind final : public JobKind {
  public:
   // Taking the index from whichever job had it is what stops a build from publishing it.
-  [[nodiscard]] Admission admit(const Catalog& catalog, JobId job,
+  [[nodiscard]] Admission admit(const Planning& planning, JobId job,
                                 const Submit& submit) const override {
-    const Table& table = find_table(catalog, submit.table);
+    const Table& table = find_table(planning.catalog, submit.table);
     Admission admission;
     for (const std::string& name : decode<IndexNames>(submit.request).names) {
       const Index marked{
@@ -32,13 +34,9 @@ class DropKind final : public JobKind {
   }
 
   // The files were let go at the start, so a drop cannot be taken back.
-  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job,
-                                              const Catalog& catalog) const override {
+  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job, const Catalog& catalog,
+                                              const Failure& /*cause*/) const override {
     return remove_marked(job, catalog);
-  }
-
-  TaskResult run(const Assignment& /*assignment*/, TaskContext& /*context*/) const override {
-    refuse("a drop has no tasks");
   }
 };
 

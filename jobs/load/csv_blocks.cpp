@@ -44,11 +44,18 @@ void require_whole_quotes(std::string_view rows, char delimiter, const InputFile
 
 }  // namespace
 
-CsvBlocks::CsvBlocks(const InputFile& file, const std::string& delimiter, TaskContext& context)
+CsvBlocks::CsvBlocks(const LoadRequest& request, const InputFile& file, TaskContext& context)
     : file_(file), context_(context), stream_(open_text(file, 0, context)) {
   arrow::util::InitializeUTF8();
   fill();
   if (unread().starts_with(byte_order_mark)) consume(byte_order_mark.size());
+  const std::string& delimiter = request.delimiter;
+  if (file.headerless) {
+    options_.quoting = false;
+    options_.delimiter = delimiter.empty() ? '\t' : delimiter[0];
+    header_ = request.columns;
+    return;
+  }
   options_.newlines_in_values = true;
   options_.delimiter = delimiter.empty() ? find_delimiter() : delimiter[0];
   if (parse(-1, 1) == 0) refuse("{} is empty; it needs at least a header", quote(file.name));
@@ -104,16 +111,19 @@ size_t CsvBlocks::parse(int32_t columns, int32_t rows_max) {
     return columns < 0 ? "the header of " + quote(file_.name) : describe_row(file_, rows_before_);
   };
   while (true) {
-    parser_ =
-        std::make_unique<arrow::csv::BlockParser>(arrow::system_memory_pool(), options_, columns,
-                                                  static_cast<int64_t>(rows_before_) + 2, rows_max);
+    parser_ = std::make_unique<arrow::csv::BlockParser>(
+        arrow::system_memory_pool(), options_, columns,
+        static_cast<int64_t>(rows_before_) + (file_.headerless ? 1 : 2), rows_max);
     uint32_t size = 0;
     // Arrow takes a header of only blank lines for an error of its own.
     const bool blank = unread().find_first_not_of("\r\n") == std::string_view::npos;
     if (columns < 0 ? !blank : !unread().empty())
       check_read(parser_->Parse(unread(), &size), file_);
-    if (!arrow::util::ValidateUTF8(unread().substr(0, size))) refuse_encoding(file_);
-    require_whole_quotes(unread().substr(0, size), options_.delimiter, file_);
+    const std::string_view parsed = unread().substr(0, size);
+    // HBase's cells are any bytes, but no text file of its tools holds a NUL, as UTF-16 does.
+    if (file_.headerless ? parsed.contains('\0') : !arrow::util::ValidateUTF8(parsed))
+      refuse_encoding(file_);
+    if (options_.quoting) require_whole_quotes(parsed, options_.delimiter, file_);
     consume(size);
     if (parser_->num_rows() > 0) return parser_->num_rows();
     if (ended_ && blank) return 0;

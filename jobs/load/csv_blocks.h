@@ -11,7 +11,7 @@ namespace sidekey {
 class CsvBlocks {
  public:
   // Reads the header.
-  CsvBlocks(const InputFile& file, const std::string& delimiter, TaskContext& context);
+  CsvBlocks(const LoadRequest& request, const InputFile& file, TaskContext& context);
 
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
   // Where the next block starts.

@@ -4,6 +4,7 @@
 
 #include "jobs/load/csv_blocks.h"
 #include "jobs/load/input_file.h"
+#include "shared/model/hbase_bytes.h"
 #include "shared/model/limits.h"
 
 namespace sidekey {
@@ -14,10 +15,7 @@ constexpr uint64_t piece_bytes = 32 * mebibyte;
 class CsvSource final : public Source {
  public:
   CsvSource(const LoadRequest& request, const InputFile& file, TaskContext& context)
-      : request_(request),
-        file_(file),
-        context_(context),
-        blocks_(file, request.delimiter, context) {}
+      : request_(request), file_(file), context_(context), blocks_(request, file, context) {}
 
   FileShape inspect() override {
     FileShape shape{.pieces = {FilePiece()}};
@@ -28,7 +26,8 @@ class CsvSource final : public Source {
       for (size_t i = 0; i < shape.columns.size(); ++i) {
         TypeEvidence& evidence = shape.columns[i].evidence;
         blocks_.visit_column(i, [&](std::string_view text, bool quoted) {
-          if (!is_missing(text, quoted)) evidence.add(text);
+          if (!is_missing(text, quoted))
+            evidence.add(request_.binary ? "" : text);  // Bytes tell no type.
         });
       }
       context_.advance(rows);
@@ -65,7 +64,7 @@ class CsvSource final : public Source {
       // Where quotes cannot be marking a string, they are only the writer's habit.
       if (is_missing(text, quoted && type.kind == TypeKind::string))
         column.push({});
-      else if (const auto cell = parse_cell(type, text, scratch_))
+      else if (const auto cell = parse_cell(type, text, request_.binary, scratch_))
         column.push(*cell);
       else
         refuse_cell(file_, first_row + column.size(), blocks_.header()[position], text, type);

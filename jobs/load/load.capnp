@@ -9,7 +9,9 @@ struct InputFile {
   parts @2 :List(Model.DataFile);
   localPath @3 :Data;
   modifiedNs @4 :Int64;
+  headerless @5 :Bool;
 }
+enum LoadMode { merge @0; append @1; replace @2; }
 struct LoadRequest {
   files @0 :List(InputFile);
   key @1 :List(Data);
@@ -18,13 +20,18 @@ struct LoadRequest {
   nullTexts @4 :List(Data);
   delimiter @5 :Data;
   keepLastDuplicate @6 :Bool;
+  mode @7 :LoadMode;
+  columns @8 :List(Data);
+  binary @9 :Bool;
 }
+struct LoadSpec { request @0 :LoadRequest; before @1 :Model.Schema; lastRowNumber @2 :Int64; }
+struct FitCheck { rowKey @0 :List(Model.ColumnDef); indexes @1 :List(Model.IndexDef); }
 
 struct TypeEvidence { seen @0 :Bool; ruledOut @1 :UInt8; scale @2 :UInt8; }
 struct FileColumn { name @0 :Data; type @1 :Model.Type; evidence @2 :TypeEvidence; }
 struct FilePiece { start @0 :UInt64; rowsBefore @1 :UInt64; rows @2 :UInt64; }
 struct FileShape { columns @0 :List(FileColumn); pieces @1 :List(FilePiece); }
 
-struct FilePlan { rowsBefore @0 :UInt64; columns @1 :List(UInt32); }
-struct LoadPlan { schema @0 :Model.Schema; files @1 :List(FilePlan); }
+struct FilePlan { rowsBefore @0 :UInt64; columns @1 :List(UInt32); keyColumns @2 :List(UInt32); }
+struct LoadPlan { schema @0 :Model.Schema; files @1 :List(FilePlan); lastRowNumber @2 :Int64; }
 struct LoadPiece { file @0 :UInt32; piece @1 :FilePiece; }

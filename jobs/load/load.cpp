@@ -1,5 +1,10 @@
 #include "jobs/load/load.h"
 
+#include <unordered_map>
+
+#include "indexes/global/entry_encoder.h"
+#include "jobs/build/new_generation.h"
+#include "jobs/load/fit_check.h"
 #include "jobs/load/load_rows.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
@@ -12,17 +17,12 @@ constexpr uint32_t inspect_phase = 0;
 constexpr uint32_t sort_phase = 1;
 constexpr uint32_t write_phase = 2;
 
-void require_new(const Catalog& catalog, const std::string& table) {
-  if (catalog.tables.contains(table))
-    refuse("table {} already exists; load all of a table's files in one command", quote(table));
-}
-
 Phase plan_sort(const Job& job) {
   std::vector<FileShape> shapes;
   for (const Task& task : job.phases[inspect_phase].tasks)
     shapes.push_back(decode<FileShape>(result_of(task).summary));
   Phase sort{.name = "sort",
-             .params = encode(plan_load(decode<LoadRequest>(job.spec), shapes)),
+             .params = encode(plan_load(decode<LoadSpec>(job.spec), shapes)),
              .throttled = true};
   for (uint32_t file = 0; file < shapes.size(); ++file) {
     for (const FilePiece& piece : shapes[file].pieces) {
@@ -41,41 +41,95 @@ Phase plan_write(const Job& job, uint32_t slots) {
   return write;
 }
 
-Publication publish(const Job& job, const Planning& planning) {
-  require_new(planning.catalog, job.table);
+// Puts, other loads and new indexes may have given a column a type since the load was planned.
+void require_same_types(const Table& table, const Schema& loaded) {
+  Selection typed{.columns = table.schema.columns};
+  for (const auto& [name, index] : table.indexes) select_index_cells(index.def, typed);
+  std::unordered_map<std::string_view, Type> types;
+  for (const auto& [name, type] : typed.columns) types[name] = type;
+  for (const auto& [name, type] : loaded.columns)
+    if (const auto standing = types.find(name); standing != types.end() && standing->second != type)
+      refuse("column {} is a {} in the table or its indexes, and a {} in this load; use --types",
+             quote(name), type_name(standing->second), type_name(type));
+}
+
+PutLayer layer_on_top(const Table& table, const LoadPlan& plan, Layer layer,
+                      const Planning& planning) {
+  require_same_types(table, plan.schema);
+  Schema grown{.families = table.schema.families};
+  for (const Family& family : plan.schema.families) add_family(grown, family);
+  const bool numbered = plan.schema.key.empty();
+  if (numbered && table.last_row_number != plan.last_row_number)
+    refuse("rows were added to {} during the load, and took its row numbers; load again",
+           quote(table.name));
+  layer.version = planning.catalog.revision + 1;
+  return {
+      .table = table.name,
+      .replaces_from = layer.version,
+      .layer = layer,
+      .new_families = plan.schema.families,
+      .new_columns = unknown_columns(table.schema, plan.schema.columns),
+      .last_row_number = numbered ? plan.last_row_number + static_cast<int64_t>(layer.rows) : 0};
+}
+
+Step publish(const Job& job, const Planning& planning) {
   const Phase& write = job.phases[write_phase];
   if (committed_rows(write) != write.rows)
-    fail(ErrorKind::corrupt, "the table was not created: {} rows were read, and {} written",
-         write.rows, committed_rows(write));
-  const uint64_t version = planning.catalog.revision + 1;
-  Layer layer{.version = version, .time_ms = planning.time_ms, .files = output_files(write)};
+    fail(ErrorKind::corrupt, "nothing was loaded: {} rows were read, and {} written", write.rows,
+         committed_rows(write));
+  const auto spec = decode<LoadSpec>(job.spec);
+  const auto plan = decode<LoadPlan>(write.params);
+  Layer layer{
+      .time_ms = planning.time_ms, .files = output_files(write), .oldest_ms = planning.time_ms};
   layer.rows = total_rows(layer.files);
-  Table table{.name = job.table,
-              .version = version,
-              .schema = decode<LoadPlan>(write.params).schema,
-              .layers = {std::move(layer)}};
-  return {.edits = {PutTable{.table = std::move(table)}}};
+
+  Publication publication{.output = std::to_string(layer.rows)};
+  std::optional<Phase> check;
+  if (spec.before && spec.request.mode != LoadMode::replace) {
+    const Table& table = find_table(planning.catalog, job.table);
+    publication.edits.emplace_back(layer_on_top(table, plan, layer, planning));
+    check = plan_fit_check(table, layer, job.phases.back());
+  } else {
+    if (!spec.before && planning.catalog.tables.contains(job.table))
+      refuse("table {} was created during the load; load again", quote(job.table));
+
+    PutTable put = new_generation(planning, job.table, plan.schema, layer);
+    put.table.last_row_number = plan.schema.key.empty() ? static_cast<int64_t>(layer.rows) : 0;
+    check = plan_fit_check(put.table, layer, job.phases.back());
+    publication.edits.emplace_back(std::move(put));
+  }
+  if (check) return std::move(*check);
+  return publication;
 }
 
 class LoadKind final : public JobKind {
  public:
-  [[nodiscard]] Admission admit(const Catalog& catalog, JobId /*job*/,
+  [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {
-    const auto request = decode<LoadRequest>(submit.request);
+    LoadSpec spec{.request = decode<LoadRequest>(submit.request)};
     require_name("a table", submit.table);
-    require_name("a family", request.family);
-    if (request.family.contains(':'))
-      refuse("a family name cannot hold a colon: {}", quote(request.family));
-    require_new(catalog, submit.table);
-    for (const InputFile& file : request.files) format_of(file);
-    return {.spec = submit.request, .inputs = submit.uploads};
+    if (Schema trial; !spec.request.family.empty())
+      add_family(trial, {.name = spec.request.family});
+    for (const InputFile& file : spec.request.files) format_of(file);
+    const auto found = planning.catalog.tables.find(submit.table);
+    if (found == planning.catalog.tables.end())
+      return {.spec = encode(spec), .inputs = submit.uploads};
+
+    const Table& table = found->second;
+    require_enabled(table);
+    if (table.schema.key.empty() && spec.request.mode == LoadMode::merge)
+      refuse("table {} already exists, and has no key to match rows by; say --append or --replace",
+             quote(table.name));
+    spec.before = table.schema;
+    if (spec.request.mode != LoadMode::replace) spec.last_row_number = table.last_row_number;
+    return {.spec = encode(spec), .inputs = submit.uploads, .generation = table.generation};
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
     switch (job.phases.size()) {
       case inspect_phase:
         return Phase{.name = "inspect",
-                     .tasks = std::vector<Task>(decode<LoadRequest>(job.spec).files.size())};
+                     .tasks = std::vector<Task>(decode<LoadSpec>(job.spec).request.files.size())};
       case sort_phase: return plan_sort(job);
       case write_phase: return plan_write(job, planning.slots);
       default: return publish(job, planning);
@@ -83,7 +137,11 @@ class LoadKind final : public JobKind {
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
-    const auto request = decode<LoadRequest>(assignment.spec);
+    if (assignment.phase > write_phase) {
+      run_fit_check(assignment, context);
+      return {.rows = decode<DataFile>(assignment.task_params).rows};
+    }
+    const LoadRequest request = decode<LoadSpec>(assignment.spec).request;
     if (assignment.phase == inspect_phase)
       return {.summary = encode(
                   open_source(request, request.files.at(assignment.task), context)->inspect())};

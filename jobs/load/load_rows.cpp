@@ -17,15 +17,10 @@ namespace {
 
 class RowEncoder {
  public:
-  RowEncoder(const LoadPlan& plan, const InputFile& file, const FilePlan& file_plan)
-      : key_columns_(plan.schema.key), file_(file), file_plan_(file_plan) {
-    for (const ColumnDef& key : key_columns_) {
-      const size_t in_schema =
-          std::ranges::find(plan.schema.columns, key) - plan.schema.columns.begin();
-      key_positions_.push_back(std::ranges::find(file_plan.columns, in_schema) -
-                               file_plan.columns.begin());
-    }
-  }
+  // `types` are those of the file's columns.
+  RowEncoder(const LoadPlan& plan, const InputFile& file, const FilePlan& file_plan,
+             std::span<const Type> types)
+      : plan_(plan), file_(file), file_plan_(file_plan), types_(types) {}
 
   void add(std::span<const Column> columns, size_t row, uint64_t row_in_file, Sorter& sorter) {
     const auto number = static_cast<int64_t>(file_plan_.rows_before + row_in_file + 1);
@@ -37,7 +32,8 @@ class RowEncoder {
 
     value_.clear();
     for (size_t i = 0; i < columns.size(); ++i) {
-      if (columns[i].present[row] == 0) continue;
+      if (columns[i].present[row] == missing_state || file_plan_.columns[i] == ignored_column)
+        continue;
       const Cell cell = columns[i].cell(row);
       append_with(value_, varint_bytes_max + cell_bytes_max(cell), [&](char* at) {
         return put_cell(put_varint(at, file_plan_.columns[i]), columns[i].form, cell);
@@ -52,24 +48,30 @@ class RowEncoder {
   void make_row_key(std::span<const Column> columns, size_t row, uint64_t row_in_file,
                     int64_t number) {
     row_key_.clear();
-    if (key_columns_.empty())
-      append_key_cell(row_key_, {.kind = TypeKind::int64}, Cell::of(number));
-    for (size_t i = 0; i < key_columns_.size(); ++i) {
-      const Cell cell = columns[key_positions_[i]].cell(row);
+    const std::vector<ColumnDef>& key = plan_.schema.key;
+    if (key.empty())
+      append_key_cell(row_key_, {.kind = TypeKind::int64},
+                      Cell::of(plan_.last_row_number + number));
+    for (size_t i = 0; i < key.size(); ++i) {
+      const uint32_t position = file_plan_.key_columns[i];
+      const Cell cell = columns[position].cell(row);
       if (!cell.present)
         refuse("{} has no value in the key column {}", describe_row(file_, row_in_file),
-               quote(qualifier_of(key_columns_[i].name)));
-      append_row_key_cell(row_key_, key_columns_[i].type, cell, i + 1 == key_columns_.size());
+               quote(qualifier_of(key[i].name)));
+      if (types_[position] == key[i].type)
+        append_row_key_cell(row_key_, key[i].type, cell, i + 1 == key.size());
+      else
+        row_key_ = format_cell(types_[position], cell);  // For a table whose keys are plain text.
     }
     if (row_key_.size() > row_key_bytes_max)
       refuse("{} has a row key longer than {} bytes", describe_row(file_, row_in_file),
              row_key_bytes_max);
   }
 
-  const std::vector<ColumnDef>& key_columns_;
+  const LoadPlan& plan_;
   const InputFile& file_;
   const FilePlan& file_plan_;
-  std::vector<size_t> key_positions_;
+  std::span<const Type> types_;
   std::string row_key_;
   std::string key_;
   std::string value_;
@@ -96,7 +98,7 @@ TaskResult sort_piece(const LoadRequest& request, const LoadPlan& plan, const Lo
 
   // The other half is for the file's reader, and for rows between it and the sorter.
   Sorter sorter(context, 0, context.memory_bytes() / 2, /*sample_tails=*/false);
-  RowEncoder encoder(plan, file, file_plan);
+  RowEncoder encoder(plan, file, file_plan, types);
   TaskResult result;
   open_source(request, file, context)
       ->read(piece.piece, types, [&](std::span<const Column> columns) {
@@ -113,7 +115,7 @@ TaskResult sort_piece(const LoadRequest& request, const LoadPlan& plan, const Lo
 
 TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Share& share,
                       std::span<const DataFile> runs, TaskContext& context) {
-  const auto& columns = plan.schema.columns;
+  const std::vector<ColumnDef> columns = with_presence_column(plan.schema.columns);
   LayerWriter layer(context.store(), columns, [&] { return context.new_file_name("sst"); });
   // A row waits here until the next shows whether its key is repeated.
   std::string row_key;
@@ -127,6 +129,9 @@ TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Sh
       const auto column = static_cast<uint32_t>(in.varint());
       cells.push_back({.column = column, .cell = read_cell(in, form_of(columns.at(column).type))});
     }
+    if (cells.empty())
+      cells.push_back({.column = static_cast<uint32_t>(columns.size() - 1),
+                       .cell = Cell::of(std::string_view())});
     layer.add(row_key, cells);
   };
 

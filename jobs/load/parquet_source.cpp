@@ -8,6 +8,7 @@
 #include "jobs/load/arrow_cells.h"
 #include "jobs/load/input_file.h"
 #include "shared/base/text.h"
+#include "shared/model/hbase_bytes.h"
 #include "shared/model/limits.h"
 
 namespace sidekey {
@@ -19,7 +20,8 @@ constexpr int64_t batch_bytes = mebibyte;
 
 class ParquetSource final : public Source {
  public:
-  ParquetSource(const InputFile& file, TaskContext& context) : file_(file) {
+  ParquetSource(const InputFile& file, bool binary, TaskContext& context)
+      : file_(file), binary_(binary) {
     // Reading a page at a time keeps memory free of the size of the row groups.
     parquet::ReaderProperties pages(arrow::system_memory_pool());
     pages.enable_buffered_stream();
@@ -90,13 +92,15 @@ class ParquetSource final : public Source {
     for (size_t row = 0; row < stated_.size(); ++row) {
       const bool present = stated_.present[row] != 0;
       const std::string text = present ? format_cell(stated, stated_.cell(row)) : "";
-      const auto cell = present ? parse_cell(type, text, scratch) : Cell();
+      const auto cell =
+          present ? parse_cell(type, text, binary_ && is_text(stated), scratch) : Cell();
       if (!cell) refuse_cell(file_, first_row + row, name, text, type);
       column.push(*cell);
     }
   }
 
   const InputFile& file_;
+  bool binary_;
   std::unique_ptr<parquet::arrow::FileReader> reader_;
   std::shared_ptr<arrow::Schema> schema_;
   Column stated_;
@@ -104,8 +108,11 @@ class ParquetSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_parquet(const InputFile& file, TaskContext& context) {
-  return std::make_unique<ParquetSource>(file, context);
+std::unique_ptr<Source> open_parquet(const LoadRequest& request, const InputFile& file,
+                                     TaskContext& context) {
+  if (file.headerless)
+    refuse("--columns is for text files, and {} names its own columns", quote(file.name));
+  return std::make_unique<ParquetSource>(file, request.binary, context);
 }
 
 }  // namespace sidekey

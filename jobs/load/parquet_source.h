@@ -5,6 +5,7 @@
 namespace sidekey {
 
 // Nested values become JSON text.
-std::unique_ptr<Source> open_parquet(const InputFile& file, TaskContext& context);
+std::unique_ptr<Source> open_parquet(const LoadRequest& request, const InputFile& file,
+                                     TaskContext& context);
 
 }  // namespace sidekey

@@ -19,12 +19,13 @@ FileFormat format_of(const InputFile& file) {
 
 std::unique_ptr<Source> open_source(const LoadRequest& request, const InputFile& file,
                                     TaskContext& context) {
-  return format_of(file) == FileFormat::parquet ? open_parquet(file, context)
+  return format_of(file) == FileFormat::parquet ? open_parquet(request, file, context)
                                                 : open_csv(request, file, context);
 }
 
 std::string describe_row(const InputFile& file, uint64_t row) {
-  return fmt::format("row {} of {}", row + (format_of(file) == FileFormat::csv ? 2 : 1),
+  return fmt::format("row {} of {}",
+                     row + (format_of(file) == FileFormat::csv && !file.headerless ? 2 : 1),
                      quote(file.name));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jobs/sort/shuffle.capnp.h"
+#include "jobs/sort/table_split.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/limits.h"
 
@@ -10,6 +11,7 @@ namespace sidekey {
 
 SIDEKEY_WIRE_TYPE(MapSummary)
 SIDEKEY_WIRE_TYPE(Share)
+SIDEKEY_WIRE_TYPE(TableSplit)
 
 namespace {
 

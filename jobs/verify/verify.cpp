@@ -60,7 +60,7 @@ void check_files_starting_in(const std::vector<DataFile>& files, const KeyRange&
 TaskResult compare_share(const Assignment& assignment, TaskContext& context) {
   const auto scan = decode<IndexScan>(assignment.spec);
   const auto share = decode<Share>(assignment.task_params);
-  const Index& index = scan.indexes.at(share.stream);
+  const ScanStream& index = scan.streams.at(share.stream);
   IndexVerdict verdict;
   const auto note = [&](uint64_t& count, const char* problem, std::string_view key) {
     ++count;
@@ -69,9 +69,9 @@ TaskResult compare_share(const Assignment& assignment, TaskContext& context) {
   };
 
   Merger expected = merge_share(share, assignment.inputs, context);
-  const std::vector<DataFile> files =
-      files_as_found(index.data.files, share.range, context.store());
-  EntryCursor stored(context.store(), files);
+  const std::vector<DataFile> files = files_as_found(index.stored, share.range, context.store());
+  FileCache cache(context.store());
+  EntryCursor stored(cache, files);
   Progress progress(context);
   bool more_expected = expected.next();
   bool more_stored = stored.seek(share.range);
@@ -96,10 +96,14 @@ TaskResult compare_share(const Assignment& assignment, TaskContext& context) {
 
 VerifyReport collect_report(const Job& job, const IndexScan& scan) {
   VerifyReport report;
-  for (const Index& index : scan.indexes) report.indexes.push_back({.index = index.def.name});
+  for (const ScanStream& stream : scan.streams)
+    if (!std::ranges::contains(report.indexes, stream.def.name, &IndexVerdict::index))
+      report.indexes.push_back({.index = stream.def.name});
   for (const Task& task : job.phases[reduce_phase].tasks) {
     const auto part = decode<IndexVerdict>(result_of(task).summary);
-    IndexVerdict& verdict = report.indexes.at(decode<Share>(task.params).stream);
+    IndexVerdict& verdict = *std::ranges::find(
+        report.indexes, scan.streams.at(decode<Share>(task.params).stream).def.name,
+        &IndexVerdict::index);
     verdict.entries += part.entries;
     verdict.missing += part.missing;
     verdict.extra += part.extra;
@@ -112,21 +116,22 @@ VerifyReport collect_report(const Job& job, const IndexScan& scan) {
 
 class VerifyKind final : public JobKind {
  public:
-  [[nodiscard]] Admission admit(const Catalog& catalog, JobId /*job*/,
+  [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {
-    const Table& table = find_table(catalog, submit.table);
-    const auto names = decode<IndexNames>(submit.request).names;
-    std::vector<Index> indexes;
-    for (const std::string& name : names) {
-      const Index& index = indexes.emplace_back(find_index(table, name));
-      if (!is_built(index))
-        refuse("index {} is {}, so it has no entries to verify", quote(name),
-               state_name(index.state));
+    const Table& table = find_table(planning.catalog, submit.table);
+    std::vector<ScanStream> streams;
+    for (const Index& index : built_indexes(table, decode<IndexNames>(submit.request).names)) {
+      uint64_t after = 0;
+      for (const Segment& segment :
+           index.data.segments.empty() ? std::vector<Segment>(1) : index.data.segments)
+        streams.push_back({.def = index.def,
+                           .after = std::exchange(after, segment.version),
+                           .through = segment.version,
+                           .time_ms = index.data.time_ms,
+                           .stored = segment.files});
     }
-    for (const auto& [name, index] : table.indexes)
-      if (names.empty() && is_built(index)) indexes.push_back(index);
-    if (indexes.empty()) refuse("table {} has no built index to verify", quote(table.name));
-    return admit_scan(table, std::move(indexes));
+    if (streams.empty()) refuse("table {} has no built index to verify", quote(table.name));
+    return admit_scan(table, std::move(streams));
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
@@ -145,7 +150,7 @@ class VerifyKind final : public JobKind {
     if (assignment.phase < reduce_phase) return run_scan_task(assignment, context);
     if (assignment.phase == reduce_phase) return compare_share(assignment, context);
     const auto share = decode<Share>(assignment.task_params);
-    check_files_starting_in(decode<IndexScan>(assignment.spec).indexes.at(share.stream).data.files,
+    check_files_starting_in(decode<IndexScan>(assignment.spec).streams.at(share.stream).stored,
                             share.range, context);
     return {};
   }

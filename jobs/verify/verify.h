@@ -24,8 +24,8 @@ struct VerifyReport {
   std::vector<IndexVerdict> indexes;
 };
 
-// Makes the entries of the indexes of an IndexNames afresh, and compares them both ways with
-// what is stored. No names means every built index.
+// Makes each segment of the indexes of an IndexNames afresh, and compares it both ways with what
+// is stored. No names means every built index.
 const JobKind& verify_kind();
 
 }  // namespace sidekey

@@ -21,16 +21,16 @@ enum class ErrorKind : uint8_t {
 
 class Error : public std::runtime_error {
  public:
-  Error(ErrorKind kind, const std::string& message, std::string file = {})
-      : std::runtime_error(message), kind_(kind), file_(std::move(file)) {}
+  Error(ErrorKind kind, const std::string& message, std::string subject = {})
+      : std::runtime_error(message), kind_(kind), subject_(std::move(subject)) {}
 
   [[nodiscard]] ErrorKind kind() const { return kind_; }
-  // The store file at fault, if one is. It lets the master rebuild a lost run.
-  [[nodiscard]] const std::string& file() const { return file_; }
+  // The store file that is damaged, or the index that a row does not fit, for the master to act on.
+  [[nodiscard]] const std::string& subject() const { return subject_; }
 
  private:
   ErrorKind kind_;
-  std::string file_;
+  std::string subject_;
 };
 
 template <class... Args>

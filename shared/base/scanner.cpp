@@ -58,6 +58,15 @@ std::optional<std::string> Scanner::accept_quoted(char mark) {
   }
 }
 
+std::optional<std::string_view> Scanner::accept_backslash_quoted(char mark) {
+  const size_t start = position();
+  if (!accept({&mark, 1})) return std::nullopt;
+  while (offset_ < text_.size() && text_[offset_] != mark)
+    offset_ += text_[offset_] == '\\' ? 2 : 1;
+  if (offset_ >= text_.size()) fail_at(start, "this quote is never closed");
+  return text_.substr(start + 1, offset_++ - start - 1);
+}
+
 std::string_view Scanner::word(std::string_view also) {
   const size_t start = position();
   while (offset_ < text_.size() && (is_word_byte(text_[offset_]) || also.contains(text_[offset_])))

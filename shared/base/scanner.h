@@ -28,6 +28,8 @@ class Scanner {
 
   // Text between two `mark`s, in which a doubled mark stands for one.
   std::optional<std::string> accept_quoted(char mark);
+  // Text between two `mark`s, as written; a backslash guards the character after it.
+  std::optional<std::string_view> accept_backslash_quoted(char mark);
   // Letters, digits, `_` and any of `also`; empty if none is next.
   std::string_view word(std::string_view also = {});
   // A word, or anything in double quotes.

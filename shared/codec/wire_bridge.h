@@ -3,6 +3,7 @@
 //   std::string    Data                  std::vector    List
 //   enum           enum or integer       std::map       List of (key, value)
 //   std::optional  struct, maybe null    std::variant   struct holding one unnamed union
+//   std::shared_ptr  struct; a message within one process then shares it
 //
 // Field names are compared at a struct's first use, so twins that drift apart stop the first test
 // that touches them instead of swapping two fields in stored data.
@@ -15,6 +16,7 @@
 #include <boost/pfr/core_name.hpp>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <variant>
@@ -98,7 +100,7 @@ void write(Slot slot, const T& value) {
     slot.set_unsigned(value);
   } else if constexpr (std::is_same_v<T, std::string>) {
     slot.set_bytes(value);
-  } else if constexpr (is_a<T, std::optional>) {
+  } else if constexpr (is_a<T, std::optional> || is_a<T, std::shared_ptr>) {
     if (value) write(slot, *value);
   } else if constexpr (is_a<T, std::vector> || is_a<T, std::map>) {
     if (value.empty()) return;
@@ -117,6 +119,10 @@ template <class T>
 void read_field(const StructIn& in, unsigned field, T& value) {
   if constexpr (is_a<T, std::optional>) {
     if (has_field(in, field)) read(field_of(in, field), value.emplace());
+  } else if constexpr (is_a<T, std::shared_ptr>) {
+    const auto held = std::make_shared<std::remove_const_t<typename T::element_type>>();
+    read(field_of(in, field), *held);
+    value = held;
   } else {
     read(field_of(in, field), value);
   }

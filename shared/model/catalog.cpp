@@ -6,6 +6,7 @@
 #include "shared/base/error.h"
 #include "shared/base/overloaded.h"
 #include "shared/base/text.h"
+#include "shared/model/schema.h"
 
 namespace sidekey {
 namespace {
@@ -22,25 +23,42 @@ std::string some_names(const std::map<std::string, Named>& known) {
   return names.empty() ? "none" : names;
 }
 
+void put_layer(Table& table, const PutLayer& put) {
+  const uint64_t version = put.layer.version;
+  std::erase_if(table.layers, [&](const Layer& old) {
+    return old.version >= put.replaces_from && old.version <= version;
+  });
+  if (put.layer.rows > 0)
+    table.layers.insert(std::ranges::upper_bound(table.layers, version, {}, &Layer::version),
+                        put.layer);
+  table.version = std::max(table.version, version);
+  table.last_row_number = std::max(table.last_row_number, put.last_row_number);
+  for (const Family& family : put.new_families)
+    if (!std::ranges::contains(table.schema.families, family.name, &Family::name))
+      table.schema.families.push_back(family);
+  add_columns(table.schema, put.new_columns);
+}
+
 }  // namespace
 
 void apply_edit(Catalog& catalog, const CatalogEdit& edit) {
-  Table* changed = std::visit(
+  const uint64_t revision = ++catalog.revision;
+  const auto changed = [&](const std::string& name) -> Table& {
+    Table& table = catalog.tables.at(name);
+    table.revision = revision;
+    return table;
+  };
+  std::visit(
       Overloaded{
-          [&](const PutTable& put) { return &(catalog.tables[put.table.name] = put.table); },
-          [&](const PutIndex& put) {
-            Table& table = catalog.tables.at(put.table);
-            table.indexes[put.index.def.name] = put.index;
-            return &table;
+          [&](const PutTable& put) {
+            (catalog.tables[put.table.name] = put.table).revision = revision;
           },
-          [&](const RemoveIndex& remove) {
-            Table& table = catalog.tables.at(remove.table);
-            table.indexes.erase(remove.index);
-            return &table;
-          },
+          [&](const PutIndex& put) { changed(put.table).indexes[put.index.def.name] = put.index; },
+          [&](const RemoveIndex& remove) { changed(remove.table).indexes.erase(remove.index); },
+          [&](const RemoveTable& remove) { catalog.tables.erase(remove.table); },
+          [&](const PutLayer& put) { put_layer(changed(put.table), put); },
       },
       edit);
-  changed->revision = ++catalog.revision;
 }
 
 const Table& find_table(const Catalog& catalog, const std::string& name) {
@@ -63,10 +81,20 @@ std::string_view state_name(IndexState state) {
   return names.at(static_cast<size_t>(state));
 }
 
-uint64_t row_count(const Table& table) {
-  uint64_t rows = 0;
-  for (const Layer& layer : table.layers) rows += layer.rows;
-  return rows;
+void require_enabled(const Table& table) {
+  if (table.disabled)
+    refuse("table {0} is disabled; `enable {0}` in the shell brings it back", quote(table.name));
+}
+
+std::vector<Index> built_indexes(const Table& table, const std::vector<std::string>& names) {
+  for (const std::string& name : names)
+    if (const Index& index = find_index(table, name); !is_built(index))
+      refuse("index {} is {}, so it has no entries", quote(name), state_name(index.state));
+  std::vector<Index> indexes;
+  for (const auto& [name, index] : table.indexes)
+    if (is_built(index) && (names.empty() || std::ranges::contains(names, name)))
+      indexes.push_back(index);
+  return indexes;
 }
 
 uint64_t total_bytes(const std::vector<DataFile>& files) {
@@ -81,12 +109,18 @@ uint64_t total_rows(const std::vector<DataFile>& files) {
   return rows;
 }
 
-std::vector<std::string> file_names(const Table& table) {
+std::vector<std::string> file_names(const std::vector<Layer>& layers) {
   std::vector<std::string> names;
-  for (const Layer& layer : table.layers)
+  for (const Layer& layer : layers)
     for (const DataFile& file : layer.files) names.push_back(file.name);
+  return names;
+}
+
+std::vector<std::string> file_names(const Table& table) {
+  std::vector<std::string> names = file_names(table.layers);
   for (const auto& [name, index] : table.indexes)
-    for (const DataFile& file : index.data.files) names.push_back(file.name);
+    for (const Segment& segment : index.data.segments)
+      for (const DataFile& file : segment.files) names.push_back(file.name);
   return names;
 }
 

@@ -22,6 +22,7 @@ struct DataFile {
   uint64_t rows = 0;
   std::string first_key;
   uint32_t stream = 0;  // Which of a job's outputs it belongs to.
+  std::string content;  // If set, the file is these bytes, and is not in the store.
 };
 
 // The keys from `start` to before `end`. An empty `end` is no bound.
@@ -49,13 +50,16 @@ struct Schema {
   std::vector<Family> families;
   std::vector<ColumnDef> columns;
   std::vector<ColumnDef> key;  // Empty when rows are numbered.
+  bool open = false;           // Any qualifier is a column; `columns` has those that were written.
 };
 
 struct Layer {
   uint64_t version = 0;  // The table version that added it.
-  int64_t time_ms = 0;   // The time of every cell that carries none of its own.
+  int64_t time_ms = 0;   // No cell is newer, and one that carries no time has this one.
   uint64_t rows = 0;
   std::vector<DataFile> files;  // In key order; no two overlap.
+  int64_t oldest_ms = 0;        // No cell is older.
+  int64_t swept_ms = 0;         // Cells that had expired by then have been removed.
 };
 
 // Some cells of each row: `columns` by position, then every other cell of `families` by name.
@@ -80,12 +84,23 @@ struct IndexDef {
 // Stored: append only.
 enum class IndexState : uint8_t { inactive, building, active, unusable, dropping };
 
-struct IndexData {
-  uint64_t version = 0;  // The table version that it is a function of.
+// The entries, at one version, of the rows that changed after the segment before it.
+struct Segment {
+  uint64_t version = 0;
   uint64_t entries = 0;
   uint64_t checksum = 0;
+  std::vector<DataFile> files;       // In key order; none crosses a given split key.
+  std::vector<std::string> samples;  // The starts of evenly spaced keys, for the planner.
+};
+
+// A pure function of the table at version() and at `time_ms`. An entry is out of date once any
+// layer after its segment has touched its row.
+struct IndexData {
+  int64_t time_ms = 0;
   std::vector<std::string> split_keys;  // Given or sampled.
-  std::vector<DataFile> files;          // In key order; none crosses a split key.
+  std::vector<Segment> segments;        // Oldest first.
+
+  [[nodiscard]] uint64_t version() const { return segments.empty() ? 0 : segments.back().version; }
 };
 
 struct Index {
@@ -93,7 +108,12 @@ struct Index {
   IndexState state = IndexState::inactive;
   JobId job = 0;  // The last to change it. No other job may publish it or take it back.
   IndexData data;
+  std::string reason;  // Why it is INACTIVE, if no user asked for that.
 };
+
+inline bool is_kept_up(const Index& index) {
+  return index.state != IndexState::inactive && index.state != IndexState::dropping;
+}
 
 inline bool is_built(const Index& index) {
   return index.state == IndexState::active || index.state == IndexState::unusable;
@@ -106,6 +126,9 @@ struct Table {
   Schema schema;
   std::vector<Layer> layers;  // Oldest first.
   std::map<std::string, Index> indexes;
+  uint64_t generation = 0;      // The revision that created, replaced or retyped it; never reused.
+  int64_t last_row_number = 0;  // If its rows are numbered.
+  bool disabled = false;
 };
 
 struct Catalog {
@@ -129,9 +152,22 @@ struct RemoveIndex {
   std::string table;
   std::string index;
 };
-using CatalogEdit = std::variant<PutTable, PutIndex, RemoveIndex>;
+struct RemoveTable {
+  std::string table;
+};
+// Puts a layer in place of those from version `replaces_from` to its own; one with no row only
+// removes them. The schema gains the families and columns that it lacks.
+struct PutLayer {
+  std::string table;
+  uint64_t replaces_from = 0;
+  Layer layer;
+  std::vector<Family> new_families;
+  std::vector<ColumnDef> new_columns;
+  int64_t last_row_number = 0;
+};
+using CatalogEdit = std::variant<PutTable, PutIndex, RemoveIndex, RemoveTable, PutLayer>;
 
-// REQUIRES: the table that an index edit names exists.
+// REQUIRES: the table exists, unless the edit puts it.
 void apply_edit(Catalog& catalog, const CatalogEdit& edit);
 
 // These refuse an unknown name, and say which are known.
@@ -139,9 +175,13 @@ const Table& find_table(const Catalog& catalog, const std::string& name);
 const Index& find_index(const Table& table, const std::string& name);
 
 std::string_view state_name(IndexState state);
-uint64_t row_count(const Table& table);
+void require_enabled(const Table& table);
+// Refuses a named index that is not built. No names means all that are.
+std::vector<Index> built_indexes(const Table& table, const std::vector<std::string>& names);
+
 uint64_t total_bytes(const std::vector<DataFile>& files);
 uint64_t total_rows(const std::vector<DataFile>& files);
+std::vector<std::string> file_names(const std::vector<Layer>& layers);
 std::vector<std::string> file_names(const Table& table);
 
 // The one of `files`, which are in key order, where `key` is or would be.

@@ -13,6 +13,7 @@
 namespace sidekey {
 
 constexpr uint64_t missing_cell_header = 0;
+constexpr uint64_t deleted_cell_header = 1;
 constexpr uint64_t sized_cell_header = 2;
 
 constexpr size_t cell_bytes_max(Cell cell) { return varint_bytes_max + cell.bytes.size(); }
@@ -45,7 +46,7 @@ inline Cell read_cell(ByteReader& in, Form form) {
   return Cell::of(static_cast<int64_t>((zigzag >> 1) ^ -(zigzag & 1)));
 }
 
-// One of a list of (sized name, cell), in which names ascend and no cell is missing.
+// One of a list of (sized name, cell), in which names ascend. A missing cell is left out.
 struct NamedCell {
   std::string_view name;
   std::string_view encoded;
@@ -66,6 +67,28 @@ inline NamedCell read_named_cell(ByteReader& in) {
 inline void append_named_cell(std::string& out, NamedCell cell) {
   append_sized(out, cell.name);
   out += cell.encoded;
+}
+
+// A named cell as a layer has it: perhaps deleted, and followed by its time, or 0 for the layer's.
+struct TimedCell : NamedCell {
+  int64_t time_ms = 0;
+
+  [[nodiscard]] bool is_deleted() const { return encoded[0] == deleted_cell_header; }
+};
+
+inline TimedCell read_timed_cell(ByteReader& in) {
+  TimedCell cell;
+  static_cast<NamedCell&>(cell) = read_named_cell(in);
+  cell.time_ms = static_cast<int64_t>(in.varint());
+  return cell;
+}
+
+// A cell that is not present is written as deleted.
+inline void append_timed_cell(std::string& out, std::string_view name, Form form, Cell cell,
+                              int64_t time_ms) {
+  append_sized(out, name);
+  cell.present ? append_cell(out, form, cell) : append_varint(out, deleted_cell_header);
+  append_varint(out, time_ms);
 }
 
 }  // namespace sidekey

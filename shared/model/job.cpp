@@ -8,13 +8,15 @@ Failure current_failure() {
   try {
     throw;
   } catch (const Error& error) {
-    return {.kind = error.kind(), .message = error.what(), .file = error.file()};
+    return {.kind = error.kind(), .message = error.what(), .subject = error.subject()};
   } catch (const std::exception& error) {
     return {.kind = ErrorKind::unavailable, .message = error.what()};
   }
 }
 
-void rethrow(const Failure& failure) { throw Error(failure.kind, failure.message, failure.file); }
+void rethrow(const Failure& failure) {
+  throw Error(failure.kind, failure.message, failure.subject);
+}
 
 std::string_view state_name(JobState state) {
   constexpr std::array names{"running", "done", "failed", "cancelled"};

@@ -17,7 +17,7 @@ using AttemptId = uint64_t;
 struct Failure {
   ErrorKind kind = ErrorKind::unavailable;
   std::string message;
-  std::string file;
+  std::string subject;
 };
 
 // Call while handling an exception. Whatever is not an Error is worth a retry.
@@ -70,6 +70,12 @@ struct JobEvent {
   std::string detail;
 };
 
+// What compaction must leave as it is while a job runs.
+struct Pin {
+  uint64_t version = 0;
+  int64_t time_ms = 0;
+};
+
 struct Job {
   JobId id = 0;
   std::vector<std::string> request_ids;  // Of those that started or continued it.
@@ -86,6 +92,9 @@ struct Job {
   int64_t ended_ms = 0;
   std::vector<Phase> phases;
   std::vector<JobEvent> events;
+  uint64_t generation = 0;  // Of its table, if it works on rows. It ends when that does.
+  Pin pin;
+  bool upkeep = false;  // The master started it.
 };
 
 std::string_view state_name(JobState state);

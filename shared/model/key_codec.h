@@ -40,4 +40,13 @@ void append_row_key_cell(std::string& out, Type type, Cell cell, bool last);
 // The key's values with commas between them; a comma or backslash inside one gets a backslash.
 std::string format_row_key(const std::vector<ColumnDef>& key_columns, std::string_view row_key);
 
+// The values in such a text, for a key of `count` columns.
+std::vector<std::string> split_row_key(std::string_view text, size_t count);
+
+enum class KeyExtent : uint8_t { whole, start };
+
+// The key, or the start of one, that format_row_key prints as `text`. Refuses any other text.
+std::string parse_row_key(const std::vector<ColumnDef>& key_columns, std::string_view text,
+                          KeyExtent extent);
+
 }  // namespace sidekey

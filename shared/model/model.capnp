@@ -19,12 +19,25 @@ struct DataFile {
   rows @3 :UInt64;
   firstKey @4 :Data;
   stream @5 :UInt32;
+  content @6 :Data;
 }
 struct KeyRange { start @0 :Data; end @1 :Data; }
 struct ColumnDef { name @0 :Data; type @1 :Type; }
 struct Family { name @0 :Data; ttlSeconds @1 :UInt64; }
-struct Schema { families @0 :List(Family); columns @1 :List(ColumnDef); key @2 :List(ColumnDef); }
-struct Layer { version @0 :UInt64; timeMs @1 :Int64; rows @2 :UInt64; files @3 :List(DataFile); }
+struct Schema {
+  families @0 :List(Family);
+  columns @1 :List(ColumnDef);
+  key @2 :List(ColumnDef);
+  open @3 :Bool;
+}
+struct Layer {
+  version @0 :UInt64;
+  timeMs @1 :Int64;
+  rows @2 :UInt64;
+  files @3 :List(DataFile);
+  oldestMs @4 :Int64;
+  sweptMs @5 :Int64;
+}
 struct Selection { columns @0 :List(ColumnDef); families @1 :List(Data); }
 struct KeyColumn { column @0 :ColumnDef; declared @1 :Type; }
 struct IndexDef {
@@ -35,14 +48,21 @@ struct IndexDef {
   splitKeys @4 :List(Data);
 }
 enum IndexState { inactive @0; building @1; active @2; unusable @3; dropping @4; }
-struct IndexData {
+struct Segment {
   version @0 :UInt64;
   entries @1 :UInt64;
   checksum @2 :UInt64;
-  splitKeys @3 :List(Data);
-  files @4 :List(DataFile);
+  files @3 :List(DataFile);
+  samples @4 :List(Data);
 }
-struct Index { def @0 :IndexDef; state @1 :IndexState; job @2 :UInt64; data @3 :IndexData; }
+struct IndexData { timeMs @0 :Int64; splitKeys @1 :List(Data); segments @2 :List(Segment); }
+struct Index {
+  def @0 :IndexDef;
+  state @1 :IndexState;
+  job @2 :UInt64;
+  data @3 :IndexData;
+  reason @4 :Data;
+}
 struct Table {
   name @0 :Data;
   revision @1 :UInt64;
@@ -50,6 +70,9 @@ struct Table {
   schema @3 :Schema;
   layers @4 :List(Layer);
   indexes @5 :List(Entry(Index));
+  generation @6 :UInt64;
+  lastRowNumber @7 :Int64;
+  disabled @8 :Bool;
 }
 struct Catalog { revision @0 :UInt64; tables @1 :List(Entry(Table)); }
 struct IndexNames { names @0 :List(Data); }
@@ -57,12 +80,27 @@ struct IndexNames { names @0 :List(Data); }
 struct PutTable { table @0 :Table; }
 struct PutIndex { table @0 :Data; index @1 :Index; }
 struct RemoveIndex { table @0 :Data; index @1 :Data; }
+struct RemoveTable { table @0 :Data; }
+struct PutLayer {
+  table @0 :Data;
+  replacesFrom @1 :UInt64;
+  layer @2 :Layer;
+  newFamilies @3 :List(Family);
+  newColumns @4 :List(ColumnDef);
+  lastRowNumber @5 :Int64;
+}
 struct CatalogEdit {
-  union { putTable @0 :PutTable; putIndex @1 :PutIndex; removeIndex @2 :RemoveIndex; }
+  union {
+    putTable @0 :PutTable;
+    putIndex @1 :PutIndex;
+    removeIndex @2 :RemoveIndex;
+    removeTable @3 :RemoveTable;
+    putLayer @4 :PutLayer;
+  }
 }
 
 enum ErrorKind { usage @0; invalid @1; unavailable @2; corrupt @3; stopped @4; }
-struct Failure { kind @0 :ErrorKind; message @1 :Data; file @2 :Data; }
+struct Failure { kind @0 :ErrorKind; message @1 :Data; subject @2 :Data; }
 struct TaskResult { files @0 :List(DataFile); rows @1 :UInt64; summary @2 :Data; }
 struct Commit {
   attempt @0 :UInt64;
@@ -96,6 +134,7 @@ struct JobEvent {
   process @3 :Data;
   detail @4 :Data;
 }
+struct Pin { version @0 :UInt64; timeMs @1 :Int64; }
 struct Job {
   id @0 :UInt64;
   requestIds @1 :List(Data);
@@ -112,4 +151,7 @@ struct Job {
   endedMs @12 :Int64;
   phases @13 :List(Phase);
   events @14 :List(JobEvent);
+  generation @15 :UInt64;
+  pin @16 :Pin;
+  upkeep @17 :Bool;
 }

@@ -4,7 +4,9 @@
 
 namespace sidekey {
 
+SIDEKEY_WIRE_TYPE(DataFile)
 SIDEKEY_WIRE_TYPE(KeyRange)
+SIDEKEY_WIRE_TYPE(Table)
 SIDEKEY_WIRE_TYPE(IndexDef)
 SIDEKEY_WIRE_TYPE(IndexNames)
 

@@ -1,5 +1,6 @@
 #include "shared/model/predicate.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "shared/model/schema.h"
@@ -26,8 +27,8 @@ Predicate negate(Predicate predicate) {
   switch (predicate.kind) {
     case all: predicate.kind = any; break;
     case any: predicate.kind = all; break;
-    case like: predicate.kind = not_like; break;
-    case not_like: predicate.kind = like; break;
+    case matches: predicate.kind = mismatches; break;
+    case mismatches: predicate.kind = matches; break;
     case is_null: predicate.kind = not_null; break;
     case not_null: predicate.kind = is_null; break;
     case compare: predicate.comparison = opposite(predicate.comparison); break;
@@ -36,8 +37,14 @@ Predicate negate(Predicate predicate) {
   return predicate;
 }
 
+bool needs_a_cell(const Predicate& predicate) {
+  if (predicate.is_leaf()) return predicate.kind != Predicate::Kind::is_null;
+  return !predicate.children.empty() && std::ranges::all_of(predicate.children, needs_a_cell);
+}
+
 void select_columns_of(const Predicate& predicate, Selection& selection) {
-  if (predicate.is_leaf()) select_column(selection, predicate.column);
+  if (predicate.is_leaf() && predicate.column != row_key_column)
+    select_column(selection, predicate.column);
   for (const Predicate& child : predicate.children) select_columns_of(child, selection);
 }
 

@@ -1,6 +1,7 @@
 #include "shared/model/schema.h"
 
 #include <algorithm>
+#include <set>
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
@@ -34,7 +35,7 @@ void require_family(const Table& table, std::string_view family) {
   refuse("table {} has no family {}; its families: {}", quote(table.name), quote(family), known);
 }
 
-const ColumnDef& find_column(const Table& table, const ColumnRef& reference) {
+ColumnDef find_column(const Table& table, const ColumnRef& reference) {
   if (reference.family) require_family(table, *reference.family);
   const ColumnDef* found = nullptr;
   for (const ColumnDef& column : table.schema.columns) {
@@ -45,19 +46,28 @@ const ColumnDef& find_column(const Table& table, const ColumnRef& reference) {
              quote(found->name), quote(column.name));
     found = &column;
   }
-  if (found == nullptr) refuse_unknown(table, reference);
-  return *found;
+  if (found != nullptr) return *found;
+  if (!table.schema.open) refuse_unknown(table, reference);
+  if (!reference.family && table.schema.families.size() > 1)
+    refuse("no row has the column {}, so it needs its family, as in {}", quote(reference.qualifier),
+           quote(table.schema.families[0].name + ":" + reference.qualifier));
+  if (reference.qualifier.size() > name_bytes_max)
+    refuse("a qualifier is at most {} bytes: {}", name_bytes_max, quote(reference.qualifier));
+  return {.name =
+              reference.family.value_or(table.schema.families[0].name) + ":" + reference.qualifier};
 }
 
-const ColumnDef& find_column(const Table& table, const std::string& name) {
+ColumnDef find_column(const Table& table, const std::string& name) {
   const auto& columns = table.schema.columns;
-  // A file's header may give a qualifier that itself starts with a family's name.
+  // A file's header may have a colon in it, even after a family's name. But in an open table, a
+  // mistyped family must not pass for part of a new qualifier.
   const auto has_it_as_qualifier = [&](const ColumnDef& column) {
     return qualifier_of(column.name) == name;
   };
-  if (!name.contains(':') || !has_family(table.schema, family_of(name)) ||
-      (!std::ranges::contains(columns, name, &ColumnDef::name) &&
-       std::ranges::any_of(columns, has_it_as_qualifier)))
+  if (!name.contains(':') ||
+      (!table.schema.open && (!has_family(table.schema, family_of(name)) ||
+                              (!std::ranges::contains(columns, name, &ColumnDef::name) &&
+                               std::ranges::any_of(columns, has_it_as_qualifier)))))
     return find_column(table, ColumnRef{.qualifier = name});
   return find_column(table, ColumnRef{.family = std::string(family_of(name)),
                                       .qualifier = std::string(qualifier_of(name))});
@@ -80,11 +90,45 @@ size_t select_column(Selection& selection, const ColumnDef& column) {
 }
 
 void select_family(Selection& selection, const Schema& schema, const std::string& family) {
-  constexpr size_t narrow_columns_max = 256;
   if (!std::ranges::contains(selection.families, family)) selection.families.push_back(family);
   if (schema.columns.size() > narrow_columns_max) return;
   for (const ColumnDef& column : schema.columns)
     if (family_of(column.name) == family) select_column(selection, column);
+}
+
+Selection select_all_columns(const Schema& schema) {
+  if (schema.columns.size() <= narrow_columns_max) return {.columns = schema.columns};
+  Selection selection;
+  for (const Family& family : schema.families) selection.families.push_back(family.name);
+  return selection;
+}
+
+std::vector<ColumnDef> unknown_columns(const Schema& schema,
+                                       const std::vector<ColumnDef>& columns) {
+  std::set<std::string_view> names;
+  for (const ColumnDef& column : columns) names.insert(column.name);
+  names.erase(row_key_name);
+  for (auto known = schema.columns.begin(); known != schema.columns.end() && !names.empty();
+       ++known)
+    names.erase(known->name);
+  std::vector<ColumnDef> unknown;
+  for (const ColumnDef& column : columns)
+    if (names.erase(column.name) > 0) unknown.push_back(column);
+  return unknown;
+}
+
+void add_columns(Schema& schema, const std::vector<ColumnDef>& columns) {
+  schema.columns.append_range(unknown_columns(schema, columns));
+}
+
+void add_family(Schema& schema, const Family& family) {
+  if (has_family(schema, family.name)) return;
+  require_name("a family", family.name);
+  if (family.name.contains(':') || family.name == row_key_name)
+    refuse("a family name cannot hold a colon, or be {}: {}", row_key_name, quote(family.name));
+  if (schema.families.size() == families_max)
+    refuse("a table takes at most {} families", families_max);
+  schema.families.push_back(family);
 }
 
 void require_name(std::string_view what, std::string_view name) {

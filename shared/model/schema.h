@@ -16,6 +16,11 @@ struct ColumnRef {
 };
 
 constexpr std::string_view row_key_name = "_row";
+// Stands for the row key among columns. It is also the key of a table whose keys are plain bytes.
+inline const ColumnDef row_key_column{.name = std::string(row_key_name)};
+
+// Past this many, columns are picked by name and not by position.
+constexpr size_t narrow_columns_max = 256;
 
 inline std::string_view family_of(std::string_view column) {
   return column.substr(0, column.find(':'));
@@ -24,10 +29,10 @@ inline std::string_view qualifier_of(std::string_view column) {
   return column.substr(column.find(':') + 1);
 }
 
-// Refuses a name that is unknown or ambiguous.
-const ColumnDef& find_column(const Table& table, const ColumnRef& reference);
+// Refuses a name that is ambiguous, or unknown in a table that is not open.
+ColumnDef find_column(const Table& table, const ColumnRef& reference);
 // For `qualifier` or `family:qualifier` as one piece of text.
-const ColumnDef& find_column(const Table& table, const std::string& name);
+ColumnDef find_column(const Table& table, const std::string& name);
 void require_family(const Table& table, std::string_view family);
 
 // The bare qualifier when the table has one family.
@@ -39,6 +44,19 @@ size_t select_column(Selection& selection, const ColumnDef& column);
 // Adds every cell of `family`. The columns of a narrow table get positions, which is compact and
 // fast; those of a wide one go by name, so that a row costs only the cells that it has.
 void select_family(Selection& selection, const Schema& schema, const std::string& family);
+
+Selection select_all_columns(const Schema& schema);
+
+// Those of `columns` that the schema lacks. The row key is no column.
+std::vector<ColumnDef> unknown_columns(const Schema& schema, const std::vector<ColumnDef>& columns);
+void add_columns(Schema& schema, const std::vector<ColumnDef>& columns);
+// Refuses a bad name, and one family too many. Does nothing if the schema has it.
+void add_family(Schema& schema, const Family& family);
+
+// Whether a row key is just the bytes of one text.
+inline bool has_text_key(const Schema& schema) {
+  return schema.key.size() == 1 && is_text(schema.key[0].type);
+}
 
 // Refuses an empty or oversized name, or one with a control character.
 void require_name(std::string_view what, std::string_view name);

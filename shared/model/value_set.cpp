@@ -58,6 +58,16 @@ Interval equal_bytes(std::string bytes) {
   return {.start = {.bytes = std::move(bytes)}, .end = {.bytes = std::move(next)}};
 }
 
+Interval starting_with(std::string prefix) {
+  Interval interval;
+  if (!prefix.empty()) interval.start = {.bytes = prefix};
+  while (prefix.ends_with('\xFF')) prefix.pop_back();
+  if (prefix.empty()) return interval;
+  ++prefix.back();
+  interval.end = {.bytes = std::move(prefix)};
+  return interval;
+}
+
 std::optional<Interval> equal_values(Type type, std::string_view text) {
   if (is_text(type)) return equal_bytes(std::string(text));
   if (is_floating(type)) {
@@ -120,7 +130,9 @@ ValueSet accepted_values(const Predicate& leaf) {
   if (leaf.kind == Predicate::Kind::is_null) return {.missing = true};
   if (leaf.kind == Predicate::Kind::not_null) return ValueSet::present();
   std::optional<Interval> equal;
-  if (!compares_text_as_number(leaf))
+  if (leaf.literal.prefix)
+    equal = starting_with(leaf.literal.text);
+  else if (!compares_text_as_number(leaf))
     equal = equal_values(leaf.column.type, leaf.literal.text);
   else if (const auto number = Number::parse(leaf.literal.text))
     equal = equal_bytes(number->ordered());

@@ -40,6 +40,7 @@ struct ValueSet {
 // and then still lies where that value would. Nothing if `text` cannot be compared with the type.
 std::optional<Interval> equal_values(Type type, std::string_view text);
 Interval equal_bytes(std::string bytes);
+Interval starting_with(std::string prefix);
 
 // The values that stand in `comparison` to those in `equal`.
 ValueSet compared_to(Comparison comparison, const Interval& equal);
@@ -54,7 +55,7 @@ inline bool compares_text_as_number(const Predicate& leaf) {
 }
 
 // Exactly the cells that the leaf accepts; where it compares text as a number, their
-// Number::ordered forms. REQUIRES: no LIKE, and a literal that suits the column.
+// Number::ordered forms. REQUIRES: no pattern, and a literal that suits the column.
 ValueSet accepted_values(const Predicate& leaf);
 
 }  // namespace sidekey

@@ -14,6 +14,7 @@ struct Welcome {
   coordinators @4 :List(Data);
   store @5 :Data;
   nextJob @6 :UInt64;
+  revision @7 :UInt64;
 }
 
 struct AttemptReport {
@@ -36,6 +37,7 @@ struct Assignment {
   phaseParams @4 :Data;
   taskParams @5 :Data;
   inputs @6 :List(Model.DataFile);
+  upkeep @7 :Bool;
 }
 struct Order { attempt @0 :UInt64; rowsPerSecondMax @1 :UInt64; assignment @2 :Assignment; }
 struct Orders { epoch @0 :Epoch; sequence @1 :UInt64; attempts @2 :List(Order); }
@@ -56,7 +58,24 @@ struct ListJobs {}
 struct GetTables { name @0 :Data; }
 struct ListProcesses {}
 struct Upload { bytes @0 :Data; }
-struct Read { table @0 :Data; revision @1 :UInt64; kind @2 :Data; params @3 :Data; }
+struct Read {
+  table @0 :Data;
+  revision @1 :UInt64;
+  kind @2 :Data;
+  params @3 :Data;
+  timeMs @4 :Int64;
+}
+struct Write {
+  writer @0 :Data;
+  sequence @1 :UInt64;
+  knownRevision @2 :UInt64;
+  table @3 :Data;
+  columns @4 :List(Data);
+  values @5 :Data;
+  binary @6 :Bool;
+  deletesRows @7 :Bool;
+  deletedFamilies @8 :List(Data);
+}
 struct RequestBody {
   union {
     submit @0 :Submit;
@@ -67,6 +86,7 @@ struct RequestBody {
     listProcesses @5 :ListProcesses;
     upload @6 :Upload;
     read @7 :Read;
+    write @8 :Write;
   }
 }
 struct Request { id @0 :UInt64; body @1 :RequestBody; }
@@ -101,6 +121,7 @@ struct JobStatus {
   output @16 :Data;
   events @17 :List(Model.JobEvent);
   tasks @18 :List(TaskStatus);
+  upkeep @19 :Bool;
 }
 struct JobList { jobs @0 :List(JobStatus); }
 struct TableList { tables @0 :List(Model.Table); }
@@ -112,7 +133,8 @@ struct ProcessStatus {
   running @4 :UInt32;
 }
 struct ProcessList { processes @0 :List(ProcessStatus); }
-struct ReadResult { revision @0 :UInt64; bytes @1 :Data; }
+struct ReadResult { revision @0 :UInt64; bytes @1 :Data; timeMs @2 :Int64; }
+struct Written { revision @0 :UInt64; }
 struct ReplyBody {
   union {
     failure @0 :Model.Failure;
@@ -122,10 +144,18 @@ struct ReplyBody {
     processList @4 :ProcessList;
     dataFile @5 :Model.DataFile;
     readResult @6 :ReadResult;
+    written @7 :Written;
   }
 }
 struct Reply { id @0 :UInt64; body @1 :ReplyBody; }
-struct ReadCall { id @0 :UInt64; table @1 :Model.Table; kind @2 :Data; params @3 :Data; }
+struct ReadCall {
+  id @0 :UInt64;
+  table @1 :Model.Table;
+  kind @2 :Data;
+  params @3 :Data;
+  timeMs @4 :Int64;
+  threads @5 :UInt32;
+}
 
 struct Message {
   union {

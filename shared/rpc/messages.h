@@ -1,8 +1,10 @@
 // What clients, coordinators and workers say to each other. Twins: messages.capnp.
 //
-// Any message may be lost, late or repeated, so each states facts instead of changes.
+// Any message may be late, repeated, or lost with its connection, so each states facts instead of
+// changes.
 #pragma once
 
+#include <memory>
 #include <variant>
 
 #include "shared/model/job.h"
@@ -34,6 +36,7 @@ struct Welcome {
   std::vector<std::string> coordinators;  // Others worth asking.
   std::string store;
   JobId next_job = 0;
+  uint64_t revision = 0;  // Of the catalog.
 };
 
 // Tasks
@@ -44,6 +47,9 @@ struct AttemptReport {
   std::optional<TaskResult> result;
   std::optional<Failure> failure;
 };
+
+// A worker with slots has this many more, which only take tasks of upkeep jobs.
+constexpr uint32_t upkeep_slots = 1;
 
 // A worker's heartbeat, with every attempt that it holds.
 struct Report {
@@ -61,6 +67,7 @@ struct Assignment {
   std::string phase_params;
   std::string task_params;
   std::vector<DataFile> inputs;  // What the phase before wrote.
+  bool upkeep = false;
 };
 
 struct Order {
@@ -113,10 +120,27 @@ struct Read {
   uint64_t revision = 0;  // 0 for the newest.
   std::string kind;
   std::string params;
+  int64_t time_ms = 0;  // With a revision: the time that its first read was given.
+};
+// Puts and deletes that land together. Each row has a text for each column, or none to delete it.
+struct Write {
+  // A writer has one Write under way at a time, and numbers them upward.
+  std::string writer;
+  uint64_t sequence = 0;
+  // A catalog revision from before the first try, which therefore landed after it if at all.
+  uint64_t known_revision = 0;
+  std::string table;
+  std::vector<std::string> columns;  // `_row` gives the key as users write it.
+  std::string values;                // Cells of text (cell_codec.h), row after row.
+  bool binary = false;               // Typed cells are in Bytes.toBytes form.
+  // What to delete from each row before its cells are put.
+  bool deletes_rows = false;
+  std::vector<std::string> deleted_families;
 };
 struct Request {
   uint64_t id = 0;
-  std::variant<Submit, WatchJob, CancelJob, ListJobs, GetTables, ListProcesses, Upload, Read> body;
+  std::variant<Submit, WatchJob, CancelJob, ListJobs, GetTables, ListProcesses, Upload, Read, Write>
+      body;
 };
 
 // Replies
@@ -151,6 +175,7 @@ struct JobStatus {
   std::string output;
   std::vector<JobEvent> events;
   std::vector<TaskStatus> tasks;
+  bool upkeep = false;
 };
 struct JobList {
   std::vector<JobStatus> jobs;
@@ -171,18 +196,25 @@ struct ProcessList {
 struct ReadResult {
   uint64_t revision = 0;
   std::string bytes;
+  int64_t time_ms = 0;
+};
+struct Written {
+  uint64_t revision = 0;
 };
 struct Reply {
   uint64_t id = 0;
-  std::variant<Failure, JobStatus, JobList, TableList, ProcessList, DataFile, ReadResult> body;
+  std::variant<Failure, JobStatus, JobList, TableList, ProcessList, DataFile, ReadResult, Written>
+      body;
 };
 
 // A Read that the master passes on. The worker answers with a Reply.
 struct ReadCall {
   uint64_t id = 0;
-  Table table;
+  std::shared_ptr<const Table> table;
   std::string kind;
   std::string params;
+  int64_t time_ms = 0;
+  uint32_t threads = 0;  // That the cluster has for reads.
 };
 
 using Message = std::variant<Hello, Welcome, Report, Orders, Request, Reply, ReadCall>;

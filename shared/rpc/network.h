@@ -15,6 +15,7 @@ class Network {
  public:
   virtual ~Network() = default;
   virtual PeerId connect(const std::string& address) = 0;
+  // The one call that other threads than the actor's may make.
   virtual void send(PeerId peer, Message message) = 0;
   virtual void close(PeerId peer) = 0;
 };

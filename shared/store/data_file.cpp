@@ -4,7 +4,24 @@
 
 namespace sidekey {
 
+namespace {
+
+class InlineFile final : public ReadableFile {
+ public:
+  explicit InlineFile(std::string content) : content_(std::move(content)) {}
+  [[nodiscard]] uint64_t size() const override { return content_.size(); }
+  void read(uint64_t offset, size_t size, char* out) const override {
+    invariant(content_.copy(out, size, offset) == size, "a read stays within its file");
+  }
+
+ private:
+  std::string content_;
+};
+
+}  // namespace
+
 std::unique_ptr<ReadableFile> open_data_file(Store& store, const DataFile& file) {
+  if (!file.content.empty()) return std::make_unique<InlineFile>(file.content);
   auto opened = store.open(file.name);
   if (opened->size() != file.bytes)
     fail_damaged(file.name,

@@ -9,7 +9,7 @@ namespace sidekey {
 // Writes a file, and works out the size and checksum that the log records for it.
 class DataFileWriter {
  public:
-  DataFileWriter(Store& store, std::string name, Durability durability)
+  DataFileWriter(FileSink& store, std::string name, Durability durability)
       : file_(store.create(name, durability)), written_{.name = std::move(name)} {}
 
   void append(std::string_view bytes) {

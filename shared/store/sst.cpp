@@ -135,7 +135,7 @@ rocksdb::Options options_for(rocksdb::Env* env, SstLayout layout) {
 }  // namespace
 
 struct SstWriter::Parts {
-  Parts(Store& store, const std::string& name, SstLayout layout)
+  Parts(FileSink& store, const std::string& name, SstLayout layout)
       : sink(store, name, Durability::synced),
         files(std::make_shared<OneFileSystem>(name, nullptr, &sink)),
         env(rocksdb::NewCompositeEnv(files)),
@@ -148,7 +148,7 @@ struct SstWriter::Parts {
   rocksdb::SstFileWriter writer;
 };
 
-SstWriter::SstWriter(Store& store, const std::string& name, SstLayout layout)
+SstWriter::SstWriter(FileSink& store, const std::string& name, SstLayout layout)
     : parts_(std::make_unique<Parts>(store, name, layout)) {
   parts_->files->check(parts_->writer.Open(name));
 }

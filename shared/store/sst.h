@@ -16,7 +16,7 @@ enum class SstLayout : uint8_t {
 
 class SstWriter {
  public:
-  SstWriter(Store& store, const std::string& name, SstLayout layout);
+  SstWriter(FileSink& store, const std::string& name, SstLayout layout);
   ~SstWriter();
 
   // REQUIRES: keys ascend.

@@ -39,15 +39,19 @@ enum class Durability : uint8_t {
   synced,   // Once finished, the bytes and the name outlive a power cut.
 };
 
-class Store {
+class FileSink {
  public:
-  virtual ~Store() = default;
+  virtual ~FileSink() = default;
+  // Fails if the name is taken.
+  virtual std::unique_ptr<WritableFile> create(const std::string& name, Durability durability) = 0;
+};
+
+class Store : public FileSink {
+ public:
   // What another process opens to reach the same files.
   [[nodiscard]] virtual std::string uri() const = 0;
 
   virtual std::unique_ptr<ReadableFile> open(const std::string& name) = 0;
-  // Fails if the name is taken.
-  virtual std::unique_ptr<WritableFile> create(const std::string& name, Durability durability) = 0;
   // Durable and all or nothing; replaces a file of that name.
   virtual void put(const std::string& name, std::string_view bytes) = 0;
   // The names, folder included, in ascending order. An empty `folder` is the top.

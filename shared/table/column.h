@@ -9,13 +9,20 @@
 
 namespace sidekey {
 
+// Only a layer's own pages, and a merge of upper layers, have deleted cells.
+using CellState = uint8_t;
+constexpr CellState missing_state = 0;
+constexpr CellState present_state = 1;
+constexpr CellState deleted_state = 2;
+
 // One column's cells for a run of rows. Clearing keeps its memory, so a scan reuses it.
 struct Column {
   Form form = Form::bytes;
-  std::vector<uint8_t> present;
+  std::vector<CellState> present;
   // Form::word: the values. Form::bytes: where each value ends in `bytes`.
   std::vector<int64_t> words;
   std::string bytes;
+  std::vector<int64_t> times;  // Empty when the cells have their layer's, or none was asked for.
 
   [[nodiscard]] size_t size() const { return present.size(); }
 
@@ -24,6 +31,7 @@ struct Column {
     present.clear();
     words.clear();
     bytes.clear();
+    times.clear();
   }
 
   // REQUIRES: Form::bytes.
@@ -32,19 +40,31 @@ struct Column {
   }
 
   [[nodiscard]] Cell cell(size_t row) const {
-    if (present[row] == 0) return {};
+    if (present[row] != present_state) return {};
     return form == Form::word ? Cell::of(words[row]) : Cell::of(text(row));
   }
 
   void push(Cell cell) {
-    present.push_back(cell.present ? 1 : 0);
+    present.push_back(cell.present ? present_state : missing_state);
     if (form == Form::bytes) bytes += cell.bytes;
     words.push_back(form == Form::word ? cell.word : static_cast<int64_t>(bytes.size()));
   }
 
+  [[nodiscard]] int64_t time_ms(size_t row) const { return times.empty() ? 0 : times[row]; }
+
+  // A cell that is not present is a deleted one. A time of 0 is the layer's, and goes for all.
+  void push_stored(Cell cell, int64_t time_ms) {
+    push(cell);
+    if (!cell.present) present.back() = deleted_state;
+    if (time_ms == 0) return;
+    times.resize(size());
+    times.back() = time_ms;
+  }
+
   // Adds missing cells until there are `rows`.
   void pad(size_t rows) {
-    present.resize(rows, 0);
+    present.resize(rows, missing_state);
+    if (!times.empty()) times.resize(rows);
     words.resize(rows, static_cast<int64_t>(bytes.size()));
   }
 };
@@ -56,6 +76,7 @@ struct Batch {
   // For each row, the other cells of the selected families as named cells (cell_codec.h).
   // Empty when no family is selected.
   Column rest;
+  std::vector<uint64_t> marks;  // See Detail::deletes.
 
   [[nodiscard]] size_t size() const { return keys.size(); }
 };

@@ -11,7 +11,7 @@ namespace sidekey {
 namespace {
 
 constexpr size_t stripe_bytes_max = mebibyte;
-constexpr size_t file_bytes_max = 128 * mebibyte;
+
 // A column is rare in a stripe when it has a cell in fewer than one of this many rows.
 constexpr size_t rare_ratio = 16;
 // A rare column this large gets its own page all the same, so that its neighbours stay cheap.
@@ -19,11 +19,17 @@ constexpr size_t large_column_bytes = 64 * kibibyte;
 
 }  // namespace
 
-LayerWriter::LayerWriter(Store& store, std::span<const ColumnDef> columns,
-                         std::function<std::string()> new_name)
+std::vector<ColumnDef> with_presence_column(std::vector<ColumnDef> columns) {
+  columns.push_back(presence_column);
+  return columns;
+}
+
+LayerWriter::LayerWriter(FileSink& store, std::span<const ColumnDef> columns,
+                         std::function<std::string()> new_name, size_t file_bytes_max)
     : store_(store),
       columns_(columns),
       new_name_(std::move(new_name)),
+      file_bytes_max_(file_bytes_max),
       gathered_position_(columns.size()) {}
 
 LayerWriter::Gathered& LayerWriter::gathered_for(uint32_t column) {
@@ -39,16 +45,23 @@ LayerWriter::Gathered& LayerWriter::gathered_for(uint32_t column) {
   return gathered;
 }
 
-void LayerWriter::add(std::string_view key, std::span<const RowCell> cells) {
+void LayerWriter::add(std::string_view key, std::span<const RowCell> cells, RowMarks deleted) {
   size_t row_bytes = key.size();
   for (const RowCell& each : cells) row_bytes += sizeof each.cell.word + each.cell.bytes.size();
   // A row that fills a stripe gets one to itself, and so each large cell has an entry of its own.
   if (keys_.size() == page_rows_max || stripe_bytes_ + row_bytes > stripe_bytes_max) write_stripe();
-  for (const auto& [column, cell] : cells) {
+  bool hollow = true;
+  for (const auto& [column, cell, time_ms] : cells) {
     Gathered& gathered = gathered_for(column);
     gathered.rows.push_back(keys_.size());
-    gathered.cells.push(cell);
+    gathered.cells.push_stored(cell, time_ms);
+    hollow &= !cell.present;
+    stripe_.has_deletes |= !cell.present;
+    stripe_.oldest_ms = stripe_.oldest_ms == 0 ? time_ms : std::min(stripe_.oldest_ms, time_ms);
+    stripe_.newest_ms = std::max(stripe_.newest_ms, time_ms);
   }
+  stripe_.has_deletes |= deleted != 0;
+  marks_.push(Cell::of(static_cast<int64_t>(deleted | (hollow ? hollow_mark : 0))));
   keys_.push(Cell::of(key));
   stripe_bytes_ += row_bytes;
 }
@@ -73,13 +86,18 @@ void LayerWriter::write_stripe() {
   }
   for (const auto& [family, rare] : rare_by_family) write_sparse_page(family, rare);
 
-  stripes_.push_back(
-      {.first_key = std::string(keys_.text(0)), .rows = static_cast<uint32_t>(keys_.size())});
+  if (stripe_.has_deletes) write_page(PageKind::row_marks, {}, marks_);
+
+  stripe_.first_key = keys_.text(0);
+  stripe_.last_key = keys_.text(keys_.size() - 1);
+  stripe_.rows = keys_.size();
+  stripes_.push_back(std::exchange(stripe_, {}));
   // Large cells must not leave their memory behind in every column that they pass through.
   if (stripe_bytes_ > stripe_bytes_max) gathered_.clear();
   keys_.reset(Form::bytes);
+  marks_.reset(Form::word);
   stripe_bytes_ = gathered_count_ = 0;
-  if (file_bytes_ >= file_bytes_max) finish_file();
+  if (file_bytes_ >= file_bytes_max_) finish_file();
 }
 
 void LayerWriter::write_page(PageKind kind, std::string_view name, const Column& column) {
@@ -94,7 +112,7 @@ void LayerWriter::write_column_page(const Gathered& gathered) {
     padded_.reset(gathered.cells.form);
     for (size_t i = 0; i < gathered.rows.size(); ++i) {
       padded_.pad(gathered.rows[i]);
-      padded_.push(gathered.cells.cell(i));
+      padded_.push_stored(gathered.cells.cell(i), gathered.cells.time_ms(i));
     }
     padded_.pad(keys_.size());
   }
@@ -105,10 +123,9 @@ void LayerWriter::write_sparse_page(std::string_view family,
                                     std::span<const Gathered* const> rare) {
   std::vector<std::string> rows(keys_.size());
   for (const Gathered* each : rare) {
-    for (size_t i = 0; i < each->rows.size(); ++i) {
-      append_sized(rows[each->rows[i]], columns_[each->column].name);
-      append_cell(rows[each->rows[i]], each->cells.form, each->cells.cell(i));
-    }
+    for (size_t i = 0; i < each->rows.size(); ++i)
+      append_timed_cell(rows[each->rows[i]], columns_[each->column].name, each->cells.form,
+                        each->cells.cell(i), each->cells.time_ms(i));
   }
   padded_.reset(Form::bytes);
   for (const std::string& row : rows) padded_.push(Cell::of(row));

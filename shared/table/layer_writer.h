@@ -4,26 +4,32 @@
 #include <optional>
 #include <span>
 
+#include "shared/model/limits.h"
 #include "shared/store/sst.h"
 #include "shared/table/column.h"
+#include "shared/table/row_marks.h"
 #include "shared/table/stripe.h"
 
 namespace sidekey {
 
 struct RowCell {
-  uint32_t column;  // A position in the writer's columns.
-  Cell cell;
+  uint32_t column;      // A position in the writer's columns.
+  Cell cell;            // If it is not present, it is deleted.
+  int64_t time_ms = 0;  // 0 for the layer's, in all of a layer's cells or none.
 };
+
+// The same columns, with presence_column after them.
+std::vector<ColumnDef> with_presence_column(std::vector<ColumnDef> columns);
 
 // Cuts rows into stripes, and stripes into table files. Its memory follows the cells of one
 // stripe, however many columns the table has.
 class LayerWriter {
  public:
-  LayerWriter(Store& store, std::span<const ColumnDef> columns,
-              std::function<std::string()> new_name);
+  LayerWriter(FileSink& store, std::span<const ColumnDef> columns,
+              std::function<std::string()> new_name, size_t file_bytes_max = 128 * mebibyte);
 
-  // REQUIRES: keys ascend; cells are present, and no column comes twice.
-  void add(std::string_view key, std::span<const RowCell> cells);
+  // REQUIRES: keys ascend; no column comes twice; the row has a cell or deletes a family.
+  void add(std::string_view key, std::span<const RowCell> cells, RowMarks deleted = 0);
   std::vector<DataFile> finish();
 
  private:
@@ -41,11 +47,14 @@ class LayerWriter {
   void write_sparse_page(std::string_view family, std::span<const Gathered* const> rare);
   void finish_file();
 
-  Store& store_;
+  FileSink& store_;
   std::span<const ColumnDef> columns_;
   std::function<std::string()> new_name_;
+  size_t file_bytes_max_;
 
+  Stripe stripe_;
   Column keys_;
+  Column marks_{.form = Form::word};
   size_t stripe_bytes_ = 0;
   std::vector<Gathered> gathered_;  // The first `gathered_count_` are in use.
   size_t gathered_count_ = 0;

@@ -10,11 +10,12 @@ namespace sidekey {
 
 constexpr uint8_t table_format_version = 1;
 
-// Stored: never reuse a value. 3 is kept for markers of deleted rows and families.
+// Stored: never reuse a value.
 enum class PageKind : char {
   row_keys = 0,
-  column = 1,  // Named family:qualifier.
-  sparse = 2,  // Named by its family; holds each row's rare cells.
+  column = 1,     // Named family:qualifier.
+  sparse = 2,     // Named by its family; holds each row's rare cells.
+  row_marks = 3,  // Only in a stripe that has deletes.
 };
 
 // A stripe's pages are neighbours, so one read can fetch a whole row.
@@ -25,7 +26,9 @@ constexpr std::string_view directory_key = "\xFF\xFF\xFF\xFF";
 
 struct Stripe {
   std::string first_key;
+  std::string last_key;
   uint32_t rows = 0;
+  bool has_deletes = false;
   // The span of its cells' times. Both are 0 when every cell has its layer's time.
   int64_t oldest_ms = 0;
   int64_t newest_ms = 0;

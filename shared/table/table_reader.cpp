@@ -1,100 +1,129 @@
 #include "shared/table/table_reader.h"
 
-#include <algorithm>
 #include <numeric>
-#include <ranges>
 
-#include "shared/base/text.h"
-#include "shared/table/table_file.h"
+#include "shared/model/schema.h"
+#include "shared/table/page.h"
 
 namespace sidekey {
-namespace {
 
-const std::vector<DataFile>& files_of(const std::vector<Layer>& layers) {
-  static const std::vector<DataFile> none;
-  if (layers.size() > 1) refuse("the table has several layers; use the sidekey that wrote them");
-  return layers.empty() ? none : layers[0].files;
+Rows first_rows(size_t count) {
+  static const std::array<uint32_t, page_rows_max> all = [] {
+    std::array<uint32_t, page_rows_max> rows{};
+    std::ranges::iota(rows, 0);
+    return rows;
+  }();
+  return Rows(all).first(count);
 }
 
-}  // namespace
+Selection select_whole_rows(const Schema& schema) {
+  Selection selection = select_all_columns(schema);
+  selection.columns.push_back(presence_column);
+  return selection;
+}
 
-TableReader::TableReader(Store& store, const std::vector<Layer>& layers, Selection selection)
-    : store_(store), files_(files_of(layers)), selection_(std::move(selection)) {}
+TableReader::TableReader(FileCache& files, const TableView& view, Selection selection,
+                         Detail detail)
+    : files_(files),
+      view_(view),
+      selection_(std::move(selection)),
+      detail_(detail),
+      first_expired_through_(view.first_expired_through()),
+      selects_whole_rows_(position_of(selection_, presence_column.name)),
+      merger_(view, selection_, detail) {
+  for (const Layer& layer : view.layers)
+    cursors_.emplace_front(files, layer, selection_, stripes_read_);
+}
 
-TableReader::~TableReader() = default;
+bool TableReader::flush(const BatchVisitor& visit) {
+  const Batch& batch = merger_.batch();
+  const bool more = batch.size() == 0 || visit(batch, first_rows(batch.size()));
+  merger_.clear();
+  return more;
+}
 
-TableFile& TableReader::open(size_t file) {
-  if (!open_file_ || open_position_ != file) {
-    open_file_ = std::make_unique<TableFile>(store_, files_.at(file), selection_);
-    open_position_ = file;
+// A row exists while any of its cells does, selected or not.
+bool TableReader::exists(std::string_view key, LayerCursor& newest) {
+  if (merger_.has_live_cell()) return true;
+  if (selects_whole_rows_) return false;
+  const RowMarks marks = newest.marks();
+  if (marks == (hollow_mark | row_deleted_marks)) return false;
+  if ((marks & hollow_mark) == 0 && newest.oldest_ms() > first_expired_through_) return true;
+  if (!whole_rows_) {
+    Selection whole{.columns = {presence_column}};
+    for (const Family& family : view_.families) whole.families.push_back(family.name);
+    whole_rows_ = std::make_unique<TableReader>(files_, view_, std::move(whole));
   }
-  return *open_file_;
+  return !whole_rows_->fetch({&key, 1}, [](const Batch&, Rows) { return false; });
 }
 
-void TableReader::read_stripe(TableFile& file, uint32_t stripe) {
-  file.read(stripe, batch_);
-  ++stripes_read_;
+template <class Holds>
+void TableReader::merge_row(std::string_view key, Holds holds) {
+  LayerCursor* newest = nullptr;
+  merger_.start_row();
+  for (LayerCursor& cursor : cursors_) {
+    if (!holds(cursor)) continue;
+    if (newest == nullptr) newest = &cursor;
+    if (!merger_.add_layer(cursor)) break;
+  }
+  if (newest != nullptr &&
+      ((detail_ == Detail::deletes && merger_.deletes_anything()) || exists(key, *newest)))
+    merger_.append_row(key);
 }
 
-uint32_t TableReader::first_row_from(std::string_view key) const {
-  const auto rows = std::views::iota(uint32_t{0}, static_cast<uint32_t>(batch_.size()));
-  const auto before = [&](uint32_t row) { return batch_.keys.text(row) < key; };
-  return std::ranges::partition_point(rows, before) - rows.begin();
+// Whether the cursor's stripe is, as stored, exactly what the table has in its span of keys.
+bool TableReader::stands_alone(LayerCursor& cursor, const KeyRange& range) {
+  const Stripe& stripe = cursor.stripe();
+  if (cursor.row() != 0 || detail_ != Detail::cells || stripe.has_deletes ||
+      cursor.oldest_ms() <= first_expired_through_ || range.ends_before(stripe.last_key))
+    return false;
+  for (LayerCursor& other : cursors_)
+    if (&other != &cursor && !other.done() && other.key() <= stripe.last_key) return false;
+  return selection_.families.empty() || cursor.rest().bytes.empty();
 }
 
-void TableReader::scan(const KeyRange& range, const BatchVisitor& visit) {
-  for (size_t i = file_holding(files_, range.start);
-       i < files_.size() && !range.ends_before(files_[i].first_key); ++i) {
-    TableFile& file = open(i);
-    for (uint32_t stripe = file.stripe_holding(range.start);
-         stripe < file.stripes().size() && !range.ends_before(file.stripes()[stripe].first_key);
-         ++stripe) {
-      read_stripe(file, stripe);
-      const uint32_t first = first_row_from(range.start);
-      const size_t end = range.end.empty() ? batch_.size() : first_row_from(range.end);
-      if (first >= end) continue;
-      rows_.resize(end - first);
-      std::ranges::iota(rows_, first);
-      if (!visit(batch_, rows_)) return;
+bool TableReader::scan(const KeyRange& range, const BatchVisitor& visit, const StripeTest* test) {
+  for (LayerCursor& cursor : cursors_) cursor.seek(range.start);
+  std::vector<LayerCursor*> least;
+  while (true) {
+    least.clear();
+    for (LayerCursor& cursor : cursors_) {
+      if (cursor.done()) continue;
+      const int order = least.empty() ? 0 : cursor.key().compare(least[0]->key());
+      if (order < 0) least.clear();
+      if (order <= 0) least.push_back(&cursor);
     }
-  }
-}
+    if (least.empty() || range.ends_before(least[0]->key())) return flush(visit);
 
-void TableReader::fetch(std::span<const std::string_view> keys, const BatchVisitor& visit) {
-  while (!keys.empty()) {
-    TableFile& file = open(file_holding(files_, keys[0]));
-    read_stripe(file, file.stripe_holding(keys[0]));
-    rows_.clear();
-    for (const std::string_view key : keys) {
-      const uint32_t row = first_row_from(key);
-      if (row == batch_.size() || batch_.keys.text(row) != key) break;
-      rows_.push_back(row);
+    if (LayerCursor& cursor = *least[0]; stands_alone(cursor, range)) {
+      if (!flush(visit)) return false;
+      const size_t rows = cursor.stripe().rows;
+      rows_passed_ += rows;
+      if (test != nullptr)
+        for (const size_t position : test->columns) cursor.column(position);
+      if (test == nullptr || test->has_match(cursor.batch(), rows)) {
+        cursor.keys();
+        for (size_t position = 0; position < selection_.columns.size(); ++position)
+          cursor.column(position);
+        if (!visit(cursor.batch(), first_rows(rows))) return false;
+      }
+      cursor.next_stripe();
+      continue;
     }
-    if (rows_.empty())
-      fail(ErrorKind::corrupt, "an index names the row {}, which the table lacks; run verify",
-           quote(keys[0]));
-    keys = keys.subspan(rows_.size());
-    if (!visit(batch_, rows_)) return;
+    merge_row(least[0]->key(),
+              [&](LayerCursor& cursor) { return std::ranges::contains(least, &cursor); });
+    rows_passed_ += least.size();
+    for (LayerCursor* cursor : least) cursor->next_row();
+    if (merger_.full() && !flush(visit)) return false;
   }
 }
 
-std::vector<KeyRange> TableReader::split(size_t count) {
-  const uint64_t rows_per_range = (total_rows(files_) / count) + 1;
-  std::vector<std::string> cuts;
-  uint64_t rows_before = 0;
-  for (size_t i = 0; i < files_.size(); ++i) {
-    for (const Stripe& stripe : open(i).stripes()) {
-      if (rows_before >= (cuts.size() + 1) * rows_per_range) cuts.push_back(stripe.first_key);
-      rows_before += stripe.rows;
-    }
+bool TableReader::fetch(std::span<const std::string_view> keys, const BatchVisitor& visit) {
+  for (const std::string_view key : keys) {
+    merge_row(key, [&](LayerCursor& cursor) { return cursor.find(key); });
+    if (merger_.full() && !flush(visit)) return false;
   }
-  return ranges_between(cuts);
-}
-
-uint64_t TableReader::count_stripes() {
-  uint64_t stripes = 0;
-  for (size_t i = 0; i < files_.size(); ++i) stripes += open(i).stripes().size();
-  return stripes;
+  return flush(visit);
 }
 
 }  // namespace sidekey

@@ -1,54 +1,65 @@
 #pragma once
 
+#include <deque>
 #include <functional>
-#include <memory>
-#include <span>
 
-#include "shared/model/catalog.h"
-#include "shared/store/store.h"
-#include "shared/table/column.h"
+#include "shared/table/row_merger.h"
 
 namespace sidekey {
-
-class TableFile;
 
 // Positions in a Batch, ascending.
 using Rows = std::span<const uint32_t>;
 // Takes some rows of a batch, and returns whether to go on. The batch is reused afterwards.
 using BatchVisitor = std::function<bool(const Batch&, Rows)>;
 
-// Reads one version of a table, in key order and a stripe at a time.
+// Positions 0 to before `count`. REQUIRES: no more than a page's rows.
+Rows first_rows(size_t count);
+
+// Lets a scan pass over a stripe after reading only some of its columns.
+struct StripeTest {
+  std::vector<size_t> columns;
+  std::function<bool(const Batch&, size_t rows)> has_match;
+};
+
+// Reads one version of a table in key order, merging its layers cell by cell.
 class TableReader {
  public:
-  // `layers` must outlive it.
-  TableReader(Store& store, const std::vector<Layer>& layers, Selection selection);
+  // `files`, and what `view` points into, must outlive it.
+  TableReader(FileCache& files, const TableView& view, Selection selection,
+              Detail detail = Detail::cells);
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;
-  ~TableReader();
 
-  void scan(const KeyRange& range, const BatchVisitor& visit);
-  // REQUIRES: `keys` ascend. A key that the table lacks is an error, since an index gave it.
-  void fetch(std::span<const std::string_view> keys, const BatchVisitor& visit);
+  // These return whether they got to the end.
+  bool scan(const KeyRange& range, const BatchVisitor& visit, const StripeTest* test = nullptr);
+  // Leaves out the rows that do not exist. REQUIRES: `keys` ascend.
+  bool fetch(std::span<const std::string_view> keys, const BatchVisitor& visit);
 
-  // About `count` ranges that share the rows evenly, and together hold every key.
-  std::vector<KeyRange> split(size_t count);
-  uint64_t count_stripes();
-
+  // The stored rows that scans have passed, counted once for each layer.
+  [[nodiscard]] uint64_t rows_passed() const { return rows_passed_; }
   [[nodiscard]] uint64_t stripes_read() const { return stripes_read_; }
 
  private:
-  TableFile& open(size_t file);
-  void read_stripe(TableFile& file, uint32_t stripe);
-  [[nodiscard]] uint32_t first_row_from(std::string_view key) const;
+  bool stands_alone(LayerCursor& cursor, const KeyRange& range);
+  template <class Holds>
+  void merge_row(std::string_view key, Holds holds);
+  bool exists(std::string_view key, LayerCursor& newest);
+  bool flush(const BatchVisitor& visit);
 
-  Store& store_;
-  const std::vector<DataFile>& files_;
+  FileCache& files_;
+  TableView view_;
   Selection selection_;
-  std::unique_ptr<TableFile> open_file_;
-  size_t open_position_ = 0;
-  Batch batch_;
-  std::vector<uint32_t> rows_;
+  Detail detail_;
+  int64_t first_expired_through_;
+  bool selects_whole_rows_;
+  std::deque<LayerCursor> cursors_;  // Newest first.
+  RowMerger merger_;
+  std::unique_ptr<TableReader> whole_rows_;
+  uint64_t rows_passed_ = 0;
   uint64_t stripes_read_ = 0;
 };
+
+// Every cell that a row may have, presence_column's too.
+Selection select_whole_rows(const Schema& schema);
 
 }  // namespace sidekey

@@ -1,0 +1,1 @@
+"""Lookups and writes on a table that is being served."""

@@ -1,0 +1,86 @@
+"""A `sidekey serve` with lineitem in it, and clients that keep their connection open."""
+
+import json
+import re
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from bench.config import SORT_MEMORY_MIB, Config
+from bench.datasets import Dataset
+from bench.errors import BenchError
+from bench.process import Command, background, run, write_script
+from bench.sidekey_cli import SidekeyCli, build_arguments
+from bench.workloads import ROW_KEY, Index
+
+Row = dict[str, Any]
+
+
+class SidekeyServer:
+    def __init__(self, config: Config, folder: Path, address: str) -> None:
+        self._binary = config.binary
+        self._folder = folder
+        self._address = address
+
+    def rows(self, *words: str) -> list[Row]:
+        output = run(self._command(*words, "--format", "jsonl"))
+        return [json.loads(line) for line in output.splitlines()]
+
+    def build(self, indexes: Sequence[Index]) -> None:
+        self.rows("build", "lineitem", *build_arguments(indexes))
+
+    def set_state(self, index: Index, state: str) -> None:
+        self.rows("-Dtablename.to.index=lineitem", f"-Dindexnames.to.{state}={index.name}")
+
+    def seconds_each(self, statements: Sequence[str]) -> list[float]:
+        with self.shell(statements) as shell:
+            if shell.wait() != 0:
+                raise BenchError(f"the shell failed:\n{self._log().read_text()[-2000:]}")
+        return self.shell_seconds()
+
+    @contextmanager
+    def shell(self, statements: Sequence[str]) -> Iterator["subprocess.Popen[bytes]"]:
+        script = write_script(self._folder, statements)
+        with background(self._command("shell", "--timing"), self._log(), script) as shell:
+            yield shell
+
+    def shell_seconds(self) -> list[float]:
+        """Of each statement that the last shell finished."""
+        return [float(each) for each in re.findall(r"Took (\S+) seconds", self._log().read_text())]
+
+    def finish_jobs(self) -> None:
+        while running := [job for job in self.rows("job", "list") if job["state"] == "running"]:
+            self.rows("job", "wait", str(running[0]["id"]))
+
+    def last_job_seconds(self, kind: str) -> float:
+        job = [job for job in self.rows("job", "list") if job["kind"] == kind][-1]
+        started, ended = (datetime.fromisoformat(job[key]) for key in ("started", "ended"))
+        return (ended - started).total_seconds()
+
+    def layers_and_files(self) -> tuple[int, int]:
+        [table] = self.rows("tables")
+        return table["layers"], len(list((self._folder / "data" / "store" / "data").iterdir()))
+
+    def _command(self, *words: str) -> Command:
+        return [self._binary, *words, "--connect", self._address]
+
+    def _log(self) -> Path:
+        return self._folder / "shell.log"
+
+
+@contextmanager
+def serve(config: Config, lineitem: Dataset, folder: Path) -> Iterator[SidekeyServer]:
+    data, log = folder / "data", folder / "server.log"
+    run(SidekeyCli(config, data, "lineitem", SORT_MEMORY_MIB).load_command(lineitem.path, ROW_KEY))
+    limits = ["--threads", str(config.cores), "--memory", f"{SORT_MEMORY_MIB}MiB"]
+    command: Command = [config.binary, "serve", "--data", data, "--listen", "127.0.0.1:0", *limits]
+    with background(command, log) as server:
+        while not (found := re.search(r"listening on (\S+)\n", log.read_text())):
+            if server.poll() is not None:
+                raise BenchError(f"sidekey did not start:\n{log.read_text()}")
+            time.sleep(0.05)
+        yield SidekeyServer(config, folder, found[1])

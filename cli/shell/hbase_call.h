@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cli/client.h"
+#include "cli/shell/ruby_value.h"
+
+namespace sidekey {
+
+// One HBase shell command as typed. Its errors point at the argument at fault.
+class HBaseCall {
+ public:
+  HBaseCall(Client& client, Scanner& in, std::string_view usage)
+      : client_(client), in_(in), usage_(usage), arguments_(read_ruby_arguments(in)) {}
+
+  [[nodiscard]] Client& client() const { return client_; }
+  [[nodiscard]] std::span<const RubyValue> arguments_from(size_t position) const;
+  [[nodiscard]] const RubyValue& argument(size_t position) const;
+  [[nodiscard]] const std::string& text(size_t position) const { return text(argument(position)); }
+  // Refuses more. A number in their place would be a timestamp.
+  void expect_at_most(size_t count) const;
+
+  // A quoted text, or a number.
+  [[nodiscard]] const std::string& text(const RubyValue& value) const;
+  // One of those, or a list of them.
+  [[nodiscard]] std::vector<std::string> texts(const RubyValue& value) const;
+  [[nodiscard]] uint64_t number(const RubyValue& value) const;
+
+  // `take` returns whether it knows the option. Of the others, those that only tune HBase are
+  // ignored with a note, and the rest are refused by name.
+  void for_each_option(const RubyValue& hash,
+                       const std::function<bool(const std::string&, const RubyValue&)>& take) const;
+
+  [[noreturn]] void fail_at(const RubyValue& value, std::string_view problem) const {
+    in_.fail_at(value.place, problem);
+  }
+
+ private:
+  Client& client_;
+  Scanner& in_;
+  std::string_view usage_;
+  std::vector<RubyValue> arguments_;
+};
+
+}  // namespace sidekey

@@ -1,0 +1,98 @@
+#include "jobs/alter/alter.h"
+
+#include <algorithm>
+
+#include "jobs/alter/alter.capnp.h"
+#include "jobs/build/new_generation.h"
+#include "jobs/build/segment_job.h"
+#include "shared/base/text.h"
+#include "shared/codec/wire_bridge.h"
+#include "shared/model/limits.h"
+#include "shared/model/schema.h"
+
+namespace sidekey {
+
+SIDEKEY_WIRE_TYPE(Alteration)
+
+namespace {
+
+struct Alterer {
+  using Edits = std::vector<CatalogEdit>;
+
+  Edits operator()(const CreateTable& create) const {
+    require_name("a table", name);
+    if (planning.catalog.tables.contains(name)) refuse("table {} already exists", quote(name));
+    if (create.families.empty()) refuse("a table needs at least one family");
+    Schema schema{.key = {row_key_column}, .open = true};
+    for (const Family& family : create.families) {
+      if (std::ranges::contains(schema.families, family.name, &Family::name))
+        refuse("family {} is named twice", quote(family.name));
+      if (family.ttl_seconds > ttl_seconds_max)
+        refuse("a TTL is at most {} seconds", ttl_seconds_max);
+      add_family(schema, family);
+    }
+    return {new_generation(planning, name, std::move(schema), {})};
+  }
+
+  Edits operator()(DropTable drop) const {
+    if (!table().disabled && drop.only_if_disabled)
+      refuse("table {} is enabled; disable it first", quote(name));
+    return {RemoveTable{.table = name}};
+  }
+
+  Edits operator()(SetDisabled set) const {
+    PutTable put{.table = table()};
+    put.table.disabled = set.disabled;
+    return {std::move(put)};
+  }
+
+  Edits operator()(const SetIndexStates& set) const {
+    Edits edits;
+    for (const std::string& index : set.names)
+      edits.emplace_back(
+          PutIndex{.table = name, .index = in_state(find_index(table(), index), set.state)});
+    return edits;
+  }
+
+  [[nodiscard]] Index in_state(Index index, IndexState state) const {
+    if (state == IndexState::inactive && index.state != IndexState::dropping) {
+      index.job = job;
+      return made_inactive(std::move(index), {});
+    }
+    if (!is_built(index) || (state != IndexState::active && state != IndexState::unusable))
+      refuse("index {} is {}, and cannot be made {}{}", quote(index.def.name),
+             state_name(index.state), state_name(state),
+             index.state == IndexState::inactive
+                 ? "; it has not been kept up, so only a build can bring it back"
+                 : "");
+    index.state = state;
+    return index;
+  }
+
+  [[nodiscard]] const Table& table() const { return find_table(planning.catalog, name); }
+
+  const Planning& planning;
+  JobId job;
+  const std::string& name;
+};
+
+class AlterKind final : public JobKind {
+ public:
+  [[nodiscard]] Admission admit(const Planning& planning, JobId job,
+                                const Submit& submit) const override {
+    return {.edits = std::visit(Alterer{.planning = planning, .job = job, .name = submit.table},
+                                decode<Alteration>(submit.request))};
+  }
+  [[nodiscard]] Step advance(const Job& /*job*/, const Planning& /*planning*/) const override {
+    return Publication();
+  }
+};
+
+}  // namespace
+
+const JobKind& alter_kind() {
+  static const AlterKind kind;
+  return kind;
+}
+
+}  // namespace sidekey

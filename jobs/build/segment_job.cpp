@@ -1,0 +1,138 @@
+#include "jobs/build/segment_job.h"
+
+#include <algorithm>
+
+#include "jobs/sort/merger.h"
+#include "shared/base/text.h"
+#include "shared/codec/wire.h"
+#include "shared/store/sst.h"
+
+namespace sidekey {
+namespace {
+
+// The planner estimates from these, to about one part in this many.
+constexpr uint64_t planner_samples_max = 128;
+constexpr size_t planner_sample_bytes_max = 48;
+
+std::vector<std::string> planner_samples(std::vector<Sample> samples, uint64_t entries) {
+  thin_samples(samples, std::min(planner_samples_max, (entries / 32) + 1));
+  std::vector<std::string> keys;
+  keys.reserve(samples.size());
+  for (const Sample& sample : samples)
+    keys.push_back(sample.key.substr(0, planner_sample_bytes_max));
+  return keys;
+}
+
+void add_segment(const Job& job, const ScanStream& stream, uint32_t number,
+                 const StreamSummary& mapped, IndexData& data) {
+  Segment segment{.version = stream.through};
+  std::vector<std::string> sampled_split_keys;
+  for (const Task& task : job.phases[reduce_phase].tasks) {
+    const auto share = decode<Share>(task.params);
+    if (share.stream != number) continue;
+    const TaskResult& result = result_of(task);
+    segment.files.append_range(result.files);
+    segment.checksum += decode<ReduceSummary>(result.summary).checksum;
+    if (!share.range.start.empty()) sampled_split_keys.push_back(share.range.start);
+  }
+  segment.entries = total_rows(segment.files);
+  const uint64_t mapped_entries =
+      total_rows(files_of_stream(output_files(job.phases[map_phase]), number));
+  if (segment.entries != mapped_entries || segment.checksum != mapped.checksum)
+    fail(ErrorKind::corrupt,
+         "index {} was not published: {} entries with checksum {:016x} were mapped, and {} with "
+         "{:016x} written",
+         quote(stream.def.name), mapped_entries, mapped.checksum, segment.entries,
+         segment.checksum);
+  segment.samples = planner_samples(mapped.samples, segment.entries);
+
+  if (stream.after == 0)
+    data = {
+        .time_ms = stream.time_ms,
+        .split_keys = stream.def.split_keys.empty() ? sampled_split_keys : stream.def.split_keys};
+  std::erase_if(data.segments, [&](const Segment& older) { return older.version > stream.after; });
+  data.segments.push_back(std::move(segment));
+}
+
+TaskResult write_share(const Assignment& assignment, TaskContext& context) {
+  const auto share = decode<Share>(assignment.task_params);
+  const auto split_keys =
+      decode<IndexScan>(assignment.spec).streams.at(share.stream).def.split_keys;
+  Merger entries = merge_share(share, assignment.inputs, context);
+  TaskResult result;
+  ReduceSummary summary;
+  Progress progress(context);
+  for (bool more = entries.next(); more;) {
+    const auto next_split = std::ranges::upper_bound(split_keys, entries.key(), std::less());
+    const KeyRange partition{.end = next_split == split_keys.end() ? "" : *next_split};
+    SstWriter file(context.store(), context.new_file_name("sst"), SstLayout::entries);
+    for (; more && !partition.ends_before(entries.key()); more = entries.next()) {
+      file.add(entries.key(), entries.value());
+      summary.checksum += entry_checksum(entries.key(), entries.value());
+      progress.count(entries.key().size() + entries.value().size());
+    }
+    result.files.push_back(file.finish());
+  }
+  result.rows = progress.report();
+  result.summary = encode(summary);
+  return result;
+}
+
+}  // namespace
+
+Index made_inactive(Index index, std::string reason) {
+  index.state = IndexState::inactive;
+  index.data = {.split_keys = index.def.split_keys};
+  index.reason = std::move(reason);
+  return index;
+}
+
+Admission SegmentJobKind::admit_segments(const Table& table, std::vector<ScanStream> streams,
+                                         uint64_t range_rows_min) {
+  const int64_t time_ms =
+      streams.empty() ? 0 : std::ranges::min(streams, {}, &ScanStream::time_ms).time_ms;
+  Admission admission = admit_scan(table, std::move(streams), range_rows_min);
+  admission.pin = {.version = table.version, .time_ms = time_ms};
+  return admission;
+}
+
+std::vector<Index> SegmentJobKind::indexes_of(const Job& job, const Catalog& catalog) {
+  std::vector<Index> indexes;
+  const auto table = catalog.tables.find(job.table);
+  if (table == catalog.tables.end()) return indexes;
+  for (const auto& [name, index] : table->second.indexes)
+    if (index.job == job.id && is_kept_up(index)) indexes.push_back(index);
+  return indexes;
+}
+
+Step SegmentJobKind::advance(const Job& job, const Planning& planning) const {
+  const auto scan = decode<IndexScan>(job.spec);
+  if (scan.streams.empty()) return Publication();
+  if (job.phases.size() <= reduce_phase) return plan_scan_phase(job, planning.slots, "reduce");
+
+  const std::vector<StreamSummary> mapped = summarise(job.phases[map_phase], scan.streams.size());
+  Publication publication;
+  for (Index& index : indexes_of(job, planning.catalog)) {
+    const auto name_of = [](const ScanStream& stream) { return stream.def.name; };
+    const uint32_t number =
+        std::ranges::find(scan.streams, index.def.name, name_of) - scan.streams.begin();
+    add_segment(job, scan.streams.at(number), number, mapped[number], index.data);
+    if (index.state == IndexState::building) index.state = IndexState::active;
+    publication.edits.emplace_back(PutIndex{.table = job.table, .index = std::move(index)});
+  }
+  return publication;
+}
+
+std::optional<std::string> SegmentJobKind::obsolete(const Job& job, const Catalog& catalog) const {
+  const auto is_ours = [&](const auto& named) { return named.second.job == job.id; };
+  if (job.phases.empty() || std::ranges::any_of(find_table(catalog, job.table).indexes, is_ours))
+    return std::nullopt;
+  return "its indexes were dropped, or another job took them over";
+}
+
+TaskResult SegmentJobKind::run(const Assignment& assignment, TaskContext& context) const {
+  return assignment.phase == reduce_phase ? write_share(assignment, context)
+                                          : run_scan_task(assignment, context);
+}
+
+}  // namespace sidekey

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "jobs/build/index_scan.h"
+
+namespace sidekey {
+
+// A reduce task's TaskResult::summary. Twin: build.capnp.
+struct ReduceSummary {
+  uint64_t checksum = 0;
+};
+
+// What building and updating share: each stream of the scan becomes the newest segment of its
+// index, in place of those that it covers. An index belongs to the job until another takes it.
+class SegmentJobKind : public JobKind {
+ public:
+  [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override;
+  [[nodiscard]] std::optional<std::string> obsolete(const Job& job,
+                                                    const Catalog& catalog) const override;
+  TaskResult run(const Assignment& assignment, TaskContext& context) const override;
+
+ protected:
+  // Also holds compaction to the version and the times that the segments will stand on.
+  static Admission admit_segments(const Table& table, std::vector<ScanStream> streams,
+                                  uint64_t range_rows_min);
+  // The kept-up indexes that are still the job's.
+  static std::vector<Index> indexes_of(const Job& job, const Catalog& catalog);
+};
+
+// The index as it is once it is no longer kept up.
+Index made_inactive(Index index, std::string reason);
+
+}  // namespace sidekey

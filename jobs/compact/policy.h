@@ -1,0 +1,25 @@
+// Which layers to merge.
+//
+// An index's segment is known by the layers that it covers, so no merge crosses a version that a
+// segment or a running job stands on. Nor is a cell dropped that is alive at such a one's time.
+#pragma once
+
+#include <span>
+
+#include "jobs/job_kind.h"
+
+namespace sidekey {
+
+// Writers wait while a table has this many surplus layers.
+constexpr size_t surplus_layers_max = 16;
+
+// How many fewer layers the table could have.
+size_t surplus_layers(const Table& table, const Planning& planning);
+
+// The latest time whose expired cells nobody needs.
+int64_t expiry_horizon(const Table& table, const Planning& planning);
+
+// Empty if nothing is worth merging. With `thorough`, any merge is.
+std::span<const Layer> layers_to_merge(const Table& table, const Planning& planning, bool thorough);
+
+}  // namespace sidekey

@@ -1,0 +1,95 @@
+#include "jobs/update/update.h"
+
+#include "jobs/build/segment_job.h"
+#include "jobs/update/update.capnp.h"
+#include "shared/codec/wire_bridge.h"
+#include "shared/table/table_view.h"
+
+namespace sidekey {
+
+SIDEKEY_WIRE_TYPE(UpdateRequest)
+
+namespace {
+
+// Every query checks the changed rows, and this many cost it a few pages.
+constexpr uint64_t changed_rows_max = 4096;
+// A segment is redone with the newer rows unless it is this many times their number.
+constexpr uint64_t segment_ratio = 4;
+constexpr uint64_t range_rows_min = 25'000;
+
+// Entries of expired cells make queries fetch rows, and only a rebuild is rid of them.
+bool is_worn(const TableView& view, const IndexData& data) {
+  return !data.segments.empty() && view.may_have_expired_since(data.time_ms) &&
+         view.time_ms - data.time_ms >= shortest_ttl_ms(view.families) / 2;
+}
+
+// The version after which the new segment starts.
+uint64_t segment_start(const TableView& view, const IndexData& data) {
+  for (auto kept = data.segments.rbegin(); kept != data.segments.rend(); ++kept)
+    if (kept->entries > segment_ratio * view.after(kept->version).stored_rows())
+      return kept->version;
+  return 0;
+}
+
+class UpdateKind final : public SegmentJobKind {
+ public:
+  [[nodiscard]] std::optional<std::string> due(const Table& table,
+                                               const Planning& planning) const override {
+    const TableView view = TableView::of(table, planning.time_ms);
+    UpdateRequest request;
+    for (const auto& [name, index] : table.indexes) {
+      const auto job = planning.jobs.find(index.job);
+      if (!is_built(index) ||
+          (job != planning.jobs.end() && job->second.state == JobState::running))
+        continue;
+      if (view.after(index.data.version()).stored_rows() >= changed_rows_max ||
+          is_worn(view, index.data))
+        request.names.push_back(name);
+    }
+    return request.names.empty() ? std::nullopt : std::optional(encode(request));
+  }
+
+  [[nodiscard]] Admission admit(const Planning& planning, JobId job,
+                                const Submit& submit) const override {
+    const Table& table = find_table(planning.catalog, submit.table);
+    const TableView view = TableView::of(table, planning.time_ms);
+    const auto request = decode<UpdateRequest>(submit.request);
+    std::vector<ScanStream> streams;
+    std::vector<CatalogEdit> edits;
+    for (Index& index : built_indexes(table, request.names)) {
+      const bool rebuild = request.rebuild || is_worn(view, index.data);
+      if (!rebuild && view.after(index.data.version()).layers.empty()) continue;
+      const uint64_t after = rebuild ? 0 : segment_start(view, index.data);
+      // All of an index's segments see the table at one time, so that it stays a pure function.
+      streams.push_back({.def = index.def,
+                         .after = after,
+                         .through = table.version,
+                         .time_ms = after == 0 ? view.time_ms : index.data.time_ms});
+      index.job = job;
+      edits.emplace_back(PutIndex{.table = table.name, .index = std::move(index)});
+    }
+    Admission admission = admit_segments(table, std::move(streams), range_rows_min);
+    admission.edits = std::move(edits);
+    return admission;
+  }
+
+  // An index that is left behind stays exact, so only one that can never catch up is given up.
+  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job, const Catalog& catalog,
+                                              const Failure& cause) const override {
+    std::vector<CatalogEdit> edits;
+    for (Index& index : indexes_of(job, catalog))
+      if (cause.kind == ErrorKind::invalid && cause.subject == index.def.name)
+        edits.emplace_back(
+            PutIndex{.table = job.table, .index = made_inactive(std::move(index), cause.message)});
+    return edits;
+  }
+};
+
+}  // namespace
+
+const JobKind& update_kind() {
+  static const UpdateKind kind;
+  return kind;
+}
+
+}  // namespace sidekey

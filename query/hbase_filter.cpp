@@ -1,0 +1,153 @@
+#include "query/hbase_filter.h"
+
+#include "query/condition_parser.h"
+#include "query/text_match.h"
+#include "shared/base/error.h"
+#include "shared/base/text.h"
+#include "shared/model/hbase_bytes.h"
+#include "shared/model/schema.h"
+#include "shared/model/value_set.h"
+
+namespace sidekey {
+namespace {
+
+using Kind = Predicate::Kind;
+
+class FilterParser final : public ConditionParser {
+ public:
+  FilterParser(const Table& table, std::string_view text)
+      : ConditionParser(table, "the filter", text) {}
+
+ private:
+  Predicate term(size_t /*depth*/) override {
+    const size_t place = in_.position();
+    const std::string_view name = in_.word();
+    if (name.empty()) in_.fail_here("expected a filter");
+    if (name != "SingleColumnValueFilter" && name != "RowFilter" && name != "PrefixFilter")
+      in_.fail_at(place, fmt::format("{} is not supported; the filters are "
+                                     "SingleColumnValueFilter, RowFilter and PrefixFilter",
+                                     quote(name)));
+    in_.expect("(");
+    Predicate predicate;
+    if (name == "PrefixFilter")
+      predicate = prefix_filter();
+    else
+      predicate = name == "RowFilter" ? test(row_key_column) : column_filter();
+    in_.expect(")");
+    return predicate;
+  }
+
+  Expanded quoted(std::string_view what) {
+    const auto text = in_.accept_quoted('\'');
+    if (!text) in_.fail_here(fmt::format("expected {} in 'single quotes'", what));
+    return expand_escapes(*text);
+  }
+
+  bool boolean() {
+    if (in_.accept_keyword("true")) return true;
+    if (!in_.accept_keyword("false")) in_.fail_here("expected true or false");
+    return false;
+  }
+
+  Predicate prefix_filter() {
+    const size_t place = in_.position();
+    const std::string prefix = quoted("a prefix").bytes;
+    Predicate predicate;
+    in_.blame(place, [&] {
+      predicate = compare_row_key(table_.schema, Comparison::equal, prefix, /*prefix=*/true);
+    });
+    return predicate;
+  }
+
+  Predicate column_filter() {
+    const size_t place = in_.position();
+    ColumnRef reference{.family = quoted("a family").bytes};
+    in_.expect(",");
+    reference.qualifier = quoted("a qualifier").bytes;
+    in_.expect(",");
+    ColumnDef column;
+    in_.blame(place, [&] { column = find_column(table_, reference); });
+    Predicate predicate = test(column);
+    bool filter_if_missing = false;
+    if (in_.accept(",")) {
+      filter_if_missing = boolean();
+      in_.expect(",");
+      // A cell has one version, so it is the same whether only the latest counts.
+      boolean();
+    }
+    if (filter_if_missing) return predicate;
+    return {.kind = Kind::any,
+            .children = {std::move(predicate), {.kind = Kind::is_null, .column = column}}};
+  }
+
+  // OP, 'TYPE:value'
+  Predicate test(const ColumnDef& column) {
+    const auto comparison = accept_comparison();
+    if (!comparison) in_.fail_here("expected =, !=, <, <=, > or >=");
+    in_.expect(",");
+    const size_t place = in_.position();
+    const Expanded comparator = quoted("TYPE:value");
+    Predicate predicate;
+    in_.blame(place, [&] { predicate = apply_comparator(column, *comparison, comparator); });
+    return predicate;
+  }
+
+  [[nodiscard]] Predicate apply_comparator(const ColumnDef& column, Comparison comparison,
+                                           const Expanded& comparator) const {
+    const size_t colon = comparator.bytes.find(':');
+    const auto is = [&](std::string_view type) {
+      return colon != std::string::npos &&
+             equal_ignoring_case(comparator.bytes.substr(0, colon), type);
+    };
+    const std::string value = comparator.bytes.substr(colon + 1);
+    const bool on_key = column == row_key_column;
+    if (on_key && (is("binary") || is("binaryprefix")))
+      return compare_row_key(table_.schema, comparison, value, is("binaryprefix"));
+    if (is("binary"))
+      return {.kind = Kind::compare,
+              .column = column,
+              .comparison = comparison,
+              .literal = {.text = operand_text(column, value, comparator.had_hex)}};
+    if (!is("binaryprefix") && !is("substring") && !is("regexstring"))
+      refuse("expected binary:, binaryprefix:, substring: or regexstring:");
+    if (on_key ? !has_text_key(table_.schema) : !is_text(column.type))
+      refuse("{} is not text, so only binary: can be compared with it",
+             on_key ? "the row key" : quote(column.name));
+    if (is("binaryprefix"))
+      return {.kind = Kind::compare,
+              .column = column,
+              .comparison = comparison,
+              .literal = {.text = value, .prefix = true}};
+
+    if (comparison != Comparison::equal && comparison != Comparison::unequal)
+      refuse("substring: and regexstring: take only = and !=");
+    const Predicate match{.kind = Kind::matches,
+                          .column = column,
+                          .literal = {.text = value},
+                          .pattern = is("substring") ? Pattern::substring : Pattern::regex};
+    const TextMatch compiles(match);
+    return comparison == Comparison::equal ? match : negate(match);
+  }
+
+  static std::string operand_text(const ColumnDef& column, const std::string& value, bool binary) {
+    if (is_text(column.type)) return value;
+    std::string scratch;
+    const auto cell = parse_cell(column.type, value, binary, scratch);
+    // In HBase the operand for a FLOAT is a float, so it is widened as the cells are.
+    if (cell)
+      return format_cell(is_floating(column.type) ? Type{.kind = TypeKind::float64} : column.type,
+                         *cell);
+    if (binary || !equal_values(column.type, value))
+      refuse("column {} is a {}, and cannot be compared with {}", quote(column.name),
+             type_name(column.type), quote(value));
+    return value;
+  }
+};
+
+}  // namespace
+
+Predicate parse_hbase_filter(const Table& table, std::string_view text) {
+  return FilterParser(table, text).parse();
+}
+
+}  // namespace sidekey

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "shared/model/predicate.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace sidekey {
+
+// SQL's LIKE: `%` is any text, and `_` is one character.
+bool like(std::string_view text, std::string_view pattern);
+
+// The pattern of a `matches` or `mismatches` leaf.
+class TextMatch {
+ public:
+  // Refuses a regular expression that is not valid.
+  explicit TextMatch(const Predicate& leaf);
+
+  [[nodiscard]] bool holds_for(std::string_view text) const;
+
+ private:
+  bool wanted_;
+  std::string like_;
+  std::shared_ptr<const re2::RE2> expression_;
+};
+
+}  // namespace sidekey
