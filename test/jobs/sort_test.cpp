@@ -64,7 +64,7 @@ std::string blamed_file(RunReader& reader) {
     for (bool more = reader.first(); more;) more = reader.next();
   } catch (const Error& error) {
     CHECK(error.kind() == ErrorKind::corrupt);
-    return error.file();
+    return error.subject();
   }
   return "none";
 }

@@ -104,7 +104,7 @@ TEST_CASE("a read of an SST that is cut short fails, and is not taken for the en
     FAIL("the file seemed to end");
   } catch (const Error& error) {
     CHECK(error.kind() == ErrorKind::corrupt);
-    CHECK(error.file() == file.name);
+    CHECK(error.subject() == file.name);
   }
 }
 
