@@ -38,20 +38,20 @@ Predicate may_have_come_to_match(const Predicate& predicate) {
 
 }  // namespace
 
-Nominees::Nominees(FileCache& files, const QueryPlan& plan, KeyRange range, bool changed_only)
+Nominees::Nominees(FileCache& files, const QueryPlan& plan, KeyRange range, Scope scope)
     : range_(std::move(range)) {
   uint64_t oldest_version = std::numeric_limits<uint64_t>::max();
   for (const IndexUse& use : plan.access.uses) {
-    add_found(files, use);
+    if (scope != Scope::changed_and_unfound) add_found(files, use);
     oldest_version = std::min(oldest_version, use.index->data.version());
   }
   const TableView changed = plan.view.after(oldest_version);
-  for (const Layer& layer : changed.layers) add_changed(files, plan, layer);
+  if (!changed.layers.empty()) add_changed(files, plan, changed);
   sort();
-  if (!changed_only) return;
+  if (scope != Scope::changed) return;
   LayerKeys layers(files, changed);
-  std::erase_if(keys_,
-                [&](std::string_view key) { return !layers.touched_after(oldest_version, key); });
+  std::erase_if(
+      keys_, [&](std::string_view key) { return layers.last_touched(oldest_version, key) == 0; });
 }
 
 void Nominees::sort() {
@@ -82,17 +82,19 @@ void Nominees::add_found(FileCache& files, const IndexUse& use) {
   }
 }
 
-void Nominees::add_changed(FileCache& files, const QueryPlan& plan, const Layer& layer) {
+void Nominees::add_changed(FileCache& files, const QueryPlan& plan, const TableView& changed) {
   Filter filter(may_have_come_to_match(plan.predicate), plan.selection);
   uint64_t stripes_read = 0;
-  LayerCursor cursor(files, layer, plan.selection, stripes_read);
-  for (cursor.seek(range_.start); !cursor.done() && !range_.ends_before(cursor.stripe().first_key);
-       cursor.next_stripe()) {
-    if (filter.tests_row_key()) cursor.keys();
-    for (const size_t position : filter.columns()) cursor.column(position);
-    const std::vector<uint8_t>& matches = filter.matches(cursor.batch(), cursor.stripe().rows);
-    for (size_t row = 0; row < matches.size(); ++row)
-      if (matches[row] != 0) add(cursor.keys().text(row));
+  for (const Layer& layer : changed.layers) {
+    LayerCursor cursor(files, layer, plan.selection, stripes_read);
+    for (cursor.seek(range_.start);
+         !cursor.done() && !range_.ends_before(cursor.stripe().first_key); cursor.next_stripe()) {
+      if (filter.tests_row_key()) cursor.keys();
+      for (const size_t position : filter.columns()) cursor.column(position);
+      const std::vector<uint8_t>& matches = filter.matches(cursor.batch(), cursor.stripe().rows);
+      for (size_t row = 0; row < matches.size(); ++row)
+        if (matches[row] != 0) add(cursor.keys().text(row));
+    }
   }
 }
 

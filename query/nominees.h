@@ -11,9 +11,13 @@ namespace sidekey {
 // predicate will then refuse, so none needs to be told from a current one here.
 class Nominees {
  public:
-  // With `changed_only`, rows that have not changed since the index are left out, since its
-  // entries have answered for them.
-  Nominees(FileCache& files, const QueryPlan& plan, KeyRange range, bool changed_only);
+  enum class Scope : uint8_t {
+    all,
+    changed,              // The index's entries have answered for the rest.
+    changed_and_unfound,  // And none of them was of a changed row, so they need not be read again.
+  };
+
+  Nominees(FileCache& files, const QueryPlan& plan, KeyRange range, Scope scope);
   Nominees(const Nominees&) = delete;
   Nominees& operator=(const Nominees&) = delete;
 
@@ -26,7 +30,7 @@ class Nominees {
   void add(std::string_view key);
   void sort();
   void add_found(FileCache& files, const IndexUse& use);
-  void add_changed(FileCache& files, const QueryPlan& plan, const Layer& layer);
+  void add_changed(FileCache& files, const QueryPlan& plan, const TableView& changed);
 
   KeyRange range_;
   Column gathered_;

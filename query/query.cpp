@@ -39,8 +39,7 @@ class QueryCall {
     if (plan_.access.covered)
       answer_from_index(request_.cursor.value_or(QueryCursor()));
     else if (!plan_.access.uses.empty())
-      fetch({.range = request_.cursor ? request_.cursor->range : plan_.rows},
-            /*changed_only=*/false);
+      fetch({.range = request_.cursor ? request_.cursor->range : plan_.rows}, Nominees::Scope::all);
     else if (request_.cursor)
       scan(request_.cursor->range);
     else
@@ -103,8 +102,8 @@ class QueryCall {
   }
 
   // Rows are fetched in the table's order, so that each stripe is read once for many entries.
-  void fetch(const QueryCursor& cursor, bool changed_only) {
-    const Nominees nominees(files_, plan_, cursor.range, changed_only);
+  void fetch(const QueryCursor& cursor, Nominees::Scope scope) {
+    const Nominees nominees(files_, plan_, cursor.range, scope);
     const BatchVisitor take = take_rows_of(cursor);
     const bool finished = reader_.fetch(nominees.keys(), [&](const Batch& batch, Rows rows) {
       page_.rows_read += rows.size();
@@ -127,7 +126,9 @@ class QueryCall {
         return;
       }
     }
-    if (!plan_.view.after(data.version()).layers.empty()) fetch(cursor, /*changed_only=*/true);
+    if (!plan_.view.after(data.version()).layers.empty())
+      fetch(cursor, request_.cursor || found_changed_row_ ? Nominees::Scope::changed
+                                                          : Nominees::Scope::changed_and_unfound);
   }
 
   // An entry counts only if no later layer has touched its row. Returns where to go on, if it
@@ -164,11 +165,14 @@ class QueryCall {
   }
 
   // Asking in key order reads each page of keys once.
-  static void keep_untouched(const Batch& batch, uint64_t version, LayerKeys& later,
-                             std::vector<uint32_t>& rows) {
+  void keep_untouched(const Batch& batch, uint64_t version, LayerKeys& later,
+                      std::vector<uint32_t>& rows) {
     std::ranges::sort(rows, {}, [&](uint32_t row) { return batch.keys.text(row); });
-    std::erase_if(rows,
-                  [&](uint32_t row) { return later.touched_after(version, batch.keys.text(row)); });
+    std::erase_if(rows, [&](uint32_t row) {
+      const uint64_t touched = later.last_touched(version, batch.keys.text(row));
+      found_changed_row_ |= touched > plan_.access.uses[0].index->data.version();
+      return touched > 0;
+    });
     std::ranges::sort(rows);
   }
 
@@ -180,6 +184,7 @@ class QueryCall {
   TableReader reader_;
   PageWriter writer_;
   size_t entries_read_ = 0;
+  bool found_changed_row_ = false;
 };
 
 }  // namespace

@@ -40,7 +40,6 @@ class LocalConnection final : public Connection {
 Endpoint::Endpoint(Endpoint* neighbour) : neighbour_(neighbour) {}
 
 Endpoint::~Endpoint() {
-  if (tcp_) tcp_->stop();
   decltype(connections_) open;
   {
     const std::scoped_lock lock(mutex_);
@@ -50,8 +49,17 @@ Endpoint::~Endpoint() {
 }
 
 TcpTransport& Endpoint::tcp() {
-  std::call_once(tcp_started_, [&] { tcp_ = std::make_unique<TcpTransport>(*this); });
+  const std::scoped_lock lock(mutex_);
+  if (!tcp_) tcp_ = std::make_unique<TcpTransport>(*this);
   return *tcp_;
+}
+
+// REQUIRES: the mutex is held.
+void Endpoint::notify() {
+  if (!tcp_)
+    changed_.notify_one();
+  else if (serving_ != std::thread::id() && serving_ != std::this_thread::get_id())
+    tcp_->interrupt();
 }
 
 std::string Endpoint::listen(const std::string& address) { return tcp().listen(address); }
@@ -91,26 +99,36 @@ PeerId Endpoint::attach(std::shared_ptr<Connection> connection) {
 void Endpoint::received(PeerId peer, Message message) {
   const std::scoped_lock lock(mutex_);
   if (connections_.contains(peer)) events_.push_back({.peer = peer, .message = std::move(message)});
-  changed_.notify_one();
+  notify();
 }
 
 void Endpoint::closed(PeerId peer) {
   const std::scoped_lock lock(mutex_);
   if (connections_.erase(peer) > 0) events_.push_back({.peer = peer});
-  changed_.notify_one();
+  notify();
 }
 
 void Endpoint::wake() {
   const std::scoped_lock lock(mutex_);
   woken_ = true;
-  changed_.notify_one();
+  notify();
 }
 
 void Endpoint::deliver(Actor& actor) {
   std::vector<Event> events;
   {
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, Millis(tick_interval_ms), [&] { return woken_ || !events_.empty(); });
+    const auto has_news = [&] { return woken_ || !events_.empty(); };
+    if (TcpTransport* sockets = tcp_.get()) {
+      const Millis patience(has_news() ? 0 : tick_interval_ms);
+      serving_ = std::this_thread::get_id();
+      lock.unlock();
+      sockets->serve(patience);
+      lock.lock();
+      serving_ = {};
+    } else {
+      changed_.wait_for(lock, Millis(tick_interval_ms), has_news);
+    }
     woken_ = false;
     events.swap(events_);
   }

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <thread>
 
 #include "shared/base/clock.h"
 #include "shared/rpc/network.h"
@@ -22,7 +23,7 @@ class Connection {
 class TcpTransport;
 
 // The real Network of one actor: connections over TCP or within the process, and a queue of
-// what they have received. Thread-safe, but only the actor's thread may call deliver().
+// what they have received. Any thread may send and wake; the rest is for the actor's.
 class Endpoint final : public Network {
  public:
   // The address at which connect() reaches `neighbour`.
@@ -59,6 +60,7 @@ class Endpoint final : public Network {
 
   std::shared_ptr<Connection> find(PeerId peer);
   TcpTransport& tcp();
+  void notify();
 
   Endpoint* neighbour_;
   std::mutex mutex_;
@@ -67,7 +69,7 @@ class Endpoint final : public Network {
   PeerId last_peer_ = 0;
   std::vector<Event> events_;
   bool woken_ = false;
-  std::once_flag tcp_started_;
+  std::thread::id serving_;  // The thread that waits on the sockets, while one does.
   std::unique_ptr<TcpTransport> tcp_;
 };
 

@@ -6,11 +6,10 @@
 #include <boost/asio/detached.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/read.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 #include <deque>
-#include <thread>
+#include <mutex>
 
 #include "shared/codec/bytes.h"
 #include "shared/codec/wire.h"
@@ -28,6 +27,8 @@ using asio::ip::tcp;
 constexpr std::string_view frame_mark = "SDKY";
 constexpr size_t frame_header_bytes = frame_mark.size() + sizeof(uint32_t);
 constexpr size_t frame_bytes_max = 128 * mebibyte;
+constexpr size_t read_bytes_min = 4 * kibibyte;
+constexpr size_t read_bytes_max = 256 * kibibyte;
 // A peer that has stopped reading must not make this process hoard its messages.
 constexpr size_t backlog_bytes_max = 4 * frame_bytes_max;
 
@@ -48,12 +49,21 @@ class TcpConnection final : public Connection, public std::enable_shared_from_th
     std::string frame(frame_mark);
     append_fixed(frame, static_cast<uint32_t>(body.size()));
     frame += body;
-    asio::post(executor_, [self = shared_from_this(), frame = std::move(frame)] mutable {
-      self->backlog_bytes_ += frame.size();
-      self->backlog_.push_back(std::move(frame));
-      if (self->backlog_bytes_ > backlog_bytes_max) self->shut();
-      self->start_writing();
-    });
+    const std::scoped_lock lock(mutex_);
+    if (shut_) return;
+    if (connected_ && backlog_.empty()) {
+      // An error here is met again, and dealt with, by write_backlog.
+      const ssize_t sent =
+          ::send(descriptor_, frame.data(), frame.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+      frame.erase(0, std::max<ssize_t>(sent, 0));
+      if (frame.empty()) return;
+    }
+    backlog_bytes_ += frame.size();
+    backlog_.push_back(std::move(frame));
+    if (backlog_bytes_ > backlog_bytes_max)
+      close();
+    else if (connected_ && backlog_.size() == 1)
+      asio::post(executor_, [self = shared_from_this()] { self->spawn(self->write_backlog()); });
   }
 
   void close() override {
@@ -69,10 +79,21 @@ class TcpConnection final : public Connection, public std::enable_shared_from_th
   }
 
   void shut() {
-    shut_ = true;
+    {
+      const std::scoped_lock lock(mutex_);
+      shut_ = true;
+    }
     boost::system::error_code ignored;
     std::ignore = socket_.close(ignored);
     endpoint_.closed(peer_);
+  }
+
+  void start_writing() {
+    const std::scoped_lock lock(mutex_);
+    connected_ = true;
+    descriptor_ = socket_.native_handle();
+    if (!backlog_.empty())
+      asio::post(executor_, [self = shared_from_this()] { self->spawn(self->write_backlog()); });
   }
 
   awaitable<void> receive(HostAndPort target) {
@@ -84,42 +105,60 @@ class TcpConnection final : public Connection, public std::enable_shared_from_th
     }
     socket_.set_option(tcp::no_delay(true));
     socket_.set_option(asio::socket_base::keep_alive(true));
-    connected_ = true;
     start_writing();
+    std::string bytes;
     while (true) {
-      std::array<char, frame_header_bytes> header{};
-      co_await asio::async_read(socket_, asio::buffer(header));
-      ByteReader in({header.data(), header.size()});
+      // The buffer grows with what arrives, so a header alone reserves nothing.
+      const size_t held = bytes.size();
+      bytes.resize(held + std::clamp(held, read_bytes_min, read_bytes_max));
+      bytes.resize(held + co_await socket_.async_read_some(asio::buffer(bytes) + held));
+      bytes.erase(0, take_frames(bytes));
+      if (bytes.empty() && bytes.capacity() > read_bytes_max) std::string().swap(bytes);
+    }
+  }
+
+  // Returns how many bytes the whole frames took.
+  size_t take_frames(std::string_view bytes) {
+    size_t taken = 0;
+    while (bytes.size() - taken >= frame_header_bytes) {
+      ByteReader in(bytes.substr(taken));
       const bool marked = in.take(frame_mark.size()) == frame_mark;
       const size_t size = in.fixed<uint32_t>();
       if (!marked || size > frame_bytes_max) refuse("not a frame");
-      // The buffer grows with what arrives, so a header alone reserves nothing.
-      std::string body;
-      co_await asio::async_read(socket_, asio::dynamic_buffer(body), asio::transfer_exactly(size));
-      endpoint_.received(peer_, decode<Message>(body));
+      if (in.rest().size() < size) break;
+      endpoint_.received(peer_, decode<Message>(in.take(size)));
+      taken += frame_header_bytes + size;
     }
+    return taken;
   }
 
-  void start_writing() {
-    if (connected_ && !shut_ && !std::exchange(writing_, true)) spawn(write_backlog());
-  }
-
+  // Runs while the backlog is not empty, during which senders only add to it.
   awaitable<void> write_backlog() {
-    for (; !backlog_.empty(); backlog_.pop_front()) {
-      co_await asio::async_write(socket_, asio::buffer(backlog_.front()));
-      backlog_bytes_ -= backlog_.front().size();
+    for (const std::string* frame = next_frame(nullptr); frame != nullptr;
+         frame = next_frame(frame))
+      co_await asio::async_write(socket_, asio::buffer(*frame));
+  }
+
+  const std::string* next_frame(const std::string* written) {
+    const std::scoped_lock lock(mutex_);
+    if (written != nullptr) {
+      backlog_bytes_ -= written->size();
+      backlog_.pop_front();
     }
-    writing_ = false;
+    return backlog_.empty() ? nullptr : &backlog_.front();
   }
 
   asio::any_io_executor executor_;
   tcp::socket socket_;
   Endpoint& endpoint_;
   PeerId peer_ = 0;
+
+  std::mutex mutex_;  // For what follows.
+  int descriptor_ = -1;
   std::deque<std::string> backlog_;
   size_t backlog_bytes_ = 0;
   bool connected_ = false;
-  bool writing_ = false;
+
   bool shut_ = false;
 };
 
@@ -146,16 +185,21 @@ struct TcpTransport::Parts {
   Endpoint& endpoint;
   asio::io_context io;
   asio::executor_work_guard<asio::io_context::executor_type> busy{io.get_executor()};
-  std::thread thread{[this] { io.run(); }};
 };
 
 TcpTransport::TcpTransport(Endpoint& endpoint) : parts_(std::make_unique<Parts>(endpoint)) {}
 
-TcpTransport::~TcpTransport() { stop(); }
+TcpTransport::~TcpTransport() = default;
 
-void TcpTransport::stop() {
-  parts_->io.stop();
-  if (parts_->thread.joinable()) parts_->thread.join();
+void TcpTransport::serve(Millis patience) {
+  if (patience > Millis(0)) parts_->io.run_one_for(patience);
+  // A peer that never stops sending must not keep the actor from its turn.
+  constexpr int handlers_max = 4096;
+  for (int handled = 0; handled < handlers_max && parts_->io.poll_one() > 0;) ++handled;
+}
+
+void TcpTransport::interrupt() {
+  asio::post(parts_->io, [] {});
 }
 
 std::string TcpTransport::listen(const std::string& address) {

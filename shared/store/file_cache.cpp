@@ -59,6 +59,16 @@ void CachedFile::keep(Pages& pages, uint32_t stripe, std::string_view page) {
   charge(bytes);
 }
 
+bool CachedFile::count_miss(size_t misses_worth_a_filter) {
+  return cache_.bytes_max_ > 0 && ++misses_ == misses_worth_a_filter;
+}
+
+void CachedFile::keep(std::unique_ptr<KeyFilter> filter) {
+  charge(filter->bytes());
+  key_filter_ = std::move(filter);
+  key_filter_view_.store(key_filter_.get(), std::memory_order_release);
+}
+
 std::shared_ptr<CachedFile> FileCache::open(const DataFile& file) {
   if (bytes_max_ == 0) return std::make_shared<CachedFile>(*this, file);
   const std::scoped_lock lock(mutex_);

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "shared/store/key_filter.h"
 #include "shared/store/sst.h"
 
 namespace sidekey {
@@ -52,6 +53,14 @@ class CachedFile {
     return *static_cast<const Directory*>(directory_.get());
   }
 
+  // Null until keys have been looked for in vain so often that reading them all pays.
+  [[nodiscard]] const KeyFilter* key_filter() const {
+    return key_filter_view_.load(std::memory_order_acquire);
+  }
+  // Returns true for the one miss after which the filter should be made.
+  bool count_miss(size_t misses_worth_a_filter);
+  void keep(std::unique_ptr<KeyFilter> filter);
+
  private:
   void charge(size_t bytes);
 
@@ -62,6 +71,9 @@ class CachedFile {
   std::map<std::string, Pages> pages_;
   std::mutex directory_mutex_;
   std::shared_ptr<const void> directory_;
+  std::atomic<size_t> misses_ = 0;
+  std::unique_ptr<KeyFilter> key_filter_;
+  std::atomic<const KeyFilter*> key_filter_view_ = nullptr;
   std::atomic<size_t> bytes_ = 0;
 };
 

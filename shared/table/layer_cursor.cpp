@@ -39,14 +39,16 @@ void LayerCursor::seek(std::string_view key) {
 
 bool LayerCursor::find(std::string_view key) {
   if (layer_.files.empty() || key < layer_.files[0].first_key) return false;
+  open(file_holding(layer_.files, key));
+  if (!file_->may_hold(key)) return false;
   // Keys are mostly asked for in order.
-  if (!file_ || key < stripe().first_key || key > stripe().last_key) {
-    open(file_holding(layer_.files, key));
+  if (key < stripe().first_key || key > stripe().last_key)
     enter(file_number_, file_->stripe_holding(key));
-    if (key > stripe().last_key) return false;
-  }
+  if (key > stripe().last_key) return false;
   row_ = first_row_from(key);
-  return this->key() == key;
+  if (this->key() == key) return true;
+  file_->note_miss();
+  return false;
 }
 
 void LayerCursor::next_row() {

@@ -67,12 +67,12 @@ LayerKeys::LayerKeys(FileCache& files, const TableView& view) {
     cursors_.emplace_front(files, layer, nothing_, stripes_read_);
 }
 
-bool LayerKeys::touched_after(uint64_t version, std::string_view key) {
+uint64_t LayerKeys::last_touched(uint64_t version, std::string_view key) {
   for (LayerCursor& cursor : cursors_) {
     if (cursor.layer().version <= version) break;
-    if (cursor.find(key)) return true;
+    if (cursor.find(key)) return cursor.layer().version;
   }
-  return false;
+  return 0;
 }
 
 uint64_t LayerKeys::for_each(const KeyRange& range,

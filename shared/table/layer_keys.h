@@ -23,8 +23,8 @@ class LayerKeys {
   LayerKeys(const LayerKeys&) = delete;
   LayerKeys& operator=(const LayerKeys&) = delete;
 
-  // Whether a layer after `version` has the row.
-  bool touched_after(uint64_t version, std::string_view key);
+  // The version of the newest layer after `version` that has the row, or 0.
+  uint64_t last_touched(uint64_t version, std::string_view key);
 
   // Gives `visit` the keys in `range`, ascending and a few at a time. Returns the number of stored
   // rows, counted once for each layer.

@@ -66,6 +66,26 @@ bool TableFile::read_page(uint32_t stripe, PageKind kind, std::string_view name,
   return true;
 }
 
+bool TableFile::may_hold(std::string_view key) const {
+  const KeyFilter* filter = file_->key_filter();
+  return filter == nullptr || filter->may_hold(key);
+}
+
+void TableFile::note_miss() {
+  // Adding a page's keys to a filter costs about as much as this many misses.
+  constexpr size_t misses_per_stripe = 4;
+  if (!file_->count_miss(stripes().size() * misses_per_stripe)) return;
+  size_t rows = 0;
+  for (const Stripe& stripe : stripes()) rows += stripe.rows;
+  auto filter = std::make_unique<KeyFilter>(rows);
+  Column keys;
+  for (uint32_t stripe = 0; stripe < stripes().size(); ++stripe) {
+    read_keys(stripe, keys);
+    for (size_t row = 0; row < keys.size(); ++row) filter->add(keys.text(row));
+  }
+  file_->keep(std::move(filter));
+}
+
 void TableFile::read_keys(uint32_t stripe, Column& keys) {
   if (!read_page(stripe, PageKind::row_keys, {}, key_pages_, Form::bytes, keys))
     fail_damaged(name_, "a stripe has no row keys");

@@ -17,6 +17,11 @@ class TableFile {
   // The stripe where `key` is or would be.
   [[nodiscard]] uint32_t stripe_holding(std::string_view key) const;
 
+  // Most rows that a query asks an upper layer for are not there. After enough such misses, a
+  // filter answers without a page being read.
+  [[nodiscard]] bool may_hold(std::string_view key) const;
+  void note_miss();
+
   void read_keys(uint32_t stripe, Column& keys);
   // REQUIRES: the stripe has deletes.
   void read_marks(uint32_t stripe, Column& marks);
