@@ -46,8 +46,10 @@ Planning JobDriver::planning() const {
 JobId JobDriver::start(const Submit& submit, bool upkeep) {
   const JobId id = journal_.state().next_job;
   Admission admission = find_kind(kinds_, submit.kind).admit(planning(), id, submit);
+  std::vector<std::string> request_ids;
+  if (!upkeep) request_ids.push_back(submit.request_id);
   journal_.propose(StartJob{.job = {.id = id,
-                                    .request_ids = {submit.request_id},
+                                    .request_ids = std::move(request_ids),
                                     .kind = submit.kind,
                                     .table = submit.table,
                                     .fingerprint = submit.fingerprint,
