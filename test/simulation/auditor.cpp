@@ -58,7 +58,7 @@ void Auditor::check(const Record& record) {
             world_.trace("LOG {}: job {} is a {}", slot_, start.job.id, start.job.kind);
             for (const std::string& id : start.job.request_ids) note_request(id, start.job.id);
             for (const std::string& name : start.job.inputs)
-              world_.require(disk_.is_whole(name), "a job starts on {}, which is lost", name);
+              world_.require(is_whole(name), "a job starts on {}, which is lost", name);
           },
           [&](const ContinueJob& again) { note_request(again.request_id, again.job); },
           [&](const GrantAttempt& grant) {
@@ -76,6 +76,7 @@ void Auditor::check(const Record& record) {
             given_up_.insert(end.attempt);
           },
           [&](const RedoTask& redo) { check_redo(redo); },
+          [&](const CommitWrites& writes) { check_writes(writes); },
           [&](const EndJob& end) {
             world_.trace("LOG {}: job {} is {}", slot_, end.job, state_name(end.state));
           },
@@ -106,6 +107,23 @@ void Auditor::check_redo(const RedoTask& redo) {
   committed_.erase(redo.task);
 }
 
+void Auditor::check_writes(const CommitWrites& writes) {
+  const Layer& layer = writes.put.layer;
+  for (const DataFile& file : layer.files)
+    if (!file.content.empty()) inline_files_.insert(file.name);
+  world_.require(layer.time_ms >= state_.time_ms, "a write is older than the record before it");
+  for (const auto& [writer, sequence] : writes.sequences) {
+    world_.trace("LOG {}: write {} of {} lands", slot_, sequence, writer);
+    world_.require(writes_.emplace(writer, sequence).second, "write {} of {} landed twice",
+                   sequence, writer);
+  }
+  if (on_writes) on_writes(writes);
+}
+
+bool Auditor::is_whole(const std::string& name) const {
+  return inline_files_.contains(name) || disk_.is_whole(name);
+}
+
 void Auditor::note_request(const std::string& request_id, JobId job) {
   world_.require(requests_.emplace(request_id, job).second, "request {} ran twice", request_id);
 }
@@ -119,7 +137,7 @@ void Auditor::note_catalog() {
   std::set<std::string>& names = published_[slot_];
   for (const auto& [name, table] : state_.catalog.tables) names.insert_range(file_names(table));
   for (const std::string& name : names)
-    world_.require(disk_.is_whole(name), "{} is published, and is lost or torn", name);
+    world_.require(is_whole(name), "{} is published, and is lost or torn", name);
 }
 
 std::set<std::string> Auditor::files_of_jobs() const {

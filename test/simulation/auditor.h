@@ -22,16 +22,23 @@ class Auditor {
   [[nodiscard]] const State& state() const { return state_; }
   // 0 if no job has come of the request.
   [[nodiscard]] JobId job_of(const std::string& request_id) const;
+  [[nodiscard]] bool has_landed(const Write& write) const {
+    return writes_.contains({write.writer, write.sequence});
+  }
   // The files in the store that nothing needs.
   [[nodiscard]] std::vector<std::string> litter() const;
 
   // Called when an entry has landed, before its master hears so.
   std::function<void(const LogEntry&)> on_entry;
+  // The same for each group of writes, before state() has it.
+  std::function<void(const CommitWrites&)> on_writes;
 
  private:
   void check(const Record& record);
   void check_commit(const CommitAttempt& commit);
   void check_redo(const RedoTask& redo);
+  void check_writes(const CommitWrites& writes);
+  [[nodiscard]] bool is_whole(const std::string& name) const;
   void note_request(const std::string& request_id, JobId job);
   void note_catalog();
   [[nodiscard]] std::set<std::string> files_of_jobs() const;
@@ -46,6 +53,8 @@ class Auditor {
   std::set<AttemptId> given_up_;
   std::set<TaskRef> committed_;
   std::map<std::string, JobId> requests_;
+  std::set<std::pair<std::string, uint64_t>> writes_;
+  std::set<std::string> inline_files_;
   // The files of tables and indexes, from each slot on that changed them.
   std::map<uint64_t, std::set<std::string>> published_{{0, {}}};
 };

@@ -52,6 +52,14 @@ Submit Client::stamp(Submit submit) {
   return submit;
 }
 
+Write Client::stamp(Write write) {
+  world_.wait_until([&] { return link_.master() != nullptr; });
+  write.writer = host_.process().name;
+  write.sequence = ++last_request_;
+  write.known_revision = link_.master()->welcome.revision;
+  return write;
+}
+
 JobStatus Client::submit(Submit submit) {
   if (submit.request_id.empty()) submit = stamp(std::move(submit));
   auto status = call<JobStatus>(submit);
@@ -80,13 +88,15 @@ Answer Client::query(const std::string& table, QueryRequest request,
     const auto read = call<ReadResult>(Read{.table = table,
                                             .revision = answer.revision,
                                             .kind = query_read,
-                                            .params = encode(request)});
+                                            .params = encode(request),
+                                            .time_ms = answer.time_ms});
     const auto page = decode<QueryPage>(read.bytes);
     if (!request.cursor) {
-      answer = {.indexes = page.indexes, .revision = read.revision};
+      answer = {.indexes = page.indexes, .revision = read.revision, .time_ms = read.time_ms};
       result = page.result;
     }
-    for_each_row(result, page.rows, [&](std::span<const Cell> cells) {
+    for_each_row(result, page.rows, [&](const ResultRow& found) {
+      const std::vector<Cell>& cells = found.cells;
       TextRow& row = answer.rows.emplace_back();
       for (size_t i = 0; i < cells.size(); ++i)
         row.push_back(cells[i].present ? format_cell(result.columns[i].type, cells[i]) : "");

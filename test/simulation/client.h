@@ -14,6 +14,7 @@ struct Answer {
   std::vector<TextRow> rows;  // Sorted.
   std::vector<std::string> indexes;
   uint64_t revision = 0;
+  int64_t time_ms = 0;
 };
 
 // Rides through failovers just as cli/client.h does: it sends a request again when the master
@@ -39,6 +40,7 @@ class Client final : private Actor {
 
   // Gives the request its id, under which it runs once however often it is sent.
   Submit stamp(Submit submit);
+  Write stamp(Write write);
   // Stamps the request if need be, and checks that the job in the reply is the one in the log.
   JobStatus submit(Submit submit);
   JobStatus wait_for(JobId job);

@@ -97,8 +97,14 @@ class Cluster::WorkerNode final : public Node, private Executor {
     const bool slow = world_.chance(world_.faults.slow_task);
     run_after(slow ? world_.between(1000, 8000) : world_.between(0, 60), std::move(work));
   }
+  // One at a time: reads share a cache, whose locks would block every fiber.
   void run_read(std::function<void()> work) override {
-    run_after(world_.between(0, 20), std::move(work));
+    run_after(world_.between(0, 20), [this, work = std::move(work)] {
+      world_.wait_until([&] { return !reading_; });
+      reading_ = true;
+      work();
+      reading_ = false;
+    });
   }
   void sleep(Millis duration) override { world_.sleep(duration); }
 
@@ -112,6 +118,7 @@ class Cluster::WorkerNode final : public Node, private Executor {
 
   World& world_;
   Worker worker_;
+  bool reading_ = false;
 };
 
 Cluster::Cluster(const Setup& setup) : world(setup.seed, setup.print_trace), setup_(setup) {

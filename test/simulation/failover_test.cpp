@@ -242,7 +242,7 @@ TEST_CASE("a recovery fences out the old coordinators, and sets aside what it do
   CHECK(!scene.client.table(table_name).indexes.contains("by_b"));
   scene.expect_exact();
   scene.build("by_b");
-  CHECK(scene.client.table(table_name).indexes.at("by_b").data.checksum ==
+  CHECK(scene.client.table(table_name).indexes.at("by_b").data.segments.at(0).checksum ==
         undisturbed_checksum(0, "by_b"));
   scene.check_at_rest();
   CHECK(scene.disk.names("set-aside").size() == set_aside);

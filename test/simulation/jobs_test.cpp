@@ -3,9 +3,6 @@
 namespace sidekey::sim {
 namespace {
 
-// Longer than two of the master's periodic sweeps take.
-constexpr Millis two_sweeps{25'000};
-
 void lose_a_run_as_it_is_opened(Scene& scene, int times) {
   scene.world.on_step = [&scene, times](Process& /*worker*/, std::string_view call,
                                         std::string_view file) mutable {

@@ -34,6 +34,7 @@ int run_seeds(uint64_t first, uint64_t last, bool print_trace) {
     total.terms += result.terms;
     total.attempts += result.attempts;
     total.tasks_redone += result.tasks_redone;
+    total.live.add(result.live);
     if (result.violation.empty()) continue;
     ++failed;
     fmt::print("seed {} failed: {}\n", seed, result.violation);
@@ -41,6 +42,10 @@ int run_seeds(uint64_t first, uint64_t last, bool print_trace) {
   fmt::print("{} seeds, {} failed; {} terms, {} attempts, {} lost runs rebuilt; trace {:016x}\n",
              last - first + 1, failed, total.terms, total.attempts, total.tasks_redone,
              total.trace_hash);
+  const LiveCounts& live = total.live;
+  fmt::print("{} writes, {} layer files, {} compactions, {} updates; {} live answers, {} indexed\n",
+             live.writes, live.layer_files, live.compactions, live.updates, live.answers,
+             live.indexed_answers);
   return failed == 0 ? 0 : 1;
 }
 

@@ -15,14 +15,14 @@ namespace {
 const std::map<std::string, std::string> index_columns{
     {"by_a", "cf:[a]"}, {"by_b", "cf:[b]"}, {"by_ba", "cf:[b],[a]"}};
 
-Submit make_submit(const std::string& kind, const std::string& request) {
-  return {.kind = kind,
-          .table = table_name,
-          .request = request,
-          .fingerprint = checksum(kind + request)};
-}
-
 }  // namespace
+
+Submit make_submit(const std::string& kind, const std::string& request, const std::string& table) {
+  return {.kind = kind,
+          .table = table,
+          .request = request,
+          .fingerprint = checksum(kind + table + request)};
+}
 
 Submit load_request(Client& client, const Rows& rows) {
   LoadRequest request{.key = {"id"}, .family = "cf"};
@@ -74,7 +74,7 @@ uint64_t undisturbed_checksum(uint64_t rows_variant, const std::string& index) {
   }
   const Index& built = find_index(tables[rows_variant], index);
   invariant(built.state == IndexState::active, "an undisturbed build succeeds");
-  return built.data.checksum;
+  return built.data.segments.at(0).checksum;
 }
 
 }  // namespace sidekey::sim

@@ -5,6 +5,8 @@
 
 namespace sidekey::sim {
 
+Submit make_submit(const std::string& kind, const std::string& request,
+                   const std::string& table = table_name);
 // Uploads the rows, and gives the request that loads them.
 Submit load_request(Client& client, const Rows& rows);
 // The indexes are by_a, by_b and by_ba.

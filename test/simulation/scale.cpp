@@ -11,7 +11,7 @@ class WaitingKind final : public JobKind {
  public:
   explicit WaitingKind(uint32_t tasks) : tasks_(tasks) {}
 
-  [[nodiscard]] Admission admit(const Catalog& /*catalog*/, JobId /*job*/,
+  [[nodiscard]] Admission admit(const Planning& /*planning*/, JobId /*job*/,
                                 const Submit& /*submit*/) const override {
     return {};
   }

@@ -10,6 +10,8 @@
 namespace sidekey::sim {
 
 constexpr Millis past_the_lease = Etcd::lease + Millis(1000);
+// Longer than two of the master's periodic sweeps take.
+constexpr Millis two_sweeps{25'000};
 inline const Condition most_rows{.sql = "a >= 1",
                                  .matches = [](const Row& row) { return row.a >= 1; }};
 
@@ -60,7 +62,7 @@ class Scene : public Cluster {
 
   // by_a has the undisturbed checksum, and it, a scan and the model give the same rows.
   void expect_exact() {
-    CHECK(index().data.checksum == undisturbed_checksum(0, "by_a"));
+    CHECK(index().data.segments.at(0).checksum == undisturbed_checksum(0, "by_a"));
     QueryRequest indexed = query_request(most_rows, 0);
     QueryRequest scan = indexed;
     indexed.use_index = "by_a";

@@ -1,5 +1,6 @@
 #include "test/simulation/seed.h"
 
+#include "test/simulation/live_workload.h"
 #include "test/simulation/workload.h"
 
 namespace sidekey::sim {
@@ -106,17 +107,21 @@ Setup draw_setup(uint64_t seed, bool print_trace) {
 SeedResult run_seed(uint64_t seed, bool print_trace) {
   Cluster cluster(draw_setup(seed, print_trace));
   World& world = cluster.world;
-  Workload workload(cluster, seed % rows_variants);
   Storm storm(cluster);
   SeedResult result;
+  Users users(cluster);
+  Workload workload(cluster, users, seed % rows_variants);
+  LiveWorkload live(cluster, users, result.live);
   try {
     workload.start();
-    world.wait_until([&] { return workload.finished() || world.now() > storm_max; });
+    live.start();
+    world.wait_until([&] { return users.finished() || world.now() > storm_max; });
     storm.stop();
     // What was paused or held back returns, and gets its chance to do harm.
     world.sleep(Millis(fault_ms_max + 1000));
-    world.wait_until([&] { return workload.finished(); });
+    world.wait_until([&] { return users.finished(); });
     workload.check_final_state();
+    live.check_final_state();
     cluster.check_at_rest();
   } catch (const std::exception& error) {
     result.violation = error.what();

@@ -16,6 +16,16 @@ TEST_CASE("a seed replays exactly, whatever ran before it") {
   CHECK(std::set(hashes.begin(), hashes.end()).size() == seeds);
 }
 
+TEST_CASE("seeds write files, compact, update, and answer through indexes") {
+  constexpr uint64_t seeds = 10;
+  LiveCounts total;
+  for (uint64_t seed = 1; seed <= seeds; ++seed) total.add(run_seed(seed).live);
+  CHECK(total.layer_files >= seeds);
+  CHECK(total.compactions >= seeds);
+  CHECK(total.updates >= seeds);
+  CHECK(total.indexed_answers >= seeds);
+}
+
 TEST_CASE("a task costs the coordinator no more in a large job than in a small one") {
   const ScaleResult small = run_at_scale(100, 2000);
   const ScaleResult large = run_at_scale(100, 60'000);

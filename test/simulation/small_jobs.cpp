@@ -11,18 +11,27 @@ namespace sidekey::sim {
 namespace {
 
 // The kinds whose second phase returns a MapSummary.
-const std::set<std::string> shuffling_kinds{"build", "load", "verify"};
+const std::set<std::string> shuffling_kinds{"build", "load", "update", "verify"};
 // Makes about 15 rows weigh as much as the smallest share.
 constexpr uint64_t weight_factor = 3000;
+// Makes 16 changed rows call for an update.
+constexpr uint64_t rows_factor = 256;
 constexpr size_t padding_bytes = 65 * kibibyte;
 
 class SmallKind final : public JobKind {
  public:
   SmallKind(const JobKind& real, bool pads) : real_(real), pads_(pads) {}
 
-  [[nodiscard]] Admission admit(const Catalog& catalog, JobId job,
+  [[nodiscard]] std::optional<std::string> due(const Table& table,
+                                               const Planning& planning) const override {
+    Table larger = table;
+    for (Layer& layer : larger.layers) layer.rows *= rows_factor;
+    return real_.due(larger, planning);
+  }
+
+  [[nodiscard]] Admission admit(const Planning& planning, JobId job,
                                 const Submit& submit) const override {
-    return real_.admit(catalog, job, submit);
+    return real_.admit(planning, job, submit);
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
@@ -40,9 +49,9 @@ class SmallKind final : public JobKind {
     return real_.obsolete(job, catalog);
   }
 
-  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job,
-                                              const Catalog& catalog) const override {
-    return real_.undo(job, catalog);
+  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job, const Catalog& catalog,
+                                              const Failure& cause) const override {
+    return real_.undo(job, catalog, cause);
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {

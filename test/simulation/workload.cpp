@@ -7,35 +7,23 @@ namespace {
 
 constexpr int changes_per_owner = 3;
 constexpr int queries_per_reader = 4;
-// The fewest store faults that can use up a task's retries.
-constexpr uint64_t faults_to_fail_a_job = 3;
 const std::vector<std::vector<std::string>> indexes_by_owner{{"by_a"}, {"by_b", "by_ba"}};
 
 }  // namespace
 
-Workload::Workload(Cluster& cluster, uint64_t rows_variant)
-    : cluster_(cluster), world_(cluster.world), rows_(make_rows(rows_variant)) {
+Workload::Workload(Cluster& cluster, Users& users, uint64_t rows_variant)
+    : cluster_(cluster), world_(cluster.world), users_(users), rows_(make_rows(rows_variant)) {
   for (const Names& indexes : indexes_by_owner)
     for (const std::string& name : indexes)
       checksums_[name] = undisturbed_checksum(rows_variant, name);
 }
 
-void Workload::add_user(std::function<void(Client&)> script) {
-  Client& client = cluster_.add_client();
-  ++users_at_work_;
-  world_.spawn(client.host().process(), [this, &client, script = std::move(script)] {
-    script(client);
-    --users_at_work_;
-  });
-}
-
 void Workload::start() {
-  old_reads_may_arrive_ = world_.faults.late_message + world_.faults.repeated_message > 0;
-  add_user([this](Client& loader) {
+  users_.add([this](Client& loader) {
     load(loader);
     for (const Names& indexes : indexes_by_owner)
-      add_user([this, &indexes](Client& owner) { manage_indexes(owner, indexes); });
-    add_user([this](Client& reader) {
+      users_.add([this, &indexes](Client& owner) { manage_indexes(owner, indexes); });
+    users_.add([this](Client& reader) {
       for (int i = 0; i < queries_per_reader; ++i) {
         world_.sleep(world_.between(0, 600));
         read(reader);
@@ -44,20 +32,10 @@ void Workload::start() {
   });
 }
 
-JobState Workload::outcome(const JobStatus& job) {
-  const bool by_the_store =
-      job.message.contains("injected error") || job.message.contains("it is cut short");
-  const bool excused = job.message.contains("lost its worker") ||
-                       (by_the_store && cluster_.disk.faults_injected() >= faults_to_fail_a_job);
-  world_.require(job.state != JobState::failed || excused, "job {} failed: {}", job.id,
-                 job.message);
-  return job.state;
-}
-
 void Workload::load(Client& client) {
   for (bool retried = false;; retried = true) {
     try {
-      if (outcome(client.run(load_request(client, rows_))) == JobState::done) return;
+      if (users_.outcome(client.run(load_request(client, rows_))) == JobState::done) return;
     } catch (const Error& error) {
       // A late copy of the request that was refused can still have been accepted.
       if (retried && std::string_view(error.what()).contains("already exists")) return;
@@ -91,7 +69,7 @@ std::optional<IndexState> Workload::build(Client& client, const Names& indexes) 
   if (cancels || drops) world_.sleep(world_.between(0, 400));
   if (cancels) client.call<JobStatus>(CancelJob{.job = job});
   if (drops) drop(client, indexes);
-  const JobState end = outcome(client.wait_for(job));
+  const JobState end = users_.outcome(client.wait_for(job));
   world_.require(end != JobState::cancelled || cancels || drops, "job {} cancelled itself", job);
   if (drops) return std::nullopt;
   return end == JobState::done ? IndexState::active : IndexState::inactive;
@@ -99,7 +77,7 @@ std::optional<IndexState> Workload::build(Client& client, const Names& indexes) 
 
 void Workload::verify(Client& client, const Names& indexes) {
   const JobStatus job = client.run(verify_request(indexes));
-  if (outcome(job) != JobState::failed)
+  if (users_.outcome(job) != JobState::failed)
     world_.require(found_no_difference(job), "job {} found an index to differ", job.id);
 }
 
@@ -117,29 +95,18 @@ void Workload::expect_state(Client& client, const Names& indexes, std::optional<
     world_.require(found == state, "index {} is {}, and should be {}", name,
                    found ? state_name(*found) : "gone", state ? state_name(*state) : "gone");
     if (found == IndexState::active)
-      world_.require(index->second.data.checksum == checksums_.at(name),
+      world_.require(index->second.data.segments.at(0).checksum == checksums_.at(name),
                      "index {} lacks the checksum of an undisturbed build", name);
   }
 }
 
-// A reader that loses its hold on the table may fail, but must never get a wrong answer.
 void Workload::read(Client& client) {
   const Condition condition = random_condition(world_);
-  const auto upsets = [&] {
-    return cluster_.disk.faults_injected() + cluster_.auditor.state().epoch.term +
-           client.master_changes();
-  };
-  const uint64_t upsets_before = upsets();
-  try {
+  users_.try_query(client, [&] {
     const Answer answer = client.query(table_name, query_request(condition, 4 + world_.below(20)));
     world_.require(answer.rows == expected_rows(rows_, condition), "wrong answer to {}",
                    condition.sql);
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::unavailable && error.kind() != ErrorKind::corrupt) throw;
-    world_.require(upsets() != upsets_before || old_reads_may_arrive_ ||
-                       std::string_view(error.what()).starts_with("no worker"),
-                   "a query failed for no reason: {}", error.what());
-  }
+  });
 }
 
 void Workload::check_final_state() {

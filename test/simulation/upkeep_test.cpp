@@ -1,0 +1,126 @@
+#include "test/simulation/live_scene.h"
+
+namespace sidekey::sim {
+namespace {
+
+enum class Blow : uint8_t { cancel, drop_index, drop_table };
+
+// Leaves the table with work for a job of this kind, and none that the master would start.
+Submit set_up_job(LiveScene& scene, const std::string& kind) {
+  scene.run(LiveTable::compact_request());
+  if (kind == "build") return LiveTable::build_request("by_a");
+  scene.run(LiveTable::build_request("by_a"));
+  scene.put_file(5);
+  scene.delete_row("r1");
+  if (kind == "compact") return LiveTable::compact_request();
+  scene.run(LiveTable::compact_request());
+  return LiveTable::update_request();
+}
+
+void deal(LiveScene& scene, Blow blow, JobId job) {
+  if (blow == Blow::cancel)
+    scene.client.call<JobStatus>(CancelJob{.job = job});
+  else if (blow == Blow::drop_index)
+    scene.run(LiveTable::drop_request("by_a"));
+  else
+    scene.run(LiveTable::alter_request(DropTable()));
+}
+
+}  // namespace
+
+TEST_CASE("compacting and sweeping during a paused build leaves it its files, and it is exact") {
+  const std::string call = GENERATE("create", "open");
+  const bool fails_over = GENERATE(false, true);
+  CAPTURE(call, fails_over);
+  LiveScene scene({.workers = 1});
+  const std::string pinned = scene.oldest_file();
+  bool paused = true;
+  scene.at_call(call, ".run",
+                [&](Process& /*worker*/) { scene.world.wait_until([&] { return !paused; }); });
+  const JobId job = scene.client.submit(LiveTable::build_request("by_a")).id;
+  scene.wait_until_struck();
+  scene.delete_row("r1");
+  scene.live.write(scene.client, LiveScene::put_of("r2", "9"));
+  for (int i = 0; i < 4; ++i) scene.put_file(10 + i);
+  if (fails_over) scene.crash(*scene.master(), past_the_lease);
+  scene.world.sleep(two_sweeps);
+  REQUIRE(scene.auditor.state().jobs.at(job).state == JobState::running);
+  REQUIRE(scene.oldest_file() != pinned);
+  CHECK(scene.disk.is_whole(pinned));
+
+  paused = false;
+  scene.finish(job);
+  scene.expect_exact_index();
+  scene.check_at_rest();
+  CHECK(!scene.disk.is_whole(pinned));
+}
+
+TEST_CASE("a long query keeps its version through a compaction and a sweep, or fails") {
+  const bool indexed = GENERATE(false, true);
+  const bool fails_over = GENERATE(false, true);
+  CAPTURE(indexed, fails_over);
+  LiveScene scene;
+  set_up_job(scene, "compact");
+  const auto before = scene.live.read(scene.client, {}).rows;
+  const std::string pinned = scene.live.logged().layers.at(1).files[0].name;
+  Client& reader = scene.add_client();
+  int pages = 0;
+  const auto query = [&] {
+    return scene.live.read(reader, {.indexed = indexed, .page_rows = 5}, [&] {
+      if (++pages > 1) return;
+      scene.delete_row("r9");
+      scene.run(LiveTable::compact_request());
+      scene.run(LiveTable::update_request());
+      if (fails_over) scene.crash(*scene.master(), past_the_lease);
+      scene.world.sleep(two_sweeps);
+      CHECK(scene.disk.is_whole(pinned) != fails_over);
+    });
+  };
+  if (fails_over) {
+    CHECK(refusal_of(query).contains("run the command again"));
+  } else {
+    CHECK(query().rows == before);
+    CHECK(pages > 1);
+  }
+  CHECK(query().rows.size() == before.size() - 1);
+  scene.check_at_rest();
+  CHECK(!scene.disk.is_whole(pinned));
+}
+
+TEST_CASE("a cancel or a drop at any point of a live table's job leaves one state and no litter") {
+  const std::string kind = GENERATE("build", "update", "compact");
+  const Blow blow = GENERATE(Blow::cancel, Blow::drop_index, Blow::drop_table);
+  const bool crashes_in_clean_up = GENERATE(false, true);
+  std::set<JobState> ends;
+  bool published = false;
+  for (int entry = 1; !published; ++entry) {
+    CAPTURE(kind, blow, crashes_in_clean_up, entry);
+    LiveScene scene;
+    const Submit submit = scene.client.stamp(set_up_job(scene, kind));
+    const JobId job = scene.auditor.state().next_job;
+    scene.at_entry(entry, [] {});
+    scene.client.send(submit);
+    scene.wait_until_struck();
+    published = scene.auditor.state().jobs.at(job).state == JobState::done;
+    if (crashes_in_clean_up)
+      scene.at_call("remove", "data/", [&](Process& any) { scene.crash(any, past_the_lease); });
+
+    const Millis asked = scene.world.now();
+    deal(scene, blow, job);
+    const JobState end = scene.client.wait_for(job).state;
+    ends.insert(end);
+    CHECK(scene.world.now() - asked < (crashes_in_clean_up ? 2 * past_the_lease : Millis(500)));
+    if (blow == Blow::drop_index) CHECK(scene.live.logged().indexes.empty());
+    if (blow == Blow::cancel && (kind != "build" || end == JobState::done))
+      scene.expect_exact_index();
+    else if (blow != Blow::drop_table)
+      scene.expect_exact_scan();
+    scene.check_at_rest();
+    if (blow == Blow::drop_table) CHECK(scene.disk.names("data").empty());
+  }
+  const bool spared = kind == "compact" && blow == Blow::drop_index;
+  CHECK(ends ==
+        (spared ? std::set{JobState::done} : std::set{JobState::done, JobState::cancelled}));
+}
+
+}  // namespace sidekey::sim

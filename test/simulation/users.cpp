@@ -1,0 +1,51 @@
+#include "test/simulation/users.h"
+
+namespace sidekey::sim {
+namespace {
+
+// The fewest store faults that can use up a task's retries.
+constexpr uint64_t faults_to_fail_a_job = 3;
+
+}  // namespace
+
+Users::Users(Cluster& cluster)
+    : cluster_(cluster),
+      world_(cluster.world),
+      old_reads_may_arrive_(world_.faults.late_message + world_.faults.repeated_message > 0) {}
+
+void Users::add(std::function<void(Client&)> script) {
+  Client& client = cluster_.add_client();
+  ++at_work_;
+  world_.spawn(client.host().process(), [this, &client, script = std::move(script)] {
+    script(client);
+    --at_work_;
+  });
+}
+
+JobState Users::outcome(const JobStatus& job) {
+  const bool by_the_store =
+      job.message.contains("injected error") || job.message.contains("it is cut short");
+  const bool excused = job.message.contains("lost its worker") ||
+                       (by_the_store && cluster_.disk.faults_injected() >= faults_to_fail_a_job);
+  world_.require(job.state != JobState::failed || excused, "job {} failed: {}", job.id,
+                 job.message);
+  return job.state;
+}
+
+void Users::try_query(const Client& client, const std::function<void()>& query) {
+  const auto upsets = [&] {
+    return cluster_.disk.faults_injected() + cluster_.auditor.state().epoch.term +
+           client.master_changes();
+  };
+  const uint64_t upsets_before = upsets();
+  try {
+    query();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::unavailable && error.kind() != ErrorKind::corrupt) throw;
+    world_.require(upsets() != upsets_before || old_reads_may_arrive_ ||
+                       std::string_view(error.what()).starts_with("no worker"),
+                   "a query failed for no reason: {}", error.what());
+  }
+}
+
+}  // namespace sidekey::sim
