@@ -1,5 +1,7 @@
 #include "jobs/update/update.h"
 
+#include <ranges>
+
 #include "jobs/build/segment_job.h"
 #include "jobs/update/update.capnp.h"
 #include "shared/codec/wire_bridge.h"
@@ -25,9 +27,8 @@ bool is_worn(const TableView& view, const IndexData& data) {
 
 // The version after which the new segment starts.
 uint64_t segment_start(const TableView& view, const IndexData& data) {
-  for (auto kept = data.segments.rbegin(); kept != data.segments.rend(); ++kept)
-    if (kept->entries > segment_ratio * view.after(kept->version).stored_rows())
-      return kept->version;
+  for (const Segment& kept : std::views::reverse(data.segments))
+    if (kept.entries > segment_ratio * view.after(kept.version).stored_rows()) return kept.version;
   return 0;
 }
 

@@ -72,7 +72,7 @@ TEST_CASE("a column can be asked for by the name that its header gave it") {
 TEST_CASE("an answer of many pages holds each row once") {
   // The keys alone fill more than one call's fetch, and the rows many pages of 2 MiB.
   constexpr int row_count = 45'000;
-  const std::string padding(200, 'k');
+  const std::string padding(750, 'k');
   std::string csv = "id,n\n";
   Lines expected;
   for (int i = 0; i < row_count; ++i) {
