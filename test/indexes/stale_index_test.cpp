@@ -135,6 +135,30 @@ TEST_CASE("a cell that expires leaves the index's answers, and makes IS NULL tru
   }
 }
 
+TEST_CASE("compactions and updates keep the cells that were alive when an index was started") {
+  const bool during = GENERATE(true, false);
+  CAPTURE(during);
+  MirroredTable table;
+  table.create({{"cf", 100}});
+  table.put(columns, rows_between(0, 100, 0));
+  table.pass_seconds(90);
+  table.node().hold_map_tasks(during ? "build" : "");
+  const JobStatus build = table.start_build(covering);
+  during ? table.node().wait_until_held() : table.finish(build);
+  // Past the cells' TTL, but too soon for the index to be rebuilt.
+  table.pass_seconds(20);
+  table.compact();
+  table.node().release();
+  table.finish(build);
+  check_lookups(table);
+
+  table.put({"cf:a"}, {{key_of(2), {"a2"}}});
+  table.update();
+  CHECK(index_of(table).data.segments.size() == 2);
+  check_lookups(table);
+  table.verify();
+}
+
 TEST_CASE("an update that cannot succeed makes its index INACTIVE, with the reason") {
   MirroredTable table;
   table.load(columns, rows_between(0, 100, 0));

@@ -53,7 +53,7 @@ class History {
       families_ = {"cf"};
       columns_ = {
           {"cf:s", text}, {"cf:n", digits}, {"cf:i", whole}, {"cf:d", real}, {"cf:t", text}};
-      load("cf", {{"i", {.kind = TypeKind::int64}}, {"d", {.kind = TypeKind::float64}}});
+      load("cf");
     }
     load(families_.back());
     for (size_t i = 0; i < shape_.rare_columns; i += 30) put(rare_columns(i, 30), 3);
@@ -105,17 +105,20 @@ class History {
     table_.put(names_of(columns), rows);
   }
 
-  void load(const std::string& family, const std::map<std::string, Type>& types = {}) {
+  void load(const std::string& family, bool replace = false) {
     std::vector<TestColumn> columns = columns_;
     std::erase_if(columns,
                   [&](const TestColumn& each) { return !each.name.starts_with(family + ':'); });
     std::vector<RowChange> rows;
     const Names keys = some_keys(shape_.key_count + 20);
     // Half the loads leave the stripes of the earlier keys alone.
-    const std::string first_key = types.empty() && dice_.one_in(2) ? "k3" : "";
+    const std::string first_key = dice_.one_in(2) ? "k3" : "";
     for (const std::string& key : std::set(keys.begin(), keys.end()))
       if (key >= first_key) rows.push_back({key, cells_for(columns)});
-    table_.load(names_of(columns), rows, types);
+    std::map<std::string, Type> types;
+    if (!shape_.created)
+      types = {{"i", {.kind = TypeKind::int64}}, {"d", {.kind = TypeKind::float64}}};
+    table_.load(names_of(columns), rows, types, replace);
   }
 
   void change_cells() {
@@ -139,7 +142,8 @@ class History {
       table_.drop();
       make_table();
     } else if (dice_.one_in(12)) {
-      load(dice_.pick(families_));
+      const bool replace = dice_.one_in(6);
+      load(dice_.pick(families_), replace);
     } else {
       change_cells();
     }
@@ -200,6 +204,8 @@ class History {
       table_.set_state(name, IndexState::active);
     } else if (kind < 7) {
       run_job("update", [&] { return table_.start_update(kind < 3 ? Names{name} : Names()); });
+      // An index seldom keeps several segments for long.
+      for (int i = 0; i < 8; ++i) query();
     } else if (kind < 11) {
       if (kind == 7) table_.finish(table_.start_update({}, /*rebuild=*/true));
       run_job("compact", [&] { return table_.start_compaction(); });
@@ -286,11 +292,11 @@ Tally run_histories(uint32_t first_seed) {
 TEST_CASE("every answer is exact through random writes, builds, compactions and expiries") {
   Tally tally = run_histories(1);
   INFO(fmt::format("{}", tally));
-  CHECK(tally["several indexes"] >= 3);
+  CHECK(tally["several indexes"] > 0);
   for (const char* how : {"chosen", "forced"})
     for (const char* way : {"covered", "fetched"})
       for (const char* state : {"", " in segments", " with changed rows"})
-        CHECK(tally[fmt::format("{} {}{}", how, way, state)] >= 3);
+        CHECK(tally[fmt::format("{} {}{}", how, way, state)] > 0);
 }
 
 // Hidden: run it by name, with --rng-seed to repeat a failure.

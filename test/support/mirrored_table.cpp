@@ -126,7 +126,8 @@ void MirroredTable::erase(const Names& keys, const std::string& family) {
 }
 
 void MirroredTable::load(const Names& columns, const std::vector<RowChange>& rows,
-                         const std::map<std::string, Type>& types) {
+                         const std::map<std::string, Type>& types, bool replace) {
+  if (replace) rows_.clear();
   const std::string family = family_in(columns[0]);
   std::vector<TextColumn> file{{.name = "id"}};
   for (const std::string& column : columns)
@@ -143,7 +144,8 @@ void MirroredTable::load(const Names& columns, const std::vector<RowChange>& row
       .files = {describe_local_file(write_parquet(node_.path("rows.parquet"), file))},
       .key = {family + ":id"},
       .family = family,
-      .types = types};
+      .types = types,
+      .mode = replace ? LoadMode::replace : LoadMode::merge};
   finish(start("load", encode(request)));
 }
 

@@ -47,7 +47,7 @@ class MirroredTable {
   void erase(const Names& keys, const std::string& family = {});
   // The key is loaded as the cell `id` too. REQUIRES: the columns are of one family.
   void load(const Names& columns, const std::vector<RowChange>& rows,
-            const std::map<std::string, Type>& types = {});
+            const std::map<std::string, Type>& types = {}, bool replace = false);
   void pass_seconds(int64_t seconds);
 
   JobStatus start_build(const IndexSpecs& specs);
