@@ -37,6 +37,11 @@ class Client final : private Actor {
   }
   // `check` is told now and then how long a call has waited, and may throw to end it.
   void while_waiting(std::function<void(Millis)> check) { check_ = std::move(check); }
+  // Nobody will wait for the requests made so far, so they are not sent again.
+  void abandon_requests() {
+    unanswered_.clear();
+    replies_.clear();
+  }
 
  private:
   void on_message(PeerId peer, Message message) override;

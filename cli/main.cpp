@@ -57,7 +57,8 @@ int dispatch(std::vector<std::string> words, std::string& help_command) {
   if (words[0] == "help") words = {words[1], "--help"};
 
   if (words[0].ends_with("GlobalHIndexConsistencyTool") || words[0] == "-dt")
-    words = consistency_tool_as_verify(words);
+    words = std::ranges::any_of(words, asks_for_help) ? std::vector<std::string>{"verify", "--help"}
+                                                      : consistency_tool_as_verify(words);
 
   auto command = std::ranges::find(commands, words[0], &Command::name);
   if (command != commands.end()) {

@@ -90,6 +90,8 @@ int run_indexer(const Arguments& arguments) {
                   .split_keys = settings.take("indexspecs.splitkeys.to.set")},
         .define_only = action == "indexspecs.to.add"};
     settings.require_all_taken(action);
+    // A build would also take a spec, and define an index where this flag only names one.
+    if (action == "indexnames.to.build") parse_index_names(request.specs.indexes);
     return build_indexes(arguments, table, request);
   }
   settings.require_all_taken("tablename.to.index");

@@ -14,52 +14,72 @@
 namespace sidekey {
 namespace {
 
-// At a prompt, an error is shown and the shell goes on. A script stops at its first.
-void run_statements(const Arguments& arguments, StatementReader statements, bool interactive) {
-  const OutputFormat format = output_format(arguments);
-  const bool timed = interactive || arguments.has("timing");
-  Session session(arguments, Intent::create);
-  for (bool more = true; more;) {
-    const auto statement = statements.next();
-    if (!statement) break;
-    const auto start = std::chrono::steady_clock::now();
-    try {
-      if (statement->sql)
-        run_sql(session.client(), format, statement->text);
-      else
-        more = run_hbase_command(session.client(), statement->text);
-      flush_output();
-      if (timed && more)
-        tell(fmt::format(
-            "Took {:.6f} seconds",
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()));
-    } catch (const Error& error) {
-      if (!interactive) refuse("line {}: {}", statement->line, error.what());
-      tell(fmt::format("ERROR: {}", error.what()));
-    }
-  }
-  session.finish_upkeep();
+// Returns false for `exit`.
+bool run_statement(Client& client, OutputFormat format, const Statement& statement, bool timed) {
+  const auto start = std::chrono::steady_clock::now();
+  if (statement.sql)
+    run_sql(client, format, statement.text);
+  else if (!run_hbase_command(client, statement.text))
+    return false;
+  flush_output();
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  if (timed) tell(fmt::format("Took {:.6f} seconds", taken.count()));
+  return true;
 }
 
-int shell(const Arguments& arguments) {
-  if (!arguments.has("execute") && ::isatty(STDIN_FILENO) == 1) {
-    LineEditor editor;
-    tell("sidekey shell. `help` lists the commands, and `exit` leaves.");
-    run_statements(
-        arguments,
-        {[&](bool continued) { return editor.read(continued ? "    ...> " : "sidekey> "); }, true},
-        true);
-    return 0;
+void run_prompt(Client& client, OutputFormat format) {
+  LineEditor editor;
+  StatementReader statements(
+      [&](bool continued) { return editor.read(continued ? "    ...> " : "sidekey> "); },
+      /*interactive=*/true);
+  client.while_waiting([&](Millis /*waited*/) {
+    if (!LineEditor::interrupted()) return;
+    client.abandon_requests();
+    tell("\nInterrupted. A write or a job that had been sent may still take effect.");
+    fail(ErrorKind::stopped, "interrupted");
+  });
+  tell("sidekey shell. `help` lists the commands, and `exit` leaves.");
+  for (bool more = true; more;) {
+    try {
+      const auto statement = statements.next();
+      more = statement && run_statement(client, format, *statement, /*timed=*/true);
+    } catch (const Error& error) {
+      std::fflush(stdout);
+      statements.skip_rest_of_line();
+      if (!LineEditor::interrupted()) tell(fmt::format("ERROR: {}", error.what()));
+    }
   }
+  client.while_waiting({});
+}
+
+void run_script(Client& client, const Arguments& arguments) {
   std::ios::sync_with_stdio(false);
   std::istringstream given(fmt::to_string(fmt::join(arguments.all("execute"), "\n")));
   std::istream& script = arguments.has("execute") ? given : std::cin;
-  const auto next_line = [&](bool /*continued*/) -> std::optional<std::string> {
-    if (std::string line; std::getline(script, line)) return line;
-    if (script.bad()) refuse("cannot read the script");
-    return std::nullopt;
-  };
-  run_statements(arguments, {next_line, false}, false);
+  StatementReader statements(
+      [&](bool /*continued*/) -> std::optional<std::string> {
+        if (std::string line; std::getline(script, line)) return line;
+        if (script.bad()) refuse("cannot read the script");
+        return std::nullopt;
+      },
+      /*interactive=*/false);
+  const OutputFormat format = output_format(arguments);
+  while (const auto statement = statements.next()) {
+    try {
+      if (!run_statement(client, format, *statement, arguments.has("timing"))) return;
+    } catch (const Error& error) {
+      refuse("line {}: {}", statement->line, error.what());
+    }
+  }
+}
+
+int shell(const Arguments& arguments) {
+  Session session(arguments, Intent::create);
+  if (!arguments.has("execute") && ::isatty(STDIN_FILENO) == 1)
+    run_prompt(session.client(), output_format(arguments));
+  else
+    run_script(session.client(), arguments);
+  session.finish_upkeep();
   return 0;
 }
 

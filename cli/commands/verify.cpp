@@ -71,10 +71,12 @@ int verify(const Arguments& arguments) {
   }
 
   // A file that cannot be read fails the job, and calls for a repair all the more.
-  if (const JobStatus job = watch_job(client, started); job.state == JobState::failed)
+  if (const JobStatus job = watch_job(client, started); job.state == JobState::failed) {
     tell(job.message);
-  else if ((suspects.names = print_report(arguments, wait_for_job(client, job).output)).empty())
-    return 0;
+  } else {
+    suspects.names = print_report(arguments, wait_for_job(client, job).output);
+    if (suspects.names.empty()) return 0;
+  }
   run_step(client, "update", table,
            encode(UpdateRequest{.names = suspects.names, .rebuild = true}));
   tell(fmt::format("Repaired {}.", suspects.names.empty()
@@ -119,7 +121,9 @@ Command verify_command() {
           .operands_min = 1,
           .operands_max = any_number,
           .summary = "Compare indexes with their table, and list missing, extra and wrong entries",
-          .example = "sidekey verify flights by_tail",
+          .example =
+              "sidekey verify flights by_tail\n  sidekey GlobalHIndexConsistencyTool -dt flights "
+              "-n by_tail -src BOTH -r",
           .options = with_job_options({
               {.name = "repair", .help = "Build again whatever is wrong"},
               {.name = "source",

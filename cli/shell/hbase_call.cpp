@@ -54,7 +54,7 @@ std::vector<std::string> HBaseCall::texts(const RubyValue& value) const {
 
 uint64_t HBaseCall::number(const RubyValue& value) const {
   uint64_t count = 0;
-  in_.blame(value.place, [&] { count = parse_count("this", value.text); });
+  in_.blame(value.place, [&] { count = parse_count("the value", value.text); });
   return count;
 }
 

@@ -11,6 +11,7 @@
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/cell_codec.h"
+#include "shared/model/limits.h"
 #include "shared/model/schema.h"
 
 namespace sidekey {
@@ -18,6 +19,14 @@ namespace {
 
 void alter(const HBaseCall& call, const Alteration& alteration) {
   run_step(call.client(), "alter", call.text(0), encode(alteration));
+}
+
+// Zero stands for no expiry. HBase spells that FOREVER, or as its largest TTL.
+uint64_t read_ttl_seconds(const HBaseCall& call, const RubyValue& value) {
+  if (value.text == "FOREVER") return 0;
+  const uint64_t seconds = call.number(value);
+  if (seconds == 0) call.fail_at(value, "a TTL is at least 1 second");
+  return seconds == ttl_seconds_max ? 0 : seconds;
 }
 
 void create(const HBaseCall& call) {
@@ -30,9 +39,7 @@ void create(const HBaseCall& call) {
     Family family;
     call.for_each_option(argument, [&](const std::string& name, const RubyValue& value) {
       if (name == "NAME") family.name = call.text(value);
-      if (name == "TTL" && value.text != "FOREVER" &&
-          (family.ttl_seconds = call.number(value)) == 0)
-        call.fail_at(value, "a TTL is at least 1 second");
+      if (name == "TTL") family.ttl_seconds = read_ttl_seconds(call, value);
       return name == "NAME" || name == "TTL";
     });
     if (family.name.empty() && family.ttl_seconds > 0)
@@ -92,6 +99,14 @@ void list(const HBaseCall& call) {
   fmt::print("{} row(s)\n", tables.size());
 }
 
+void exists(const HBaseCall& call) {
+  call.expect_at_most(1);
+  const auto tables = call.client().call<TableList>(GetTables()).tables;
+  fmt::print(
+      "Table {} {}\n", printable(call.text(0)),
+      std::ranges::contains(tables, call.text(0), &Table::name) ? "does exist" : "does not exist");
+}
+
 void describe(const HBaseCall& call) {
   call.expect_at_most(1);
   const Table table = call.client().table(call.text(0));
@@ -142,7 +157,9 @@ constexpr std::array commands = std::to_array<HBaseCommand>({
     {.usage = "delete 't', 'row', 'cf:q'", .run = delete_cell},
     {.usage = "deleteall 't', 'row'[, 'cf' or 'cf:q']", .run = delete_all},
     {.usage = "list", .run = list},
+    {.usage = "exists 't'", .run = exists},
     {.usage = "describe 't'", .run = describe},
+    {.usage = "desc 't'", .run = describe},
     {.usage = "disable 't'",
      .run = [](const HBaseCall& call) { alter_only(call, SetDisabled{.disabled = true}); }},
     {.usage = "enable 't'",
@@ -171,8 +188,11 @@ bool is_hbase_command(std::string_view word) {
 bool run_hbase_command(Client& client, std::string_view text) {
   Scanner in("the command", text);
   const size_t place = in.position();
-  const auto* command = std::ranges::find(commands, in.word(), &HBaseCommand::name);
-  if (command == commands.end()) in.fail_at(place, "this is not a command; `help` lists them");
+  const std::string_view name = in.word();
+  const auto* command = std::ranges::find(commands, name, &HBaseCommand::name);
+  if (command == commands.end())
+    in.fail_at(place, fmt::format("{} is not a command here; `help` lists them",
+                                  name.empty() ? "this" : quote(name)));
   if (command->run == nullptr) return false;
   command->run(HBaseCall(client, in, command->usage));
   return true;

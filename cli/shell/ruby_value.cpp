@@ -69,6 +69,8 @@ RubyValue read_value(Scanner& in, size_t depth) {
     value.text = in.word("+-.");
     if (value.text.empty())
       in.fail_here("expected a quoted text, a number, [a list] or {OPTION => value}");
+    if (value.text.starts_with("Bytes."))
+      in.fail_at(value.place, R"(Ruby is not run here; write the bytes, as in "\x00\x00\x00\x05")");
   }
   return value;
 }

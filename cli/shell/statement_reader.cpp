@@ -15,8 +15,9 @@ constexpr std::string_view blanks = " \t\r\n";
 
 bool starts_sql(std::string_view text) {
   Scanner in({}, text);
-  // HBase's create and drop are followed by a quoted name.
-  if (in.accept_keyword("create") || in.accept_keyword("drop")) return !in.word().empty();
+  // HBase's commands of these names are followed by a quoted name.
+  if (in.accept_keyword("create") || in.accept_keyword("drop") || in.accept_keyword("delete"))
+    return !in.word().empty();
   return std::ranges::any_of(std::array{"select", "explain", "insert", "update", "show"},
                              [&](const char* word) { return in.accept_keyword(word); });
 }
@@ -91,8 +92,10 @@ std::optional<Statement> StatementReader::next() {
         (ended || (!statement.sql && quote_ == 0 && depth_ <= 0 && statement.text[last] != ',')))
       return statement;
   }
-  return statement.text.find_first_not_of(blanks) == std::string::npos ? std::nullopt
-                                                                       : std::optional(statement);
+  // Ctrl-D is no way to confirm half a statement.
+  if (interactive_ || statement.text.find_first_not_of(blanks) == std::string::npos)
+    return std::nullopt;
+  return statement;
 }
 
 }  // namespace sidekey

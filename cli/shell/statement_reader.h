@@ -24,6 +24,8 @@ class StatementReader {
       : lines_(std::move(lines)), interactive_(interactive) {}
 
   std::optional<Statement> next();
+  // After an error at a prompt, what was typed behind the statement must not run.
+  void skip_rest_of_line() { line_is_open_ = false; }
 
  private:
   bool read_line(bool continued);

@@ -117,13 +117,15 @@ TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Sh
                       std::span<const DataFile> runs, TaskContext& context) {
   const std::vector<ColumnDef> columns = with_presence_column(plan.schema.columns);
   LayerWriter layer(context.store(), columns, [&] { return context.new_file_name("sst"); });
+  // There, a key alone makes no row: `count` would find what `scan` cannot show.
+  const bool as_in_hbase = std::ranges::contains(plan.schema.key, row_key_column);
   // A row waits here until the next shows whether its key is repeated.
   std::string row_key;
   std::string value;
   int64_t number = 0;
   std::vector<RowCell> cells;
   const auto write_waiting = [&] {
-    if (number == 0) return;
+    if (number == 0 || (value.empty() && as_in_hbase)) return;
     cells.clear();
     for (ByteReader in(value); !in.empty();) {
       const auto column = static_cast<uint32_t>(in.varint());

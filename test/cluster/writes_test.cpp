@@ -1,0 +1,145 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+
+#include "cli/client.h"
+#include "test/cli/shell_script.h"
+#include "test/cluster/test_cluster.h"
+
+namespace sidekey::test {
+namespace {
+
+constexpr int loaded_rows = 30'000;
+
+using Model = std::map<int, std::string>;  // Each row's `n`.
+
+// A shell that is fed puts and deletes through a pipe, so that it always has some to do.
+class WritingShell {
+ public:
+  WritingShell(const TestCluster& cluster, Model& model) : model_(model) {
+    const std::string pipe = directory_ / "pipe";
+    REQUIRE(::mkfifo(pipe.c_str(), 0600) == 0);
+    pipe_ = ::open(pipe.c_str(), O_RDWR);
+    shell_ = std::make_unique<Process>(
+        Words{"/bin/sh", "-c", R"(exec "$0" shell --timing --connect "$1" < "$2")", binary_path(),
+              cluster.addresses(), pipe},
+        directory_ / "out", directory_ / "err");
+  }
+  WritingShell(const WritingShell&) = delete;
+  WritingShell& operator=(const WritingShell&) = delete;
+  ~WritingShell() { ::close(pipe_); }
+
+  // Returns how many writes have been acknowledged.
+  int feed() {
+    constexpr int backlog = 100;
+    const Lines said = split(messages(), '\n');
+    if (shell_->poll()) FAIL("the shell ended: " << messages());
+    const auto acknowledged = static_cast<int>(
+        std::ranges::count_if(said, [](const auto& line) { return line.starts_with("Took"); }));
+    for (; sent_ < acknowledged + backlog; ++sent_) {
+      const std::string line = next_statement();
+      if (::write(pipe_, line.data(), line.size()) != std::ssize(line)) FAIL("the pipe is broken");
+    }
+    return acknowledged;
+  }
+
+  void feed_more(int writes) {
+    const int goal = feed() + writes;
+    wait_for("writes to be acknowledged", [&] { return feed() >= goal; });
+  }
+
+  int finish() {
+    ::close(std::exchange(pipe_, -1));
+    wait_for("the shell to exit", [&] { return shell_->poll().has_value(); });
+    return shell_->wait();
+  }
+
+  [[nodiscard]] std::string messages() const { return read_file(directory_ / "err"); }
+
+ private:
+  // No row is written twice, so a later write cannot hide the loss of an earlier one.
+  std::string next_statement() {
+    const auto row = static_cast<int>(int64_t{sent_} * 7919 % (2 * loaded_rows));
+    if (sent_ % 5 == 0) {
+      model_.erase(row);
+      return fmt::format("deleteall 't', '{}'\n", row);
+    }
+    model_[row] = std::to_string(-sent_);
+    return fmt::format("put 't', '{}', 'cf:n', '{}'\n", row, -sent_);
+  }
+
+  Model& model_;
+  TemporaryDirectory directory_;
+  int pipe_ = -1;
+  int sent_ = 0;
+  std::unique_ptr<Process> shell_;
+};
+
+void check_table(const Cli& cli, const Model& model) {
+  Lines expected{"id,n"};
+  for (const auto& [row, n] : model) expected.push_back(fmt::format("{},{}", row, n));
+  for (const std::string path : {"--use-index=i", "--no-index"}) {
+    const Outcome outcome = cli.run({"query", "t", "--format=csv", path});
+    INFO(path << ' ' << outcome.err);
+    check_same_lines(split(outcome.out, '\n'), expected);
+  }
+  cli.ok({"verify", "t"});
+}
+
+}  // namespace
+
+TEST_CASE("an index built under writes is exact, and a killed master loses none of them") {
+  const TemporaryDirectory files;
+  TestCluster cluster(Coordinators::pair, /*workers=*/2);
+  const Cli cli = cluster.cli();
+  Model model;
+  std::string csv = "id,n\n";
+  for (int row = 0; row < loaded_rows; ++row)
+    csv += fmt::format("{},{}\n", row, model[row] = std::to_string(row % 100));
+  cli.ok({"load", "t", write_file(files / "t.csv", csv), "--key=id"});
+
+  WritingShell shell(cluster, model);
+  shell.feed_more(20);
+  const auto build = cli.start({"build", "t", "i=>cf:[n]", "--max-rows-per-second=5000"});
+  const auto is_building = [&] {
+    const Table table = cluster.client().table("t");
+    return table.indexes.contains("i") && table.indexes.at("i").state == IndexState::building;
+  };
+  wait_for("the build to start", [&] { return shell.feed() > 0 && is_building(); });
+  shell.feed_more(20);
+  REQUIRE(is_building());
+  const uint64_t term = cluster.term();
+
+  shell.feed();
+  cluster.kill_master();
+  shell.feed_more(20);
+  wait_for("the build to end", [&] { return shell.feed() > 0 && build->process().poll(); });
+  shell.feed_more(20);
+
+  CHECK(cluster.term() > term);
+  CHECK(build->wait().status == 0);
+  REQUIRE(shell.finish() == 0);
+  check_table(cli, model);
+  run_script(cli, "UPDATE INDEX i");
+  check_table(cli, model);
+}
+
+TEST_CASE("writes to an embedded directory survive its move into a cluster") {
+  const Sandbox embedded;
+  embedded.load_csv("t", "id,n\n1,10\n2,20\n", {"--key=id"});
+  embedded.ok({"build", "t", "i=>cf:[n]"});
+  run_script(embedded, "put 't', '3', 'cf:n', '30'; deleteall 't', '1'");
+  // This shell ends by an error, and so without its usual tidying up.
+  CHECK(try_script(embedded, "put 't', '4', 'cf:n', '40'; nonsense").status == 1);
+
+  const LocalEtcd etcd(find_etcd());
+  const Words place{"--store", embedded / "data/store", "--etcd", etcd.url()};
+  REQUIRE(Sidekey(Words{"recover"} + place).wait().status == 0);
+  Sidekey server(Words{"serve", "--listen", "127.0.0.1:0"} + place);
+  check_table(Cli({"--connect", listening_address(server)}), {{2, "20"}, {3, "30"}, {4, "40"}});
+}
+
+}  // namespace sidekey::test
