@@ -7,16 +7,17 @@
 
 namespace sidekey {
 
-std::map<std::string, Type> parse_types(const std::vector<std::string>& items) {
+std::map<std::string, Type> parse_types(std::string_view taker,
+                                        const std::vector<std::string>& items) {
   std::map<std::string, Type> types;
   for (const std::string& item : items) {
     const size_t sign = item.rfind('=');
     const auto type = sign == std::string::npos ? std::nullopt : parse_type(item.substr(sign + 1));
     if (!type)
       fail(ErrorKind::usage,
-           "expected COLUMN=TYPE, and {} is not that; the types are STRING, CHAR, BYTE, "
+           "{} takes COLUMN=TYPE, and {} is not that; the types are STRING, CHAR, BYTE, "
            "SHORT, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL(p,s), BOOLEAN, DATE and TIMESTAMP",
-           quote(item));
+           taker, quote(item));
     if (!types.emplace(item.substr(0, sign), *type).second)
       fail(ErrorKind::usage, "column {} is given a type twice", quote(item.substr(0, sign)));
   }

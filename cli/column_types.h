@@ -6,8 +6,9 @@
 
 namespace sidekey {
 
-// Each item is COLUMN=TYPE.
-std::map<std::string, Type> parse_types(const std::vector<std::string>& items);
+// Each item is COLUMN=TYPE. `taker` is the option or command that errors name.
+std::map<std::string, Type> parse_types(std::string_view taker,
+                                        const std::vector<std::string>& items);
 void print_column_types(const Arguments& arguments, const Table& table);
 
 }  // namespace sidekey

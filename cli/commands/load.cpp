@@ -33,7 +33,7 @@ LoadRequest parse_request(const Arguments& arguments) {
   LoadRequest request{
       .key = arguments.list("key"),
       .family = arguments.text("family"),
-      .types = parse_types(arguments.list("types")),
+      .types = parse_types("--types", arguments.list("types")),
       .null_texts = arguments.all("null"),
       .delimiter = arguments.text("delimiter"),
       .keep_last_duplicate = arguments.choice("on-duplicate", {"error", "last"}) == "last",

@@ -11,7 +11,7 @@ namespace {
 int retype(const Arguments& arguments) {
   const Arguments pairs{
       .options = {{"types", {arguments.operands.begin() + 1, arguments.operands.end()}}}};
-  const RetypeRequest request{.types = parse_types(pairs.list("types")),
+  const RetypeRequest request{.types = parse_types("retype", pairs.list("types")),
                               .binary = arguments.has("binary")};
   Session session(arguments, Intent::run_jobs);
   if (!run_job(session.client(), arguments, "retype", arguments.operands[0], encode(request)))

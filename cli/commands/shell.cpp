@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <iostream>
 #include <sstream>
 
@@ -10,6 +11,7 @@
 #include "cli/shell/line_editor.h"
 #include "cli/shell/sql.h"
 #include "cli/shell/statement_reader.h"
+#include "shared/base/text.h"
 
 namespace sidekey {
 namespace {
@@ -52,10 +54,20 @@ void run_prompt(Client& client, OutputFormat format) {
   client.while_waiting({});
 }
 
-void run_script(Client& client, const Arguments& arguments) {
-  std::ios::sync_with_stdio(false);
-  std::istringstream given(fmt::to_string(fmt::join(arguments.all("execute"), "\n")));
-  std::istream& script = arguments.has("execute") ? given : std::cin;
+// Null when statements come from stdin.
+std::unique_ptr<std::istream> open_script(const Arguments& arguments) {
+  if (arguments.has("execute")) {
+    if (!arguments.operands.empty()) fail(ErrorKind::usage, "give either -e or a script, not both");
+    return std::make_unique<std::istringstream>(
+        fmt::to_string(fmt::join(arguments.all("execute"), "\n")));
+  }
+  if (arguments.operands.empty()) return nullptr;
+  auto file = std::make_unique<std::ifstream>(arguments.operands[0], std::ios::binary);
+  if (!*file) refuse("cannot read the script {}", quote(arguments.operands[0]));
+  return file;
+}
+
+void run_script(Client& client, const Arguments& arguments, std::istream& script) {
   StatementReader statements(
       [&](bool /*continued*/) -> std::optional<std::string> {
         if (std::string line; std::getline(script, line)) return line;
@@ -74,11 +86,13 @@ void run_script(Client& client, const Arguments& arguments) {
 }
 
 int shell(const Arguments& arguments) {
+  std::ios::sync_with_stdio(false);
+  const auto script = open_script(arguments);
   Session session(arguments, Intent::create);
-  if (!arguments.has("execute") && ::isatty(STDIN_FILENO) == 1)
+  if (!script && !arguments.has("noninteractive") && ::isatty(STDIN_FILENO) == 1)
     run_prompt(session.client(), output_format(arguments));
   else
-    run_script(session.client(), arguments);
+    run_script(session.client(), arguments, script ? *script : std::cin);
   session.finish_upkeep();
   return 0;
 }
@@ -88,13 +102,18 @@ int shell(const Arguments& arguments) {
 Command shell_command() {
   return {
       .name = "shell",
-      .summary = "Run HBase shell commands and SQL, from -e, from stdin or at a prompt",
+      .operands = "[SCRIPT]",
+      .operands_max = 1,
+      .summary = "Run HBase shell commands and SQL, from -e, a file, stdin or a prompt",
       .example = R"(sidekey shell -e "create 't','cf'; put 't','r1','cf:a','1'; SELECT * FROM t")",
       .options = with_client_options({
           {.name = "execute",
            .value = "TEXT",
            .help = "Run these statements (short: -e)",
            .letter = 'e'},
+          {.name = "noninteractive",
+           .help = "Never prompt, as in HBase (short: -n)",
+           .letter = 'n'},
           {.name = "timing", .help = "Tell on stderr how long each statement took"},
       }),
       .run = shell};

@@ -21,7 +21,7 @@ std::optional<Phase> plan_fit_check(const Table& table, const Layer& layer, cons
   return phase;
 }
 
-void run_fit_check(const Assignment& assignment, TaskContext& context) {
+TaskResult run_fit_check(const Assignment& assignment, TaskContext& context) {
   const auto check = decode<FitCheck>(assignment.phase_params);
   Selection selection;
   for (const IndexDef& index : check.indexes) select_index_cells(index, selection);
@@ -37,6 +37,7 @@ void run_fit_check(const Assignment& assignment, TaskContext& context) {
         for (EntryEncoder& encoder : encoders) encoder.encode(batch, rows);
         return true;
       });
+  return {.rows = layer.files[0].rows};
 }
 
 }  // namespace sidekey

@@ -14,6 +14,6 @@ struct FitCheck {
 // Nothing if no kept-up index of `table` could refuse a row, or if `last` has checked the same
 // ones.
 std::optional<Phase> plan_fit_check(const Table& table, const Layer& layer, const Phase& last);
-void run_fit_check(const Assignment& assignment, TaskContext& context);
+TaskResult run_fit_check(const Assignment& assignment, TaskContext& context);
 
 }  // namespace sidekey

@@ -137,10 +137,7 @@ class LoadKind final : public JobKind {
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
-    if (assignment.phase > write_phase) {
-      run_fit_check(assignment, context);
-      return {.rows = decode<DataFile>(assignment.task_params).rows};
-    }
+    if (assignment.phase > write_phase) return run_fit_check(assignment, context);
     const LoadRequest request = decode<LoadSpec>(assignment.spec).request;
     if (assignment.phase == inspect_phase)
       return {.summary = encode(

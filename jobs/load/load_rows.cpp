@@ -147,11 +147,11 @@ TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Sh
       write_waiting();
     else if (!request.keep_last_duplicate)
       refuse(
-          "the row key {} is repeated, in {} and {}; add a column to --key, or keep the later row "
-          "with --on-duplicate last",
+          "the row key {} is repeated, in {} and {}; {}keep the later row with --on-duplicate last",
           quote(format_row_key(plan.schema.key, row_key)),
           describe_numbered_row(request, plan, number),
-          describe_numbered_row(request, plan, next_number));
+          describe_numbered_row(request, plan, next_number),
+          as_in_hbase ? "" : "add a column to --key, or ");
     row_key = next_key;
     value = entries.value();
     number = next_number;

@@ -4,6 +4,7 @@
 
 #include "jobs/build/new_generation.h"
 #include "jobs/compact/rewrite.h"
+#include "jobs/load/fit_check.h"
 #include "jobs/retype/retype.capnp.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire_bridge.h"
@@ -14,6 +15,9 @@ namespace sidekey {
 SIDEKEY_WIRE_TYPE(RetypeRequest)
 
 namespace {
+
+// Split and merge. Any phase after them checks that the new cells fit the indexes.
+constexpr uint32_t rewrite_phases = 2;
 
 class RetypeKind final : public JobKind {
  public:
@@ -44,8 +48,10 @@ class RetypeKind final : public JobKind {
     for (ColumnDef& column : rewrite.schema.columns)
       if (const auto type = rewrite.new_types.find(column.name); type != rewrite.new_types.end())
         column.type = type->second;
-    return Publication{.edits = {new_generation(planning, job.table, rewrite.schema,
-                                                rewritten_layer(job, rewrite))}};
+    const Layer layer = rewritten_layer(job, rewrite);
+    PutTable put = new_generation(planning, job.table, rewrite.schema, layer);
+    if (auto check = plan_fit_check(put.table, layer, job.phases.back())) return std::move(*check);
+    return Publication{.edits = {std::move(put)}};
   }
 
   // Newer layers would hold cells of the old types.
@@ -56,7 +62,8 @@ class RetypeKind final : public JobKind {
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
-    return run_rewrite_task(assignment, context);
+    return assignment.phase < rewrite_phases ? run_rewrite_task(assignment, context)
+                                             : run_fit_check(assignment, context);
   }
 };
 

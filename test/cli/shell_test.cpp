@@ -136,10 +136,12 @@ TEST_CASE("a script stops at its first error, and names the line") {
                                         "put 't', 'before', 'f:a', '1'\r\n"
                                         "put 't', 'bad', 'g:a', '1'\r\n"
                                         "put 't', 'after', 'f:a', '1'\r\n");
-  check_failure(run_program({"sh", "-c", R"("$0" shell --data "$1" < "$2")", binary_path(),
+  check_failure(run_program({"sh", "-c", R"("$0" shell -n --data "$1" < "$2")", binary_path(),
                              sandbox / "data", script}),
                 1, {"line 6", "no family 'g'"});
   CHECK(scanned_rows(sandbox, "scan 't'") == Lines{"before"});
+  check_failure(sandbox.run({"shell", script}), 1, {"line 1", "already exists"});
+  check_failure(sandbox.run({"shell", sandbox / "absent"}), 1, {"cannot read", "absent"});
 }
 
 TEST_CASE("a bad statement is refused with a mark under the place") {

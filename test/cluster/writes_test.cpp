@@ -127,6 +127,19 @@ TEST_CASE("an index built under writes is exact, and a killed master loses none 
   check_table(cli, model);
 }
 
+TEST_CASE("a write during a retype stands, and the retype is cancelled") {
+  const TestCluster cluster(Coordinators::one, /*workers=*/0);
+  const Cli cli = cluster.cli();
+  run_script(cli, "create 't', 'f'; put 't', 'a', 'f:n', '1'");
+  // With no worker yet, the job cannot end before the write.
+  const std::string job = split(cli.run({"retype", "t", "n=LONG", "--detach"}).out, '\n').at(0);
+  run_script(cli, "put 't', 'b', 'f:n', 'text'");
+  const auto worker = cli.start({"worker"});
+
+  check_failure(cli.run({"job", "wait", job}), 1, {"written to meanwhile"});
+  CHECK(script_output(cli, "SELECT n FROM t") == Lines{"n", "1", "text"});
+}
+
 TEST_CASE("writes to an embedded directory survive its move into a cluster") {
   const Sandbox embedded;
   embedded.load_csv("t", "id,n\n1,10\n2,20\n", {"--key=id"});

@@ -143,4 +143,15 @@ TEST_CASE("retype converts every column or none, and an index follows the new ty
   sandbox.ok({"verify", "t"});
 }
 
+TEST_CASE("retype refuses cells that would no longer fit a kept-up index") {
+  const Sandbox sandbox;
+  run_script(sandbox, "create 't','f'; put 't','r','f:n','12'");
+  sandbox.ok({"build", "t", "i=>f:[n->BYTE]"});
+  const std::string before = sandbox.state();
+  check_failure(sandbox.run({"retype", "t", "n=SHORT", "--binary"}), 1, {"'12594'", "no BYTE"});
+  CHECK(sandbox.state() == before);
+  sandbox.ok({"retype", "t", "n=SHORT"});
+  sandbox.check_exact({"t", "--where=n = 12"}, "i", {"r,12"});
+}
+
 }  // namespace sidekey::test
