@@ -31,6 +31,7 @@ Record parse_record(const std::string& text) {
       {"redo", RedoTask{.task = {.job = 1}}},
       {"cancel", EndJob{.job = number, .state = JobState::cancelled}},
       {"publish", EndJob{.job = number, .edits = {PutTable{.table = table}}}},
+      {"write", CommitWrites{.put = {.table = "t"}, .sequences = {{std::to_string(number), 1}}}},
   };
   return records.at(word);
 }
@@ -79,6 +80,8 @@ TEST_CASE("apply accepts only records that follow, and a stale one changes nothi
       {"grant 1", "redo", stale},
       {"grant 1; commit 1; cancel 1", "publish 1", stale},
       {"grant 1; commit 1; publish 1", "cancel 1", stale},
+      {"", "write 1", stale},
+      {"publish 1", "write 1", accepted},
   }));
   CAPTURE(history, record);
   State state = replay(history);
@@ -106,6 +109,27 @@ TEST_CASE("the job that ended first is forgotten first") {
   CHECK(state.forgotten_job == 2);
   CHECK(state.jobs.contains(1));
   CHECK(state.jobs.size() == ended_jobs_kept);
+}
+
+TEST_CASE("jobs that the master started do not push a user's job out") {
+  State state = replay("cancel 1");
+  for (JobId id = 2; id <= 2 * ended_jobs_kept; ++id) {
+    REQUIRE(apply(state, StartJob{.job = {.id = id, .upkeep = true}}, 2000) == Verdict::accepted);
+    REQUIRE(apply(state, EndJob{.job = id}, 2000) == Verdict::accepted);
+  }
+  CHECK(state.jobs.contains(1));
+  CHECK(state.jobs.size() == 1 + ended_upkeep_jobs_kept);
+  CHECK(state.forgotten_job == 0);
+}
+
+TEST_CASE("the writer that has been silent longest is forgotten first") {
+  State state = replay("publish 1; write 0; write 1; write 0");
+  const uint64_t revision = state.writers.at("1").revision;
+  for (size_t writer = 2; writer <= writers_kept; ++writer)
+    REQUIRE(apply(state, parse_record(fmt::format("write {}", writer)), 2000) == Verdict::accepted);
+  CHECK(state.writers.size() == writers_kept);
+  CHECK(state.writers.contains("0"));
+  CHECK(state.forgotten_write == revision);
 }
 
 TEST_CASE("a file is dead only once its writer has ended and nothing refers to it") {
