@@ -1,6 +1,7 @@
 #include "coordinator/master/dispatcher.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "shared/base/log.h"
 
@@ -148,11 +149,11 @@ void Dispatcher::grant_to(const std::string& worker, WorkerView& view, TaskRef t
 void Dispatcher::grant(Millis now) {
   fill_slots(now);
   // Writers wait for compaction, so it must never wait for a slot behind a slow build.
-  for (auto worker = roster_.workers().begin(); worker != roster_.workers().end(); ++worker) {
+  for (const std::string& worker : std::views::keys(roster_.workers())) {
     const auto task = scheduler_.next_task(state_, now, /*upkeep_only=*/true);
     if (!task) return;
-    if (WorkerView* view = with_room(worker->first, now, upkeep_slots))
-      grant_to(worker->first, *view, *task, now);
+    if (WorkerView* view = with_room(worker, now, upkeep_slots))
+      grant_to(worker, *view, *task, now);
   }
 }
 
