@@ -148,11 +148,14 @@ TEST_CASE("a deposed master gives no reader a stale answer") {
   Client& reader = scene.add_client();
   scene.live.read(reader, {});
   const uint64_t term = scene.auditor.state().epoch.term;
-  // The reader sleeps through the change, and so asks the old master.
+  // The reader sleeps through the change, and so asks the old master, who cannot hear of it.
+  scene.master()->cut_from_log_until = scene.world.now() + Millis(8000);
   scene.world.pause(reader.host().process(), Millis(4000));
   scene.world.pause(*scene.master(), Millis(3900));
-  scene.live.write(scene.client, LiveScene::put_of("a", "9"));
+  // A write that reached the old master would stall it, and so hide a missing check of its lead.
+  scene.world.sleep(past_the_lease);
   REQUIRE(scene.auditor.state().epoch.term == term + 1);
+  scene.live.write(scene.client, LiveScene::put_of("a", "9"));
   CHECK(scene.live.read(reader, {}).rows.at(0).at(1) == "9");
 }
 
