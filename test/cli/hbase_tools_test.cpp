@@ -49,8 +49,7 @@ TEST_CASE("the HBase indexer's documented commands work as typed") {
   const Words add{
       indexer,
       "-Dtablename.to.index=table",
-      "-Dindexspecs.to.add=idx1=>cf1:[c1->string],[c2]#idx2=>cf2:[c1->string],[c2]#idx3=>cf1:[c1];"
-      "cf2:[c1]",
+      R"(-Dindexspecs.to.add=idx1=>cf1:[c1->string],[c2]#idx2=>cf2:[c1->string],[c2]#idx3=>cf1:[c1];cf2:[c1])",
       "-Dindexspecs.covered.family.to.add=idx2=>cf1",
       "-Dindexspecs.covered.to.add=idx1=>cf1:[c3],[c4]",
       "-Dindexspecs.coveredallcolumn.to.add=idx3=>true",

@@ -18,10 +18,9 @@ inline Lines script_output(const Cli& cli, const std::string& script) {
   REQUIRE(outcome.status == 0);
   std::string out;
   for (const char c : outcome.out) {
-    if (out.ends_with("timestamp=") && c >= '1' && c <= '9')
-      out += 'T';
-    else if (!(out.ends_with("timestamp=T") && c != ',') && !(out.ends_with(' ') && c == ' '))
-      out += c;
+    const bool digit = c >= '0' && c <= '9';
+    if ((digit && out.ends_with("timestamp=T")) || (c == ' ' && out.ends_with(' '))) continue;
+    out += digit && c != '0' && out.ends_with("timestamp=") ? 'T' : c;
   }
   return split(out, '\n');
 }

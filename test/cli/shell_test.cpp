@@ -225,7 +225,7 @@ TEST_CASE("dropping a table drops its indexes and frees its files") {
     CHECK(script_output(sandbox, "enable 'users'; count 'users'") == Lines{"4 row(s)"});
 
     run_script(sandbox, drop);
-    CHECK(sandbox.store_files() == Lines{});
+    CHECK(sandbox.store_files().empty());
     CHECK(script_output(sandbox, "DROP TABLE IF EXISTS users; list") == Lines{"TABLE", "0 row(s)"});
   }
 }

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <catch2/generators/catch_generators.hpp>
+#include <csignal>
 #include <map>
 
 #include "cli/client.h"
@@ -19,13 +21,13 @@ using Model = std::map<int, std::string>;  // Each row's `n`.
 // A shell that is fed puts and deletes through a pipe, so that it always has some to do.
 class WritingShell {
  public:
-  WritingShell(const TestCluster& cluster, Model& model) : model_(model) {
+  WritingShell(const Words& place, Model& model) : model_(model) {
     const std::string pipe = directory_ / "pipe";
     REQUIRE(::mkfifo(pipe.c_str(), 0600) == 0);
     pipe_ = ::open(pipe.c_str(), O_RDWR);
     shell_ = std::make_unique<Process>(
-        Words{"/bin/sh", "-c", R"(exec "$0" shell --timing --connect "$1" < "$2")", binary_path(),
-              cluster.addresses(), pipe},
+        Words{"/bin/sh", "-c", R"(exec "$0" shell --timing "$1" "$2" < "$3")", binary_path(),
+              place.at(0), place.at(1), pipe},
         directory_ / "out", directory_ / "err");
   }
   WritingShell(const WritingShell&) = delete;
@@ -35,15 +37,12 @@ class WritingShell {
   // Returns how many writes have been acknowledged.
   int feed() {
     constexpr int backlog = 100;
-    const Lines said = split(messages(), '\n');
-    if (shell_->poll()) FAIL("the shell ended: " << messages());
-    const auto acknowledged = static_cast<int>(
-        std::ranges::count_if(said, [](const auto& line) { return line.starts_with("Took"); }));
-    for (; sent_ < acknowledged + backlog; ++sent_) {
+    const int done = acknowledged();
+    for (; sent_ < done + backlog; ++sent_) {
       const std::string line = next_statement();
       if (::write(pipe_, line.data(), line.size()) != std::ssize(line)) FAIL("the pipe is broken");
     }
-    return acknowledged;
+    return done;
   }
 
   void feed_more(int writes) {
@@ -51,6 +50,13 @@ class WritingShell {
     wait_for("writes to be acknowledged", [&] { return feed() >= goal; });
   }
 
+  void kill_when_idle() {
+    wait_for("every write to be acknowledged", [&] { return acknowledged() == sent_; });
+    shell_->signal(SIGKILL);
+    shell_->wait();
+  }
+
+  // REQUIRES: a write was acknowledged, so the shell has opened the pipe.
   int finish() {
     ::close(std::exchange(pipe_, -1));
     wait_for("the shell to exit", [&] { return shell_->poll().has_value(); });
@@ -60,6 +66,12 @@ class WritingShell {
   [[nodiscard]] std::string messages() const { return read_file(directory_ / "err"); }
 
  private:
+  int acknowledged() {
+    if (shell_->poll()) FAIL("the shell ended: " << messages());
+    return static_cast<int>(std::ranges::count_if(
+        split(messages(), '\n'), [](const auto& line) { return line.starts_with("Took"); }));
+  }
+
   // No row is written twice, so a later write cannot hide the loss of an earlier one.
   std::string next_statement() {
     const auto row = static_cast<int>(int64_t{sent_} * 7919 % (2 * loaded_rows));
@@ -101,7 +113,7 @@ TEST_CASE("an index built under writes is exact, and a killed master loses none 
     csv += fmt::format("{},{}\n", row, model[row] = std::to_string(row % 100));
   cli.ok({"load", "t", write_file(files / "t.csv", csv), "--key=id"});
 
-  WritingShell shell(cluster, model);
+  WritingShell shell({"--connect", cluster.addresses()}, model);
   shell.feed_more(20);
   const auto build = cli.start({"build", "t", "i=>cf:[n]", "--max-rows-per-second=5000"});
   const auto is_building = [&] {
@@ -141,18 +153,26 @@ TEST_CASE("a write during a retype stands, and the retype is cancelled") {
 }
 
 TEST_CASE("writes to an embedded directory survive its move into a cluster") {
+  const bool killed = GENERATE(false, true);
+  CAPTURE(killed);
   const Sandbox embedded;
   embedded.load_csv("t", "id,n\n1,10\n2,20\n", {"--key=id"});
   embedded.ok({"build", "t", "i=>cf:[n]"});
-  run_script(embedded, "put 't', '3', 'cf:n', '30'; deleteall 't', '1'");
-  // This shell ends by an error, and so without its usual tidying up.
-  CHECK(try_script(embedded, "put 't', '4', 'cf:n', '40'; nonsense").status == 1);
+  Model model{{1, "10"}, {2, "20"}};
+  WritingShell shell({"--data", embedded / "data"}, model);
+  shell.feed_more(20);
+  if (killed) {
+    shell.kill_when_idle();
+    embedded.ok({"tables"});
+  } else {
+    REQUIRE(shell.finish() == 0);
+  }
 
   const LocalEtcd etcd(find_etcd());
   const Words place{"--store", embedded / "data/store", "--etcd", etcd.url()};
   REQUIRE(Sidekey(Words{"recover"} + place).wait().status == 0);
   Sidekey server(Words{"serve", "--listen", "127.0.0.1:0"} + place);
-  check_table(Cli({"--connect", listening_address(server)}), {{2, "20"}, {3, "30"}, {4, "40"}});
+  check_table(Cli({"--connect", listening_address(server)}), model);
 }
 
 }  // namespace sidekey::test
