@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shared/base/text.h"
 #include "shared/model/cell_codec.h"
 #include "shared/model/key_codec.h"
 #include "shared/model/limits.h"
@@ -38,6 +39,7 @@ void PageWriter::add(const Batch& batch, Rows rows) {
 void PageWriter::write_row(const Batch& batch, uint32_t row) {
   const bool timed = shape_ == ResultShape::cells;
   std::string& out = page_.rows;
+  const size_t start = out.size();
   append_sized(out, batch.keys.text(row));
   for (const auto& [in_output, in_batch] : positions_) {
     const Column& column = batch.columns[in_batch];
@@ -56,6 +58,10 @@ void PageWriter::write_row(const Batch& batch, uint32_t row) {
     append_varint(out, time_ms);
   }
   append_varint(out, 0);
+  // No message could carry it.
+  if (out.size() - start > read_row_bytes_max)
+    refuse("a row's cells are larger than {} together; ask for fewer columns",
+           format_bytes(read_row_bytes_max));
 }
 
 bool for_each_row(const Schema& result, std::string_view rows, const RowVisitor& visit) {

@@ -72,6 +72,9 @@ std::span<const Entry> EntryEncoder::encode(const Batch& batch, Rows rows) {
       collect_named_cells(batch, row);
       out = put_bytes(out, named_);
     }
+    if (std::cmp_greater(out - value, read_row_bytes_max)) [[unlikely]]
+      refuse_row(batch.keys.text(row),
+                 "its covered cells are larger than " + format_bytes(read_row_bytes_max));
     *entry++ = {.key = {key, value}, .value = {value, out}, .columns_size = columns_size};
   }
   return entries_;
@@ -131,12 +134,15 @@ void EntryEncoder::collect_named_cells(const Batch& batch, uint32_t row) {
 
 void EntryEncoder::refuse_cell(const KeyColumn& key, Cell cell, std::string_view row_key,
                                std::string_view problem) const {
-  throw Error(
-      ErrorKind::invalid,
-      fmt::format("row {} does not fit index {}: column {} holds {}, {}",
-                  quote(format_row_key(row_key_, row_key)), quote(index_.name),
-                  quote(key.column.name), quote(format_cell(key.column.type, cell)), problem),
-      index_.name);
+  refuse_row(row_key, fmt::format("column {} holds {}, {}", quote(key.column.name),
+                                  quote(format_cell(key.column.type, cell)), problem));
+}
+
+void EntryEncoder::refuse_row(std::string_view row_key, std::string_view problem) const {
+  throw Error(ErrorKind::invalid,
+              fmt::format("row {} does not fit index {}: {}",
+                          quote(format_row_key(row_key_, row_key)), quote(index_.name), problem),
+              index_.name);
 }
 
 }  // namespace sidekey

@@ -39,6 +39,7 @@ class EntryEncoder {
   void collect_named_cells(const Batch& batch, uint32_t row);
   [[noreturn]] void refuse_cell(const KeyColumn& key, Cell cell, std::string_view row_key,
                                 std::string_view problem) const;
+  [[noreturn]] void refuse_row(std::string_view row_key, std::string_view problem) const;
 
   const IndexDef& index_;
   const Selection& scanned_;

@@ -12,7 +12,7 @@ namespace {
 // A larger sort falls out of the processor's caches and gains nothing.
 constexpr size_t useful_memory_max = 256 * mebibyte;
 // One entry is always taken, however small the budget. Untouched pages cost nothing.
-constexpr size_t largest_entry_room = (2 * row_bytes_max) + (columns_max * name_bytes_max);
+constexpr size_t largest_entry_room = read_row_bytes_max + mebibyte;
 constexpr size_t samples_per_task = 64;
 constexpr size_t sample_bytes_max = 512;
 // What an entry costs to merge and write, beside its bytes.

@@ -19,7 +19,7 @@ class Sorter {
   ~Sorter();
 
   // REQUIRES: no head is a proper prefix of another; for one head, tails arrive in order; the key
-  // and value are within the limits of a row.
+  // is within its limit, and the value within read_row_bytes_max.
   void add(std::string_view key, size_t head_size, std::string_view value) {
     const size_t size = sizeof(Header) + key.size() + value.size();
     if (used_ + size + (count_ * sorting_bytes_each) > memory_bytes_ && count_ > 0) write_run();

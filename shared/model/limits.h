@@ -12,6 +12,8 @@ constexpr size_t name_bytes_max = 1024;
 constexpr size_t row_key_bytes_max = 4 * kibibyte;
 constexpr size_t index_key_bytes_max = 8 * kibibyte;  // The indexed columns, without the row key.
 constexpr size_t row_bytes_max = 32 * mebibyte;
+// Puts can add up to a larger row than one load or write may bring.
+constexpr size_t read_row_bytes_max = 3 * row_bytes_max;
 constexpr size_t write_bytes_max = 32 * mebibyte;
 constexpr size_t families_max = 60;  // Each has a bit in a row's marks.
 constexpr size_t ttl_seconds_max = 0x7FFFFFFF;
