@@ -74,19 +74,30 @@ Reply Client::await_reply(uint64_t request) {
   return reply;
 }
 
-void Client::write(Write write) {
+// The master refuses a request that is stamped from too far back, and an idle client hears nothing.
+const Welcome& Client::recent_welcome() {
+  constexpr Millis age_max{2000};
+  // The answer to the greeting comes before the answer to the call.
+  if (const auto heard = link_.last_heard(); heard && clock_.now() - *heard > age_max) {
+    link_.tick();
+    call<ProcessList>(ListProcesses());
+  }
   wait_until([&] { return link_.master() != nullptr; });
+  return link_.master()->welcome;
+}
+
+void Client::write(Write write) {
+  write.known_revision = recent_welcome().revision;
   if (writer_.empty()) writer_ = random_id();
   write.writer = writer_;
   write.sequence = last_request_ + 1;
-  write.known_revision = link_.master()->welcome.revision;
+
   call<Written>(std::move(write));
 }
 
 JobStatus Client::submit(Submit submit) {
-  wait_until([&] { return link_.master() != nullptr; });
   submit.request_id = random_id();
-  submit.first_possible_job = link_.master()->welcome.next_job;
+  submit.first_possible_job = recent_welcome().next_job;
   return call<JobStatus>(std::move(submit));
 }
 

@@ -49,6 +49,7 @@ class Client final : private Actor {
   void tick() override;
 
   Reply await_reply(uint64_t request);
+  const Welcome& recent_welcome();
   void wait_until(const std::function<bool()>& done);
 
   std::vector<std::string> addresses_;

@@ -77,7 +77,8 @@ Selection selection_for(const Table& table, const std::vector<ColumnDef>& output
 
 KeyRange row_range(const Predicate& predicate) {
   const ValueSet keys = combine_leaves(predicate, [](const Predicate& leaf) {
-    return leaf.column == row_key_column && leaf.kind == Predicate::Kind::compare
+    return leaf.column == row_key_column && leaf.kind == Predicate::Kind::compare &&
+                   !leaf.literal.number
                ? accepted_values(leaf)
                : ValueSet::everything();
   });

@@ -76,7 +76,7 @@ class WhereParser final : public ConditionParser {
   Predicate compare(const ColumnDef& column, Comparison comparison) {
     const size_t place = in_.position();
     Literal value = literal();
-    if (column == row_key_column) {
+    if (column == row_key_column && (!value.number || !has_text_key(table_.schema))) {
       Predicate on_key;
       in_.blame(place, [&] {
         on_key = compare_row_key(table_.schema, comparison, value.text, /*prefix=*/false);

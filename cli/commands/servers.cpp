@@ -5,6 +5,7 @@
 #include "cli/node.h"
 #include "cli/row_printer.h"
 #include "coordinator/log/recovery.h"
+#include "coordinator/log/rocks_log.h"
 #include "shared/base/log.h"
 
 namespace sidekey {
@@ -81,6 +82,10 @@ int work(const Arguments& arguments) {
 
 int recover_cluster(const Arguments& arguments) {
   const auto store = open_store(arguments);
+  // A data directory has its log beside its store.
+  if (const auto old_log = std::filesystem::path(store->uri()).parent_path() / "log";
+      arguments.has("etcd") && std::filesystem::exists(old_log / "CURRENT"))
+    save_last_writes(*store, *open_rocks_log(old_log));
   const auto [state, files_set_aside] = recover(*store, *open_log(arguments));
   const auto running = std::ranges::count(state.jobs, JobState::running,
                                           [](const auto& each) { return each.second.state; });

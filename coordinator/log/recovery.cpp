@@ -2,6 +2,7 @@
 
 #include "coordinator/core/apply.h"
 #include "coordinator/core/liveness.h"
+#include "coordinator/log/journal.h"
 #include "coordinator/log/snapshot.h"
 #include "shared/store/file_name.h"
 #include "shared/store/identity.h"
@@ -56,6 +57,15 @@ Recovery recover(Store& store, Log& log) {
   if (log.claim_identity(text) != text)
     refuse("{} was taken by another cluster during the recovery", log.description());
   return recovery;
+}
+
+void save_last_writes(Store& store, Log& old_log) {
+  const auto identity = read_identity(store);
+  if (!identity || old_log.identity() != format_identity(*identity)) return;
+  const SystemClock clock;
+  Journal journal(old_log, store, clock, identity->cluster);
+  journal.catch_up();
+  journal.checkpoint();
 }
 
 }  // namespace sidekey

@@ -18,4 +18,8 @@ struct Recovery {
 // set_aside_folder. If it is interrupted, run it again.
 Recovery recover(Store& store, Log& log);
 
+// Brings the store's snapshot up to date with `old_log`, if that is still the store's own. Its last
+// writes are then recovered too, even though its process was killed before it could save them.
+void save_last_writes(Store& store, Log& old_log);
+
 }  // namespace sidekey

@@ -49,6 +49,8 @@ class LoadPlanner {
   // What the table calls a file's column.
   [[nodiscard]] std::string full_name(const std::string& name) const {
     if (is_hbase()) return name.contains(':') ? name : name + ":";
+    for (const ColumnDef& key : schema_.key)
+      if (key != row_key_column && qualifier_of(key.name) == name) return key.name;
     if (!family_.empty()) return family_ + ":" + name;
     if (name.contains(':') &&
         std::ranges::contains(schema_.families, family_of(name), &Family::name))

@@ -43,7 +43,8 @@ class UpdateKind final : public SegmentJobKind {
       if (!is_built(index) ||
           (job != planning.jobs.end() && job->second.state == JobState::running))
         continue;
-      if (view.after(index.data.version()).stored_rows() >= changed_rows_max ||
+      const uint64_t changed_max = index.data.segments.empty() ? 1 : changed_rows_max;
+      if (view.after(index.data.version()).stored_rows() >= changed_max ||
           is_worn(view, index.data))
         request.names.push_back(name);
     }

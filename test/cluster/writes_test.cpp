@@ -163,7 +163,6 @@ TEST_CASE("writes to an embedded directory survive its move into a cluster") {
   shell.feed_more(20);
   if (killed) {
     shell.kill_when_idle();
-    embedded.ok({"tables"});
   } else {
     REQUIRE(shell.finish() == 0);
   }

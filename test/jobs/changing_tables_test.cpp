@@ -154,4 +154,47 @@ TEST_CASE("retype refuses cells that would no longer fit a kept-up index") {
   sandbox.check_exact({"t", "--where=n = 12"}, "i", {"r,12"});
 }
 
+TEST_CASE("a loaded table gains a second family, and an index spans both") {
+  const Sandbox sandbox;
+  sandbox.load_csv("t", "id,a\n1,x\n2,x\n3,y\n", {"--key=id"});
+  REQUIRE(try_load(sandbox, "b,id\n7,1\n8,2\n7,4\n", {"--family=g"}).status == 0);
+  CHECK(contents(sandbox, "t") == Lines{"cf:id,cf:a,g:b", "1,x,7", "2,x,8", "3,y,", "4,,7"});
+  sandbox.ok({"build", "t", "i=>cf:[a];g:[b]"});
+  sandbox.check_exact({"t", "--where", "a = 'x' AND b = 7"}, "i", {"1,x,7"});
+}
+
+TEST_CASE("an index is rebuilt by itself after its table is replaced") {
+  const Sandbox sandbox;
+  sandbox.load_csv("t", "id,a\n1,x\n", {"--key=id"});
+  sandbox.ok({"build", "t", "i=>cf:[a]"});
+  REQUIRE(try_load(sandbox, "id,a\n2,y\n3,z\n", {"--replace"}).status == 0);
+  CHECK(sandbox.shown("t", "entries") == Lines{"2"});
+}
+
+TEST_CASE("a scan that threads share merges overlapping layers, each row once") {
+  const Sandbox sandbox;
+  constexpr int rows = 350'000;
+  std::string first = "id,n\n";
+  std::string second = "id,n\n";
+  Lines expected;
+  for (int id = 0; id < rows + 1000; ++id) {
+    const bool changed = id % 7 == 0 || id >= rows;
+    if (id < rows) first += fmt::format("{},{}\n", id, id % 100);
+    if (changed) second += fmt::format("{},{}\n", id, id % 50);
+    if (id % (changed ? 50 : 100) == 3) expected.push_back(fmt::format("{},3", id));
+  }
+  sandbox.load_csv("t", first, {"--key=id"});
+  sandbox.ok({"build", "t", "i=>cf:[n]"});
+  REQUIRE(try_load(sandbox, second, {}).status == 0);
+  REQUIRE(sandbox.rows({"tables"}).at(0).at("layers") == 2);
+  sandbox.check_exact({"t", "--where", "n = 3"}, "i", expected);
+  CHECK(script_output(sandbox, "SELECT count(*) FROM t") == Lines{"count", "351000"});
+}
+
+TEST_CASE("a text row key compares with a number as any other text does") {
+  const Sandbox sandbox;
+  sandbox.load_csv("t", "id\n9\n010\n100\nx\n", {"--key=id"});
+  CHECK(script_output(sandbox, "SELECT id FROM t WHERE _row <= 10") == Lines{"id", "010", "9"});
+}
+
 }  // namespace sidekey::test
