@@ -94,6 +94,7 @@ class _Measurement:
         )
 
     def single_puts(self, before: tuple[float, float]) -> None:
+        self.lookups_again("after the batches", before)
         layers, files = self._server.layers_and_files()
         seconds = self._server.seconds_each(self._statements.single_puts(_SINGLE_PUTS, seed=4))
         self._server.finish_jobs()
