@@ -156,10 +156,13 @@ void Journal::checkpoint() {
   bytes_since_snapshot_ = 0;
   unsaved_ = Unsaved::progress;
   log_.trim(slot_);
-  remove_old_snapshots();
+  remove_superseded(store_, {.incarnation = identity_.incarnation, .slot = slot_});
 }
 
 void Journal::remove_old_snapshots() {
+  // A deposed master's last snapshot may land late, and be newer than the one that this knows.
+  if (const auto newest = newest_snapshot(store_); newest && newest->slot > snapshot_slot_)
+    checkpoint();
   remove_superseded(store_, {.incarnation = identity_.incarnation, .slot = snapshot_slot_});
 }
 

@@ -30,7 +30,8 @@ TEST_CASE("load, query and export over --connect give what they give embedded") 
   }
 
   CHECK((remote.run({"query", "notes", "--format", "csv"}).out == csv));
-  const Words query{"query", "notes", "--where", "tag = 3", "--format", "csv", "--stats"};
+  const Words query{"query",        "notes",  "--where", "tag = 3", "--use-index=by_tag",
+                    "--format=csv", "--stats"};
   const Outcome found = remote.run(query);
   CHECK(std::ranges::count(found.out, '\n') == 1 + 4286);
   CHECK((found.out == embedded.run(query).out));
