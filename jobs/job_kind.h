@@ -75,6 +75,8 @@ class JobKind {
                                                        const Planning& /*planning*/) const {
     return std::nullopt;
   }
+  // Whether finishing it changes what queries return.
+  [[nodiscard]] virtual bool changes_rows() const { return false; }
   // Pins what the job will work on, or refuses the request.
   [[nodiscard]] virtual Admission admit(const Planning& planning, JobId job,
                                         const Submit& submit) const = 0;

@@ -48,14 +48,18 @@ TextMatch::TextMatch(const Predicate& leaf) : wanted_(leaf.kind == Predicate::Ki
   options.set_literal(leaf.pattern == Pattern::substring);
   options.set_case_sensitive(leaf.pattern != Pattern::substring);
   options.set_dot_nl(true);  // As in HBase.
-  if (!is_utf8(leaf.literal.text)) options.set_encoding(RE2::Options::EncodingLatin1);
-  expression_ = std::make_shared<RE2>(leaf.literal.text, options);
-  if (!expression_->ok())
-    refuse("this is not a regular expression of RE2: {}", printable(expression_->error()));
+  if (is_utf8(leaf.literal.text)) on_text_ = std::make_shared<RE2>(leaf.literal.text, options);
+  options.set_encoding(RE2::Options::EncodingLatin1);
+  on_bytes_ = std::make_shared<RE2>(leaf.literal.text, options);
+  if (!on_text_) on_text_ = on_bytes_;
+  if (!on_text_->ok())
+    refuse("this is not a regular expression of RE2: {}", printable(on_text_->error()));
+  if (!on_bytes_->ok()) on_bytes_ = on_text_;
 }
 
 bool TextMatch::holds_for(std::string_view text) const {
-  return (expression_ ? RE2::PartialMatch(text, *expression_) : like(text, like_)) == wanted_;
+  if (!on_text_) return like(text, like_) == wanted_;
+  return RE2::PartialMatch(text, is_utf8(text) ? *on_text_ : *on_bytes_) == wanted_;
 }
 
 }  // namespace sidekey

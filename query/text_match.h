@@ -24,7 +24,8 @@ class TextMatch {
  private:
   bool wanted_;
   std::string like_;
-  std::shared_ptr<const re2::RE2> expression_;
+  std::shared_ptr<const re2::RE2> on_text_;
+  std::shared_ptr<const re2::RE2> on_bytes_;  // For cells that are not UTF-8.
 };
 
 }  // namespace sidekey

@@ -1,5 +1,10 @@
 #include "cli/shell/ruby_value.h"
 
+#include <fmt/format.h>
+
+#include <boost/locale/utf.hpp>
+#include <charconv>
+
 #include "shared/model/hbase_bytes.h"
 
 namespace sidekey {
@@ -9,23 +14,51 @@ using Kind = RubyValue::Kind;
 
 constexpr size_t depth_max = 16;
 
+// Takes up to `count_max` digits from the front of `rest`.
+std::optional<uint32_t> take_code(std::string_view& rest, size_t count_max, int base) {
+  const std::string_view digits = rest.substr(0, count_max);
+  uint32_t code = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), code, base);
+  rest.remove_prefix(end - digits.begin());
+  return error == std::errc() ? std::optional(code) : std::nullopt;
+}
+
+// Takes what follows a backslash in double quotes, and gives it with bytes as \xHH. What Ruby and
+// a regular expression would read differently, such as \d and \s, stays as it is.
+std::string take_escape(std::string_view& rest) {
+  constexpr std::string_view letters = "ntre";
+  constexpr std::string_view controls = "\n\t\r\x1B";
+  if (const auto octal = take_code(rest, 3, 8)) return fmt::format("\\x{:02X}", *octal & 0xFF);
+  const char letter = rest[0];
+  rest.remove_prefix(1);
+  if (letters.contains(letter)) return {controls[letters.find(letter)]};
+  if (const auto byte = letter == 'x' ? take_code(rest, 2, 16) : std::nullopt)
+    return fmt::format("\\x{:02X}", *byte);
+  if (const auto point = letter == 'u' ? take_code(rest, 4, 16) : std::nullopt) {
+    std::string character;
+    boost::locale::utf::utf_traits<char>::encode(*point, std::back_inserter(character));
+    return character;
+  }
+  return {'\\', letter};
+}
+
 // Single quotes know only \\ and \'.
 std::string settle_escapes(std::string_view raw, char mark) {
-  constexpr std::string_view letters = "ntr0";
-  constexpr std::string_view controls{"\n\t\r\0", 4};
   std::string text;
-  for (size_t i = 0; i < raw.size(); ++i) {
-    if (raw[i] != '\\') {
-      text += raw[i];
-      continue;
+  while (!raw.empty()) {
+    const char c = raw[0];
+    raw.remove_prefix(1);
+    if (c != '\\') {
+      text += c;
+    } else if (raw[0] == mark) {
+      text += mark;
+      raw.remove_prefix(1);
+    } else if (mark == '"') {
+      text += take_escape(raw);
+    } else {
+      text += "\\\\";
+      if (raw[0] == '\\') raw.remove_prefix(1);
     }
-    const char next = raw[++i];
-    if (next == mark)
-      text += next;
-    else if (mark == '"' && letters.contains(next))
-      text += controls[letters.find(next)];
-    else
-      text += std::string(mark == '"' || next == '\\' ? "\\" : "\\\\") + next;
   }
   return text;
 }

@@ -34,7 +34,7 @@ std::optional<TaskRef> Scheduler::next_task(const State& state, Millis now, bool
   auto job = state.jobs.upper_bound(last_served_);
   for (size_t tried = 0; tried < state.jobs.size(); ++tried, ++job) {
     if (job == state.jobs.end()) job = state.jobs.begin();
-    if (upkeep_only && !job->second.upkeep) continue;
+    if ((upkeep_only && !job->second.upkeep) || held_.contains(job->first)) continue;
     if (const auto task = next_of(job->second)) {
       last_served_ = task->job;
       return task;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "coordinator/core/state.h"
 #include "shared/base/clock.h"
 
@@ -19,6 +21,9 @@ class Scheduler {
   // The task needs another attempt, from `when` on.
   void retry(TaskRef task, Millis when);
   void job_ended(JobId job);
+  // A held job gets no attempt.
+  void hold(JobId job) { held_.insert(job); }
+  void release(JobId job) { held_.erase(job); }
 
  private:
   // No task before it can be granted.
@@ -37,6 +42,7 @@ class Scheduler {
 
   std::map<JobId, Cursor> cursors_;
   JobId last_served_ = 0;
+  std::set<JobId> held_;
   std::map<TaskRef, Millis> resting_;
   std::map<AttemptId, Millis> granted_;
   std::map<std::pair<JobId, uint32_t>, Durations> durations_;  // By phase.

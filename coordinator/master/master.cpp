@@ -15,7 +15,14 @@ Master::Master(Journal& journal, Store& store, const JobKinds& kinds, bool inher
       reads_(dispatcher_.roster(), outbox_, state_.epoch.term),
       writes_(journal, jobs_, clients_, outbox_),
       upkeep_(state_, jobs_, kinds),
-      sweeper_(journal, store, clients_) {}
+      sweeper_(journal, store, clients_) {
+  // To its user, a load that was interrupted with its process has not happened. It must not
+  // finish inside some later command, unless that one asks for it.
+  for (const auto& [id, job] : state_.jobs)
+    if (!inherits_attempts && job.state == JobState::running &&
+        find_kind(kinds, job.kind).changes_rows())
+      dispatcher_.hold(id);
+}
 
 void Master::on_message(PeerId peer, Message message) {
   std::visit(Overloaded{
@@ -43,7 +50,10 @@ void Master::serve(PeerId peer, Request request) {
   const auto reply = [&](auto body) {
     outbox_.send(peer, Reply{.id = request.id, .body = std::move(body)});
   };
-  const auto watch = [&](WatchJob what) { watch_.watch(peer, request.id, what, now_); };
+  const auto watch = [&](WatchJob what) {
+    if (what.wait) dispatcher_.release(what.job);
+    watch_.watch(peer, request.id, what, now_);
+  };
   try {
     std::visit(Overloaded{
                    [&](const Submit& body) { watch({.job = submit(peer, body)}); },

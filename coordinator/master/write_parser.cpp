@@ -19,6 +19,10 @@ ParsedWrite::ParsedWrite(const Table& table, const Write& write, int64_t last_ro
   if (write.deletes_rows) deleted_ = row_deleted_marks;
   for (const std::string& family : write.deleted_families) {
     require_family(table, family);
+    const auto is_in_family = [&](const ColumnDef& key) { return family_of(key.name) == family; };
+    if (table.schema.families.size() > 1 && std::ranges::any_of(table.schema.key, is_in_family))
+      refuse("family {} holds the row key's columns; delete its other cells, or the whole row",
+             quote(family));
     deleted_ |= family_deleted_mark(table.schema.families, family);
   }
   resolve_columns();

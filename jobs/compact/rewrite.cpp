@@ -58,11 +58,15 @@ class RowCopier {
   void add_cell(std::string_view key, uint32_t position, Cell cell, int64_t time_ms) {
     const auto& [name, from] = old_columns_[position];
     const Type to = new_columns_[position].type;
-    if (cell.present && from != to) {
+    // Every FLOAT is a DOUBLE as it is, though its shortest text is not.
+    const bool widens = from.kind == TypeKind::float32 && to.kind == TypeKind::float64;
+    if (cell.present && from != to && !widens) {
       const std::string& text = converted_.emplace_back(format_cell(from, cell));
+      std::string& scratch = converted_.emplace_back();
+      const bool binary = rewrite_.from_binary && is_text(from);
       const auto parsed =
-          parse_cell(to, text, rewrite_.from_binary && is_text(from), converted_.emplace_back());
-      if (!parsed)
+          binary ? parse_binary_or_escaped_cell(to, text, scratch) : parse_cell(to, text, scratch);
+      if (!parsed || (!binary && rounds_whole_number(to, text, *parsed)))
         refuse("row {}: column {} holds {}, which is no {}{}",
                quote(format_row_key(rewrite_.schema.key, key)), quote(name), quote(text),
                type_name(to), rewrite_.from_binary ? " in Bytes.toBytes form" : "");

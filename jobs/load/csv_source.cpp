@@ -4,8 +4,10 @@
 
 #include "jobs/load/csv_blocks.h"
 #include "jobs/load/input_file.h"
+#include "shared/base/text.h"
 #include "shared/model/hbase_bytes.h"
 #include "shared/model/limits.h"
+#include "shared/model/schema.h"
 
 namespace sidekey {
 namespace {
@@ -60,14 +62,34 @@ class CsvSource final : public Source {
     // Large cells must not leave their memory behind in every column that they pass through.
     if (column.bytes.capacity() > mebibyte) std::string().swap(column.bytes);
     column.reset(form_of(type));
+    const std::string& name = blocks_.header()[position];
+    const bool must_be_lossless = is_numeric(type) && !request_.binary && !is_typed_by_user(name);
     blocks_.visit_column(position, [&](std::string_view text, bool quoted) {
       // Where quotes cannot be marking a string, they are only the writer's habit.
-      if (is_missing(text, quoted && type.kind == TypeKind::string))
+      if (is_missing(text, quoted && type.kind == TypeKind::string)) {
         column.push({});
-      else if (const auto cell = parse_cell(type, text, request_.binary, scratch_))
-        column.push(*cell);
-      else
-        refuse_cell(file_, first_row + column.size(), blocks_.header()[position], text, type);
+        return;
+      }
+      const auto cell = request_.binary ? parse_escaped_cell(type, text, scratch_)
+                                        : parse_cell(type, text, scratch_);
+      if (!cell) refuse_cell(file_, first_row + column.size(), name, text, type);
+      if (must_be_lossless && (has_leading_zero(text) || rounds_whole_number(type, text, *cell)))
+        refuse(
+            "{}: column {} holds {}, which the table's {} would store as {}; retype the column to "
+            "STRING, or accept that by naming it in --types",
+            describe_row(file_, first_row + column.size()), quote(name), quote(text),
+            type_name(type), format_cell(type, *cell));
+      column.push(*cell);
+    });
+  }
+
+  static bool has_leading_zero(std::string_view text) {
+    return text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
+  }
+
+  [[nodiscard]] bool is_typed_by_user(const std::string& column) const {
+    return std::ranges::any_of(request_.types, [&](const auto& typed) {
+      return typed.first == column || qualifier_of(typed.first) == qualifier_of(column);
     });
   }
 

@@ -104,6 +104,8 @@ Step publish(const Job& job, const Planning& planning) {
 
 class LoadKind final : public JobKind {
  public:
+  [[nodiscard]] bool changes_rows() const override { return true; }
+
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {
     LoadSpec spec{.request = decode<LoadRequest>(submit.request)};
@@ -121,8 +123,20 @@ class LoadKind final : public JobKind {
       refuse("table {} already exists, and has no key to match rows by; say --append or --replace",
              quote(table.name));
     spec.before = table.schema;
-    if (spec.request.mode != LoadMode::replace) spec.last_row_number = table.last_row_number;
-    return {.spec = encode(spec), .inputs = submit.uploads, .generation = table.generation};
+    const bool replaces = spec.request.mode == LoadMode::replace;
+    if (!replaces) spec.last_row_number = table.last_row_number;
+    return {.spec = encode(spec),
+            .inputs = submit.uploads,
+            .generation = table.generation,
+            .pin = {.version = replaces ? table.version : 0}};
+  }
+
+  // Only a replacing load pins a version. It must not erase writes that its user never saw.
+  [[nodiscard]] std::optional<std::string> obsolete(const Job& job,
+                                                    const Catalog& catalog) const override {
+    if (job.pin.version == 0 || find_table(catalog, job.table).version == job.pin.version)
+      return std::nullopt;
+    return "the table was written to meanwhile; stop its writers, and replace it again";
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {

@@ -36,6 +36,8 @@ class LoadPlanner {
           {.rows_before = rows, .columns = add_file(request_.files[i], shapes[i])});
       for (const FilePiece& piece : shapes[i].pieces) rows += piece.rows;
     }
+    if (std::cmp_greater(rows, std::numeric_limits<int64_t>::max() - plan_.last_row_number))
+      refuse("the table has run out of row numbers");
     if (schema_.columns.empty()) refuse("the input has no columns");
     settle_types();
     settle_key(shapes);

@@ -92,8 +92,10 @@ class ParquetSource final : public Source {
     for (size_t row = 0; row < stated_.size(); ++row) {
       const bool present = stated_.present[row] != 0;
       const std::string text = present ? format_cell(stated, stated_.cell(row)) : "";
-      const auto cell =
-          present ? parse_cell(type, text, binary_ && is_text(stated), scratch) : Cell();
+      std::optional<Cell> cell = Cell();
+      if (present)
+        cell = binary_ && is_text(stated) ? parse_binary_or_escaped_cell(type, text, scratch)
+                                          : parse_cell(type, text, scratch);
       if (!cell) refuse_cell(file_, first_row + row, name, text, type);
       column.push(*cell);
     }

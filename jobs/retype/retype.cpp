@@ -21,6 +21,8 @@ constexpr uint32_t rewrite_phases = 2;
 
 class RetypeKind final : public JobKind {
  public:
+  [[nodiscard]] bool changes_rows() const override { return true; }
+
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {
     const Table& table = find_table(planning.catalog, submit.table);

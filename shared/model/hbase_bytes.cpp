@@ -92,8 +92,21 @@ std::string to_string_binary(std::string_view bytes) {
 
 std::optional<Cell> parse_binary_cell(Type type, std::string_view bytes, std::string& scratch) {
   if (is_text(type)) return parse_cell(type, bytes, scratch);
-  const auto cell = parse_raw(type, bytes, scratch);
-  return cell ? cell : parse_raw(type, expand_escapes(bytes).bytes, scratch);
+  return parse_raw(type, bytes, scratch);
+}
+
+std::optional<Cell> parse_escaped_cell(Type type, std::string_view text, std::string& scratch) {
+  return is_text(type) ? parse_cell(type, text, scratch)
+                       : parse_raw(type, expand_escapes(text).bytes, scratch);
+}
+
+std::optional<Cell> parse_binary_or_escaped_cell(Type type, std::string_view bytes,
+                                                 std::string& scratch) {
+  // Eight characters that spell two bytes are far likelier a mistaken width than a LONG.
+  constexpr size_t escape_size = 4;
+  const bool only_escapes = expand_escapes(bytes).bytes.size() * escape_size == bytes.size();
+  const auto cell = only_escapes ? std::nullopt : parse_binary_cell(type, bytes, scratch);
+  return cell ? cell : parse_escaped_cell(type, bytes, scratch);
 }
 
 }  // namespace sidekey

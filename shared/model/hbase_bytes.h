@@ -17,9 +17,13 @@ Expanded expand_escapes(std::string_view text);
 std::string to_string_binary(std::string_view bytes);
 
 // Reads the big-endian form that Bytes.toBytes gives a value of `type`; dates and times are
-// milliseconds. Bytes of another length are read again with their \xHH expanded, since that is how
-// text files carry them. The cell may point into `bytes` or `scratch`.
+// milliseconds. The cell may point into `bytes` or `scratch`.
 std::optional<Cell> parse_binary_cell(Type type, std::string_view bytes, std::string& scratch);
+// The same, from a text file, where those bytes are written with \xHH.
+std::optional<Cell> parse_escaped_cell(Type type, std::string_view text, std::string& scratch);
+// For a stored cell, which may be in either form.
+std::optional<Cell> parse_binary_or_escaped_cell(Type type, std::string_view bytes,
+                                                 std::string& scratch);
 
 inline std::optional<Cell> parse_cell(Type type, std::string_view text, bool binary,
                                       std::string& scratch) {

@@ -48,8 +48,9 @@ std::string parse_row_key(const std::vector<ColumnDef>& key_columns, std::string
       {.name = "number", .type = {.kind = TypeKind::int64}}};
   const std::vector<ColumnDef>& columns = key_columns.empty() ? numbered : key_columns;
   std::vector<std::string> values = split_row_key(text, columns.size());
-  // `2013,1,` starts the same keys as `2013,1`.
-  if (extent == KeyExtent::start && values.back().empty()) values.pop_back();
+  // `UA` also starts the keys of `UAL`, and `UA,` does not.
+  const bool ends_in_value = extent == KeyExtent::start && !values.back().empty();
+  if (extent == KeyExtent::start && !ends_in_value) values.pop_back();
   bool fits = extent == KeyExtent::whole ? values.size() == columns.size()
                                          : values.size() <= columns.size();
   std::string key;
@@ -59,6 +60,9 @@ std::string parse_row_key(const std::vector<ColumnDef>& key_columns, std::string
     fits = cell.has_value();
     if (cell) append_row_key_cell(key, columns[i].type, *cell, i + 1 == columns.size());
   }
+  if (fits && ends_in_value && values.size() < columns.size() &&
+      is_text(columns[values.size() - 1].type))
+    key.pop_back();
   if (fits) return key;
   std::string shape;
   for (const auto& [name, type] : columns)

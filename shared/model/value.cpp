@@ -142,4 +142,14 @@ std::string format_json(Type type, Cell cell) {
   return bare ? text : json_string(text);
 }
 
+bool rounds_whole_number(Type type, std::string_view text, Cell cell) {
+  constexpr size_t float_digits = 7;
+  if (!is_floating(type) || text.size() <= float_digits ||
+      text.find_first_not_of("+-0123456789") != std::string_view::npos)
+    return false;
+  const auto written = Number::parse(text);
+  const auto held = Number::parse(fmt::format("{:.0f}", double_of_word(cell.word)));
+  return written && held && written->ordered() != held->ordered();
+}
+
 }  // namespace sidekey

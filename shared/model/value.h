@@ -58,4 +58,7 @@ std::string format_cell(Type type, Cell cell);
 // Numbers as numbers, but for NaN and Infinity, which JSON lacks.
 std::string format_json(Type type, Cell cell);
 
+// Whether `text` is only digits, and `cell`, which was parsed from it, is another number.
+bool rounds_whole_number(Type type, std::string_view text, Cell cell);
+
 }  // namespace sidekey
