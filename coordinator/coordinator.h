@@ -38,7 +38,6 @@ class Coordinator final : public Actor {
   // Hands over at once, instead of leaving the standby to wait for the lease.
   void resign();
 
-  [[nodiscard]] bool is_master() const { return announced_; }
   // On a master, it may be ahead of the log.
   [[nodiscard]] const State& state() const { return journal_.state(); }
 

@@ -65,14 +65,9 @@ class BuildKind final : public SegmentJobKind {
     return admission;
   }
 
-  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job, const Catalog& catalog,
-                                              const Failure& cause) const override {
-    std::vector<CatalogEdit> edits;
-    for (Index& index : indexes_of(job, catalog))
-      if (index.state == IndexState::building)
-        edits.emplace_back(
-            PutIndex{.table = job.table, .index = made_inactive(std::move(index), cause.message)});
-    return edits;
+ private:
+  [[nodiscard]] bool gives_up(const Index& index, const Failure& /*cause*/) const override {
+    return index.state == IndexState::building;
   }
 };
 

@@ -130,6 +130,16 @@ std::optional<std::string> SegmentJobKind::obsolete(const Job& job, const Catalo
   return "its indexes were dropped, or another job took them over";
 }
 
+std::vector<CatalogEdit> SegmentJobKind::undo(const Job& job, const Catalog& catalog,
+                                              const Failure& cause) const {
+  std::vector<CatalogEdit> edits;
+  for (Index& index : indexes_of(job, catalog))
+    if (gives_up(index, cause))
+      edits.emplace_back(
+          PutIndex{.table = job.table, .index = made_inactive(std::move(index), cause.message)});
+  return edits;
+}
+
 TaskResult SegmentJobKind::run(const Assignment& assignment, TaskContext& context) const {
   return assignment.phase == reduce_phase ? write_share(assignment, context)
                                           : run_scan_task(assignment, context);

@@ -16,12 +16,18 @@ class SegmentJobKind : public JobKind {
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override;
   [[nodiscard]] std::optional<std::string> obsolete(const Job& job,
                                                     const Catalog& catalog) const override;
+  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job, const Catalog& catalog,
+                                              const Failure& cause) const override;
   TaskResult run(const Assignment& assignment, TaskContext& context) const override;
 
  protected:
   // Also holds compaction to the version and the times that the segments will stand on.
   static Admission admit_segments(const Table& table, std::vector<ScanStream> streams,
                                   uint64_t range_rows_min);
+
+ private:
+  // Whether the job's failure or cancellation makes the index INACTIVE.
+  [[nodiscard]] virtual bool gives_up(const Index& index, const Failure& cause) const = 0;
   // The kept-up indexes that are still the job's.
   static std::vector<Index> indexes_of(const Job& job, const Catalog& catalog);
 };

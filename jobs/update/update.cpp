@@ -75,15 +75,10 @@ class UpdateKind final : public SegmentJobKind {
     return admission;
   }
 
+ private:
   // An index that is left behind stays exact, so only one that can never catch up is given up.
-  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job, const Catalog& catalog,
-                                              const Failure& cause) const override {
-    std::vector<CatalogEdit> edits;
-    for (Index& index : indexes_of(job, catalog))
-      if (cause.kind == ErrorKind::invalid && cause.subject == index.def.name)
-        edits.emplace_back(
-            PutIndex{.table = job.table, .index = made_inactive(std::move(index), cause.message)});
-    return edits;
+  [[nodiscard]] bool gives_up(const Index& index, const Failure& cause) const override {
+    return cause.kind == ErrorKind::invalid && cause.subject == index.def.name;
   }
 };
 
