@@ -14,8 +14,12 @@ dependencies:
   - capnproto=1.5
   - libedit
   - re2
+  - openssl=3
+  - croaring=4
   - xxhash
   - lz4-c
   - spdlog>=1.17
   - catch2=3
   - etcd
+  - seaweedfs=4.18
+  - patchelf

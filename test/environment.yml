@@ -1,0 +1,9 @@
+# Programs that only the tests run.
+name: sidekey-test
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - prometheus
+  - docker-compose
+  - duckdb-cli
