@@ -4,6 +4,5 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - prometheus
   - docker-compose
   - duckdb-cli
