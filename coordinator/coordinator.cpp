@@ -33,7 +33,8 @@ Welcome Coordinator::welcome() const {
   Welcome welcome{.cluster = journal_.cluster(),
                   .epoch = last_led_,
                   .master = announced_,
-                  .store = store_.uri()};
+                  .store = store_.uri(),
+                  .http_url = settings_.http_url};
   if (announced_) {
     welcome.coordinators = master_->standbys();
     welcome.next_job = durable_next_job_;
@@ -48,7 +49,27 @@ void Coordinator::welcome_all() {
   for (const PeerId peer : greeters_) network_.send(peer, welcome());
 }
 
+CoordinatorVitals Coordinator::vitals() const {
+  CoordinatorVitals vitals = vitals_of(state());
+  vitals.master = announced_;
+  vitals.master_address = announced_ ? settings_.address : master_address_;
+  vitals.troubled = !trouble_.empty();
+  vitals.consoles = consoles_;
+  vitals.consoles[settings_.address] = settings_.http_url;
+  if (announced_) vitals.processes = master_->processes().processes;
+  return vitals;
+}
+
+void Coordinator::note_console(PeerId peer, const Message& message) {
+  if (const auto* hello = std::get_if<Hello>(&message); hello != nullptr && !hello->standby.empty())
+    consoles_[hello->standby] = hello->http_url;
+  if (const auto* welcome = std::get_if<Welcome>(&message);
+      welcome != nullptr && master_peer_ == peer)
+    consoles_[master_address_] = welcome->http_url;
+}
+
 void Coordinator::on_message(PeerId peer, Message message) {
+  note_console(peer, message);
   if (std::holds_alternative<Hello>(message)) {
     greeters_.insert(peer);
     network_.send(peer, welcome());
@@ -111,12 +132,13 @@ void Coordinator::greet_master(const std::string& address) {
     master_peer_.reset();
     master_address_ = address;
     next_greeting_ = {};
-    if (!address.empty()) log_info("standing by for the master at {}", address);
+    if (!address.empty())
+      log_info("standing by for the master at {}", log_field("master", address));
   }
   if (address.empty() || clock_.now() < next_greeting_) return;
   next_greeting_ = clock_.now() + greeting_interval;
   if (!master_peer_) master_peer_ = network_.connect(address);
-  network_.send(*master_peer_, Hello{.standby = settings_.address});
+  network_.send(*master_peer_, Hello{.standby = settings_.address, .http_url = settings_.http_url});
 }
 
 void Coordinator::begin_term() {
@@ -151,7 +173,7 @@ bool Coordinator::settle() {
       log_.leading() &&
       (journal_.has_unflushed() ? journal_.flush() : !outbox.needs_lead || log_.confirm_lead());
   if (!leads) {
-    log_warning("lost the lead in term {}", state().epoch.term);
+    log_warning("lost the lead in term {}", log_field("term", state().epoch.term));
     step_down();
     return false;
   }
@@ -160,7 +182,7 @@ bool Coordinator::settle() {
   durable_revision_ = state().catalog.revision;
   if (!std::exchange(announced_, true)) {
     last_led_ = state().epoch;
-    log_info("master in term {}", last_led_.term);
+    log_info("master in term {}", log_field("term", last_led_.term));
     welcome_all();
   }
   // Before the replies, so that a client who hears that its job ended finds the snapshot written

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "coordinator/log/journal.h"
+#include "coordinator/vitals.h"
 #include "jobs/job_kind.h"
 #include "shared/rpc/network.h"
 
@@ -16,6 +17,7 @@ struct CoordinatorSettings {
   std::string new_cluster;  // The id to give a store and log that are both new.
   // Its only worker lives and dies with it, so no attempt of an earlier term still runs.
   bool embedded = false;
+  std::string http_url;  // Where browsers reach it, for the other coordinator to point to.
 };
 
 // A coordinator process: a standby that follows the log, and the master while it has the lead.
@@ -40,6 +42,7 @@ class Coordinator final : public Actor {
 
   // On a master, it may be ahead of the log.
   [[nodiscard]] const State& state() const { return journal_.state(); }
+  [[nodiscard]] CoordinatorVitals vitals() const;
 
  private:
   struct HeldEvent {
@@ -47,6 +50,7 @@ class Coordinator final : public Actor {
     std::optional<Message> message;  // None when the peer closed.
   };
 
+  void note_console(PeerId peer, const Message& message);
   void follow();
   void greet_master(const std::string& address);
   void begin_term();
@@ -79,6 +83,7 @@ class Coordinator final : public Actor {
   std::optional<PeerId> master_peer_;
   Millis next_poll_{};
   Millis next_greeting_{};
+  std::map<std::string, std::string> consoles_;  // Of the coordinators that it has met, by address.
 
   std::string trouble_;
   int damage_sightings_ = 0;  // Since the last tick that went well.

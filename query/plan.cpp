@@ -16,8 +16,8 @@ namespace {
 
 Predicate whole_condition(const Table& table, const QueryRequest& request) {
   Predicate all;
-  for (Predicate part :
-       {parse_where(table, request.where), parse_hbase_filter(table, request.filter)})
+  for (Predicate part : {parse_where(table, request.where, request.parameters),
+                         parse_hbase_filter(table, request.filter)})
     if (part.is_leaf() || !part.children.empty()) all.children.push_back(std::move(part));
   for (const RowBound& bound : request.row_bounds)
     all.children.push_back(

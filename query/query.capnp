@@ -6,6 +6,7 @@ using Model = import "/shared/model/model.capnp";
 enum Comparison { equal @0; unequal @1; less @2; atMost @3; greater @4; atLeast @5; }
 enum ResultShape { rows @0; count @1; cells @2; }
 struct RowBound { comparison @0 :Comparison; key @1 :Data; prefix @2 :Bool; }
+struct Literal { text @0 :Data; number @1 :Bool; prefix @2 :Bool; }
 struct QueryCursor { segment @0 :UInt32; range @1 :Model.KeyRange; }
 struct QueryRequest {
   where @0 :Data;
@@ -19,6 +20,7 @@ struct QueryRequest {
   rowBounds @8 :List(RowBound);
   shape @9 :ResultShape;
   explain @10 :Bool;
+  parameters @11 :List(Literal);
 }
 struct PlanNote { path @0 :Data; used @1 :Bool; reason @2 :Data; }
 struct QueryPage {

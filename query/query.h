@@ -45,7 +45,8 @@ struct QueryRequest {
   std::string filter;
   std::vector<RowBound> row_bounds;
   ResultShape shape = ResultShape::rows;
-  bool explain = false;  // Give notes instead of rows.
+  bool explain = false;             // Give notes instead of rows.
+  std::vector<Literal> parameters;  // One for each `?` in `where`.
 };
 
 struct QueryPage {

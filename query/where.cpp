@@ -13,8 +13,10 @@ using Kind = Predicate::Kind;
 
 class WhereParser final : public ConditionParser {
  public:
-  WhereParser(const Table& table, std::string_view text)
-      : ConditionParser(table, "the condition", text) {}
+  WhereParser(const Table& table, std::string_view text, std::span<const Literal> parameters)
+      : ConditionParser(table, "the condition", text), unbound_(parameters) {}
+
+  [[nodiscard]] size_t parameters_left() const { return unbound_.size(); }
 
  private:
   Predicate term(size_t depth) override {
@@ -68,7 +70,7 @@ class WhereParser final : public ConditionParser {
                                      type_name(column.type)));
     if (column == row_key_column && !has_text_key(table_.schema))
       in_.fail_at(place, "LIKE needs text, and this table's row key is not one text");
-    auto pattern = in_.accept_quoted('\'');
+    auto pattern = in_.next_is("?") ? parameter().text : in_.accept_quoted('\'');
     if (!pattern) in_.fail_here("expected a pattern in 'single quotes'");
     return {.kind = Kind::matches, .column = column, .literal = {.text = std::move(*pattern)}};
   }
@@ -93,12 +95,21 @@ class WhereParser final : public ConditionParser {
             .literal = std::move(value)};
   }
 
+  Literal parameter() {
+    if (unbound_.empty()) in_.fail_here("no parameter is left for this ?");
+    in_.expect("?");
+    return std::exchange(unbound_, unbound_.subspan(1)).front();
+  }
+
   Literal literal() {
+    if (in_.next_is("?")) return parameter();
     const size_t place = in_.position();
     auto value = read_literal(in_);
     if (!value) in_.fail_at(place, "nothing compares with NULL; write IS NULL or IS NOT NULL");
     return std::move(*value);
   }
+
+  std::span<const Literal> unbound_;
 };
 
 }  // namespace
@@ -118,8 +129,14 @@ std::optional<Literal> read_literal(Scanner& in) {
   return Literal{.text = std::move(*text)};
 }
 
-Predicate parse_where(const Table& table, std::string_view text) {
-  return WhereParser(table, text).parse();
+Predicate parse_where(const Table& table, std::string_view text,
+                      std::span<const Literal> parameters) {
+  WhereParser parser(table, text, parameters);
+  Predicate condition = parser.parse();
+  if (parser.parameters_left() > 0)
+    refuse("the condition takes {} of the {} parameters given",
+           parameters.size() - parser.parameters_left(), parameters.size());
+  return condition;
 }
 
 }  // namespace sidekey

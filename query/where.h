@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "shared/base/scanner.h"
@@ -8,8 +9,9 @@
 namespace sidekey {
 
 // Parses a SQL condition on the table's columns; blank text matches every row. An error points at
-// the place.
-Predicate parse_where(const Table& table, std::string_view text);
+// the place. Each `?` stands for the next of `parameters`, which is a value and is never parsed.
+Predicate parse_where(const Table& table, std::string_view text,
+                      std::span<const Literal> parameters = {});
 
 // Nothing for NULL.
 std::optional<Literal> read_literal(Scanner& in);

@@ -18,6 +18,13 @@ struct WorkerSettings {
   std::function<std::unique_ptr<Store>(const std::string& uri)> open_store;
 };
 
+// What a worker says of itself to health checks and metrics.
+struct WorkerVitals {
+  bool working = false;  // It has a master, and has opened the store.
+  uint32_t slots = 0;
+  size_t attempts = 0;
+};
+
 // A worker process. Its attempts carry on while there is no master, and report to the next.
 // The executor must finish or drop its work before the worker is destroyed.
 class Worker final : public Actor {
@@ -31,6 +38,12 @@ class Worker final : public Actor {
   void tick() override;
 
   void stop_attempts();
+
+  [[nodiscard]] WorkerVitals vitals() const {
+    return {.working = link_.master() != nullptr && store_ != nullptr,
+            .slots = settings_.slots,
+            .attempts = attempts_.size()};
+  }
 
  private:
   struct Held {

@@ -2,43 +2,11 @@
 
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
-#include "cli/row_printer.h"
+#include "cli/listing.h"
 #include "shared/base/text.h"
 
 namespace sidekey {
 namespace {
-
-// Rows of cells that own their text, so that they can be printed as a table or nested in JSON.
-struct Listing {
-  std::vector<ColumnDef> columns;
-  std::vector<std::vector<std::pair<Cell, std::string>>> rows;
-
-  void add(std::initializer_list<Cell> cells) {
-    auto& row = rows.emplace_back();
-    for (const Cell& cell : cells)
-      row.emplace_back(Cell{.present = cell.present, .word = cell.word}, cell.bytes);
-  }
-
-  [[nodiscard]] std::vector<Cell> cells(size_t row) const {
-    std::vector<Cell> cells;
-    for (const auto& [cell, text] : rows[row])
-      cells.push_back({.present = cell.present, .word = cell.word, .bytes = text});
-    return cells;
-  }
-
-  void print(OutputFormat format) const {
-    RowPrinter printer(format, columns);
-    for (size_t row = 0; row < rows.size(); ++row) printer.print(cells(row));
-    printer.finish();
-  }
-
-  [[nodiscard]] std::string json_array() const {
-    std::string json;
-    for (size_t row = 0; row < rows.size(); ++row)
-      json += (row == 0 ? "{" : ",{") + json_members(columns, cells(row)) + "}";
-    return "[" + json + "]";
-  }
-};
 
 Listing list_jobs(std::span<const JobStatus> jobs) {
   Listing listing{.columns = {number_column("id"), text_column("kind"), text_column("table"),

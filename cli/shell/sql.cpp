@@ -4,6 +4,7 @@
 
 #include "cli/job_runner.h"
 #include "cli/query_output.h"
+#include "cli/select.h"
 #include "jobs/alter/alter.h"
 #include "jobs/update/update.h"
 #include "query/where.h"
@@ -21,10 +22,8 @@ class SqlStatement {
       : client_(client), format_(format), text_(text), in_("the statement", text) {}
 
   void run() {
-    const bool explain = in_.accept_keyword("EXPLAIN");
-    if (explain) in_.expect_keyword("SELECT");
-    if (explain || in_.accept_keyword("SELECT"))
-      select(explain);
+    if (const auto select = parse_select(text_))
+      print_query(client_, select->table, select->request, select->limit, format_);
     else if (in_.accept_keyword("INSERT"))
       insert();
     else if (in_.accept_keyword("UPDATE"))
@@ -38,50 +37,8 @@ class SqlStatement {
   }
 
  private:
-  std::string table_name() { return in_.name("a table", ":.-"); }
-
-  std::string column_name() {
-    std::string name = in_.name("a column");
-    return in_.accept(":") ? name + ":" + in_.name("a column") : name;
-  }
-
-  bool accept_count() {
-    Scanner ahead = in_;
-    if (!ahead.accept_keyword("count") || !ahead.accept("(")) return false;
-    in_ = ahead;
-    in_.expect("*");
-    in_.expect(")");
-    return true;
-  }
-
-  // The worker parses the condition, since it has the table. Here it is only a matter of its end.
-  std::string condition() {
-    const size_t start = in_.position();
-    while (!in_.at_end()) {
-      Scanner ahead = in_;
-      if (ahead.accept_keyword("LIMIT") && Number::parse(ahead.word("-"))) break;
-      if (!in_.accept_quoted('\'') && !in_.accept_quoted('"') && in_.word().empty())
-        in_.accept(text_.substr(in_.position(), 1));
-    }
-    if (in_.position() == start) in_.fail_here("expected a condition");
-    return std::string(text_.substr(start, in_.position() - start));
-  }
-
-  void select(bool explain) {
-    QueryRequest request{.explain = explain};
-    if (accept_count())
-      request.shape = ResultShape::count;
-    else if (!in_.accept("*"))
-      for (bool more = true; more; more = in_.accept(",")) request.columns.push_back(column_name());
-    in_.expect_keyword("FROM");
-    const std::string table = table_name();
-    if (in_.accept_keyword("WHERE")) request.where = condition();
-    std::optional<uint64_t> limit;
-    if (in_.accept_keyword("LIMIT"))
-      in_.blame(in_.position(), [&] { limit = parse_count("LIMIT", in_.word("-")); });
-    in_.expect_end(limit ? "';'" : "WHERE, LIMIT");
-    print_query(client_, table, request, limit, format_);
-  }
+  std::string table_name() { return read_table_name(in_); }
+  std::string column_name() { return read_column_name(in_); }
 
   void insert() {
     in_.expect_keyword("INTO");

@@ -24,6 +24,7 @@ class Master {
 
   Outbox& outbox() { return outbox_; }
   [[nodiscard]] std::vector<std::string> standbys() const;
+  [[nodiscard]] ProcessList processes() const;
 
  private:
   struct Standby {
@@ -36,7 +37,6 @@ class Master {
   void read(PeerId peer, uint64_t request, Read read);
   void advance_jobs();
   [[nodiscard]] TableList tables(const std::string& name) const;
-  [[nodiscard]] ProcessList processes() const;
 
   Journal& journal_;
   const State& state_;

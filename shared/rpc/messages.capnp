@@ -5,7 +5,7 @@ $import "/capnp/c++.capnp".namespace("sidekey::proto");
 using Model = import "/shared/model/model.capnp";
 
 struct Epoch { incarnation @0 :UInt64; term @1 :UInt64; }
-struct Hello { standby @0 :Data; }
+struct Hello { standby @0 :Data; httpUrl @1 :Data; }
 struct Welcome {
   protocol @0 :UInt32;
   cluster @1 :Data;
@@ -15,6 +15,7 @@ struct Welcome {
   store @5 :Data;
   nextJob @6 :UInt64;
   revision @7 :UInt64;
+  httpUrl @8 :Data;
 }
 
 struct AttemptReport {

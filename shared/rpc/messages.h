@@ -24,7 +24,8 @@ struct Epoch {
 // Finding the master
 
 struct Hello {
-  std::string standby;  // The sender's address, if it is a coordinator.
+  std::string standby;   // The sender's address, if it is a coordinator.
+  std::string http_url;  // Of its console, if it has one.
 };
 
 // Answers a Hello, and goes to every peer when the sender's role changes.
@@ -37,6 +38,7 @@ struct Welcome {
   std::string store;
   JobId next_job = 0;
   uint64_t revision = 0;  // Of the catalog.
+  std::string http_url;   // Of the sender's console, if it has one.
 };
 
 // Tasks
