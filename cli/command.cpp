@@ -65,6 +65,10 @@ Arguments from_config(const Command& command, const std::string& path,
   for (const po::option& given :
        po::parse_config_file(file, none, /*allow_unregistered=*/true).options) {
     const std::string& name = given.string_key;
+    if (name.starts_with("source.")) {
+      arguments.options[name].append_range(given.value);
+      continue;
+    }
     if (std::ranges::none_of(commands, [&](const Command& any) { return takes(any, name); }))
       fail(ErrorKind::usage, "the config file {} sets {}, which is no option", quote(path),
            quote(name));
@@ -90,6 +94,9 @@ std::vector<Option> with_resource_options(std::vector<Option> own) {
   own.push_back({.name = "memory",
                  .value = "SIZE",
                  .help = "Memory for those tasks together (default: 1GiB)"});
+  own.push_back({.name = "scratch",
+                 .value = "DIR",
+                 .help = "Holds temporary files and caches; also spelt -Djava.io.tmpdir=DIR"});
   return own;
 }
 

@@ -44,7 +44,18 @@ void strip_setting_marks(std::vector<std::string>& words) {
     if (word.starts_with("-D")) word.erase(0, 2);
 }
 
+// Turns Java's way to name a temporary directory into ours, after the command's name.
+void respell_scratch(std::vector<std::string>& words) {
+  constexpr std::string_view java_spelling = "-Djava.io.tmpdir=";
+  const auto word = std::ranges::find_if(
+      words, [&](const std::string& each) { return each.starts_with(java_spelling); });
+  if (word == words.end()) return;
+  word->replace(0, java_spelling.size(), "--scratch=");
+  if (word == words.begin()) std::rotate(word, word + 1, words.end());
+}
+
 int dispatch(std::vector<std::string> words, std::string& help_command) {
+  respell_scratch(words);
   const std::vector<Command> commands = all_commands();
   if (words.empty() || (words.size() == 1 && words[0] == "help") || asks_for_help(words[0])) {
     fmt::print(words.empty() ? stderr : stdout, "{}", overview(commands));

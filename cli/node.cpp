@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "cli/places.h"
 #include "cli/row_printer.h"
 #include "coordinator/coordinator.h"
 #include "coordinator/log/etcd_log.h"
@@ -65,14 +66,18 @@ std::string announced_address(const Arguments& arguments, const std::string& bou
 WorkerSettings worker_settings(const Arguments& arguments, WorkerRole role, uint32_t threads,
                                bool has_neighbour) {
   const std::string own_store = arguments.text("store");
+  const Reach reach = role == WorkerRole::server ? Reach::sections : Reach::anywhere;
+  const auto sources = make_sources(arguments, reach);
   return {.name = fmt::format("{}/{}/{}", host_name(), ::getpid(), random_id().substr(0, 8)),
           .coordinators =
               has_neighbour ? std::vector{Endpoint::neighbour_address} : arguments.list("connect"),
           .slots = role == WorkerRole::embedded_reader ? 0 : threads,
           .memory_bytes = arguments.bytes("memory", memory_default),
-          .reads_local_files = role == WorkerRole::embedded,
-          .open_store = [own_store](const std::string& uri) {
-            return open_store(own_store.empty() ? uri : own_store);
+          .sources = sources,
+          .open_store = [=](const std::string& uri) {
+            auto store = open_store(own_store.empty() ? uri : own_store);
+            if (reach == Reach::sections) sources->exclude(store->uri());
+            return store;
           }};
 }
 

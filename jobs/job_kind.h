@@ -10,11 +10,12 @@
 
 namespace sidekey {
 
+class Sources;
+
 struct TaskResources {
   Store& store;
   size_t memory_bytes;
-  // Only a worker inside the user's own command may open the user's paths.
-  bool reads_local_files = false;
+  Sources& sources;
 };
 
 // What one attempt works with.
@@ -25,7 +26,7 @@ class TaskContext {
 
   [[nodiscard]] Store& store() const { return resources_.store; }
   [[nodiscard]] size_t memory_bytes() const { return resources_.memory_bytes; }
-  [[nodiscard]] bool reads_local_files() const { return resources_.reads_local_files; }
+  [[nodiscard]] Sources& sources() const { return resources_.sources; }
 
   // A name that no other attempt will use.
   std::string new_file_name(std::string_view extension) {

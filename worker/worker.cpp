@@ -47,7 +47,9 @@ bool Worker::open_store(const Welcome& welcome) {
           "with --store",
           store->uri(), welcome.cluster);
     store_ = std::move(store);
-    files_ = std::make_unique<FileCache>(*store_, settings_.memory_bytes / cache_share);
+    settings_.memory_bytes -= store_->memory_bytes();
+    files_ = std::make_unique<FileCache>(*store_, settings_.memory_bytes / cache_share,
+                                         settings_.sources.get());
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::invalid) throw;
     log_warning("waiting for the store: {}", error.what());
@@ -82,7 +84,7 @@ void Worker::start(AttemptId id, Assignment assignment, uint64_t rows_per_second
                                 .memory_bytes = settings_.memory_bytes /
                                                 std::max(settings_.slots, 1U) /
                                                 (assignment.upkeep ? upkeep_share : 1),
-                                .reads_local_files = settings_.reads_local_files};
+                                .sources = *settings_.sources};
   const FileOwner owner{.incarnation = obeyed_.first.incarnation, .number = id};
   auto attempt = std::make_shared<RunningAttempt>(resources, owner, clock_, executor_);
   attempt->set_rate(rows_per_second_max);

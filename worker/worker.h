@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "shared/rpc/master_link.h"
+#include "shared/source/guarded_sources.h"
 #include "shared/store/file_cache.h"
 #include "worker/attempt.h"
 
@@ -13,7 +14,7 @@ struct WorkerSettings {
   std::vector<std::string> coordinators;
   uint32_t slots = 1;       // With 0 it only serves reads.
   size_t memory_bytes = 0;  // For all slots and the cache together.
-  bool reads_local_files = false;
+  std::shared_ptr<Sources> sources = std::make_shared<GuardedSources>(Reach::sections);
   // Opens the store that the master names.
   std::function<std::unique_ptr<Store>(const std::string& uri)> open_store;
 };

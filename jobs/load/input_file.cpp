@@ -9,6 +9,7 @@
 
 #include "shared/base/text.h"
 #include "shared/codec/bytes.h"
+#include "shared/source/sources.h"
 #include "shared/store/data_file.h"
 
 namespace sidekey {
@@ -103,8 +104,7 @@ void check_read(const arrow::Status& status, const InputFile& file) {
 std::shared_ptr<arrow::io::RandomAccessFile> open_input(const InputFile& file,
                                                         TaskContext& context) {
   if (file.local_path.empty()) return std::make_shared<UploadedFile>(file, context.store());
-  if (!context.reads_local_files())
-    refuse("a server does not open {} by its path; load it again with --connect", quote(file.name));
+  context.sources().list(file.local_path);
   auto opened =
       check_read(arrow::io::ReadableFile::Open(file.local_path, arrow::system_memory_pool()), file);
   require_unchanged(file);

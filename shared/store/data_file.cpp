@@ -22,7 +22,7 @@ class InlineFile final : public ReadableFile {
 
 std::unique_ptr<ReadableFile> open_data_file(Store& store, const DataFile& file) {
   if (!file.content.empty()) return std::make_unique<InlineFile>(file.content);
-  auto opened = store.open(file.name);
+  auto opened = store.open_known(file.name, file.bytes);
   if (opened->size() != file.bytes)
     fail_damaged(file.name,
                  fmt::format("it has {} bytes, and {} were written", opened->size(), file.bytes));

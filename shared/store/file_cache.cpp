@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shared/base/error.h"
 #include "shared/store/data_file.h"
 
 namespace sidekey {
@@ -67,6 +68,11 @@ void CachedFile::keep(std::unique_ptr<KeyFilter> filter) {
   charge(filter->bytes());
   key_filter_ = std::move(filter);
   key_filter_view_.store(key_filter_.get(), std::memory_order_release);
+}
+
+Sources& FileCache::sources() const {
+  invariant(sources_ != nullptr, "a cache that reads outside the store has sources");
+  return *sources_;
 }
 
 std::shared_ptr<CachedFile> FileCache::open(const DataFile& file) {

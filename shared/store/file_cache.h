@@ -10,6 +10,7 @@
 namespace sidekey {
 
 class FileCache;
+class Sources;
 
 // One immutable SST file, with its open readers and the pages that have been read from it.
 // Thread-safe.
@@ -82,9 +83,12 @@ class CachedFile {
 class FileCache {
  public:
   // With no budget, a file is closed as soon as it is let go.
-  explicit FileCache(Store& store, size_t bytes_max = 0) : store_(store), bytes_max_(bytes_max) {}
+  explicit FileCache(Store& store, size_t bytes_max = 0, Sources* sources = nullptr)
+      : store_(store), bytes_max_(bytes_max), sources_(sources) {}
 
   [[nodiscard]] Store& store() const { return store_; }
+  // REQUIRES: it was made with them.
+  [[nodiscard]] Sources& sources() const;
   std::shared_ptr<CachedFile> open(const DataFile& file);
   // Closes what has not been opened since the last call, so that removed files free their space.
   void close_unused();
@@ -98,6 +102,7 @@ class FileCache {
 
   Store& store_;
   size_t bytes_max_;
+  Sources* sources_;
   std::atomic<size_t> bytes_ = 0;
   std::mutex mutex_;
   std::map<std::string, Entry> files_;

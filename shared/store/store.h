@@ -18,6 +18,9 @@ class ReadableFile {
   [[nodiscard]] virtual uint64_t size() const = 0;
   // Reads all of `size` bytes or throws, so that no caller can take an error for the end.
   virtual void read(uint64_t offset, size_t size, char* out) const = 0;
+  // Says that this range will be read from start to end, so that a remote file can fetch it in few
+  // requests, and nothing beyond it.
+  virtual void will_read(uint64_t /*offset*/, uint64_t /*size*/) const {}
 
   [[nodiscard]] std::string read_string(uint64_t offset, size_t size) const {
     std::string bytes(size, '\0');
@@ -42,7 +45,7 @@ enum class Durability : uint8_t {
 class FileSink {
  public:
   virtual ~FileSink() = default;
-  // Fails if the name is taken.
+  // REQUIRES: the name is new. A directory checks that; S3 would replace the file.
   virtual std::unique_ptr<WritableFile> create(const std::string& name, Durability durability) = 0;
 };
 
@@ -52,6 +55,11 @@ class Store : public FileSink {
   [[nodiscard]] virtual std::string uri() const = 0;
 
   virtual std::unique_ptr<ReadableFile> open(const std::string& name) = 0;
+  // For a file whose size was recorded and whose name is never reused. A remote store then need not
+  // ask for the size, and may cache the bytes; it finds a missing file only when that is read.
+  virtual std::unique_ptr<ReadableFile> open_known(const std::string& name, uint64_t /*bytes*/) {
+    return open(name);
+  }
   // Durable and all or nothing; replaces a file of that name.
   virtual void put(const std::string& name, std::string_view bytes) = 0;
   // The names, folder included, in ascending order. An empty `folder` is the top.
@@ -59,6 +67,8 @@ class Store : public FileSink {
   // Removing a missing file succeeds.
   virtual void remove(const std::string& name) = 0;
   virtual void move(const std::string& from, const std::string& to) = 0;
+  // What it takes of the process's memory budget for its cache.
+  [[nodiscard]] virtual size_t memory_bytes() const { return 0; }
 
   std::string get(const std::string& name) {
     const auto file = open(name);

@@ -6,16 +6,20 @@
 
 #include "jobs/sort/merger.h"
 #include "jobs/sort/sorter.h"
+#include "shared/source/guarded_sources.h"
 #include "shared/store/directory_store.h"
 #include "test/support/sandbox.h"
 
 namespace sidekey::test {
 namespace {
 
+GuardedSources no_sources(Reach::sections);
+
 class Attempt final : public TaskContext {
  public:
   Attempt(Store& store, size_t memory_bytes, uint64_t number)
-      : TaskContext({.store = store, .memory_bytes = memory_bytes}, {.number = number}) {}
+      : TaskContext({.store = store, .memory_bytes = memory_bytes, .sources = no_sources},
+                    {.number = number}) {}
 
   void advance(uint64_t /*rows*/) override {}
 };

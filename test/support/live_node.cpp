@@ -122,7 +122,7 @@ struct LiveNode::Parts {
                  .coordinators = {Endpoint::neighbour_address},
                  .slots = slots,
                  .memory_bytes = 128 * mebibyte,
-                 .reads_local_files = true,
+                 .sources = std::make_shared<GuardedSources>(Reach::anywhere),
                  .open_store = open_store},
                 worker_endpoint,
                 clock,

@@ -1,0 +1,75 @@
+#include "shared/source/guarded_sources.h"
+
+#include <algorithm>
+
+#include "shared/base/error.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+namespace {
+
+bool holds(std::string_view folder, std::string_view uri) {
+  return uri.starts_with(folder) &&
+         (folder == "/" || uri.size() == folder.size() || uri[folder.size()] == '/');
+}
+
+std::string resolved(const std::string& uri) {
+  return is_s3(uri) ? outside_uri(uri) : real_path(outside_uri(uri));
+}
+
+// A relative path would mean something else to each process.
+std::string checked(const std::string& uri) {
+  if (!is_s3(uri) && !uri.starts_with('/'))
+    refuse("{} is neither an absolute path nor an s3:// address", quote(uri));
+  return outside_uri(uri);
+}
+
+}  // namespace
+
+GuardedSources::GuardedSources(Reach reach, std::vector<SourceSection> sections)
+    : reach_(reach), sections_(std::move(sections)) {
+  for (SourceSection& section : sections_) section.root = resolved(section.root);
+  std::ranges::sort(sections_, std::greater(), &SourceSection::root);
+}
+
+void GuardedSources::exclude(const std::string& uri) {
+  const std::scoped_lock lock(mutex_);
+  excluded_.insert(resolved(uri));
+}
+
+S3Settings GuardedSources::admit(const std::string& asked, const std::string& real) {
+  const auto holds_it = [&](const std::string& folder) { return holds(folder, real); };
+  const auto section = std::ranges::find_if(sections_, holds_it, &SourceSection::root);
+  if (section == sections_.end() && reach_ == Reach::sections)
+    refuse(
+        "{} leads outside what this server may reach; to allow it, add a [source.NAME] section "
+        "whose `root` holds it to the config file of every worker",
+        printable(asked));
+  if (const std::scoped_lock lock(mutex_); std::ranges::any_of(excluded_, holds_it))
+    refuse("{} is among the server's own files, which no source reaches", printable(asked));
+  return section == sections_.end() ? S3Settings() : section->s3;
+}
+
+PathGuard GuardedSources::guard() {
+  return [this](const std::string& asked, const std::string& real) { admit(asked, real); };
+}
+
+std::optional<std::vector<OutsideFile>> GuardedSources::list(const std::string& uri,
+                                                             const FolderFilter& enter) {
+  const std::string place = checked(uri);
+  if (is_s3(place)) refuse("S3 is not yet a source");
+  return list_local(place, enter, guard());
+}
+
+std::unique_ptr<ReadableFile> GuardedSources::open(const OutsideFile& file) {
+  if (is_s3(checked(file.uri))) refuse("S3 is not yet a source");
+  return open_local(file, guard());
+}
+
+std::unique_ptr<WritableFile> GuardedSources::create(const std::string& uri) {
+  const std::string place = checked(uri);
+  if (is_s3(place)) refuse("S3 is not yet a source");
+  return create_local(place, guard());
+}
+
+}  // namespace sidekey

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "shared/source/local_files.h"
+#include "shared/store/s3_settings.h"
+
+namespace sidekey {
+
+class S3Files;
+
+// A [source.NAME] section of a config file.
+struct SourceSection {
+  std::string root;
+  S3Settings s3;
+};
+
+enum class Reach : uint8_t {
+  sections,  // A server's: only what lies under a section's root.
+  anywhere,  // A user's own command's: whatever that user may.
+};
+
+// Of the sections whose root holds a uri, the deepest says how to reach it.
+class GuardedSources final : public Sources {
+ public:
+  explicit GuardedSources(Reach reach, std::vector<SourceSection> sections = {});
+
+  // Puts a file or folder out of reach whatever the sections say, as a server does with its store.
+  void exclude(const std::string& uri);
+
+  std::optional<std::vector<OutsideFile>> list(const std::string& uri,
+                                               const FolderFilter& enter = {}) override;
+  std::unique_ptr<ReadableFile> open(const OutsideFile& file) override;
+  std::unique_ptr<WritableFile> create(const std::string& uri) override;
+
+ private:
+  // Refuses `asked` unless `real` is within reach.
+  S3Settings admit(const std::string& asked, const std::string& real);
+  PathGuard guard();
+  S3Files& service_for(const std::string& uri);
+
+  Reach reach_;
+  std::vector<SourceSection> sections_;
+  std::mutex mutex_;
+  std::set<std::string> excluded_;
+  std::map<S3Settings, std::shared_ptr<S3Files>> services_;
+};
+
+}  // namespace sidekey

@@ -1,0 +1,49 @@
+// What a process may reach outside the store. A uri is an absolute local path or s3://bucket/key,
+// with nothing percent-decoded. One that is out of reach is refused as ErrorKind::invalid.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "shared/store/store.h"
+
+namespace sidekey {
+
+struct OutsideFile {
+  std::string uri;
+  uint64_t bytes = 0;
+  // The ETag, or the inode, size and change time. A device's number is left out, since machines
+  // that mount one file system do not agree on it.
+  std::string identity;
+
+  bool operator==(const OutsideFile&) const = default;
+};
+
+// Is given a sub-folder's relative path, as in `year=2013/month=7`, and says whether to look
+// inside.
+using FolderFilter = std::function<bool(std::string_view)>;
+
+// Thread-safe.
+class Sources {
+ public:
+  virtual ~Sources() = default;
+
+  // The file at `uri` itself, or every file below that folder at any depth, ascending by uri; each
+  // is `uri`, less any slash at its end, then "/" and its relative path. Nothing if nothing is
+  // there, which on S3 is also how an empty folder looks.
+  virtual std::optional<std::vector<OutsideFile>> list(const std::string& uri,
+                                                       const FolderFilter& enter = {}) = 0;
+  // Every read gives bytes of exactly that identity. Otherwise this call or the read throws
+  // ErrorKind::unavailable with the file's uri as its subject, which no other failure has.
+  virtual std::unique_ptr<ReadableFile> open(const OutsideFile& file) = 0;
+  // The file appears whole at finish(), in place of any other of that name.
+  virtual std::unique_ptr<WritableFile> create(const std::string& uri) = 0;
+};
+
+// The one form of what a user typed: s3:// as it is, and a path or file:// made absolute against
+// this process's directory; neither with a slash at its end. Refuses other schemes.
+std::string outside_uri(std::string_view typed);
+
+[[noreturn]] void fail_changed(const OutsideFile& file);
+
+}  // namespace sidekey

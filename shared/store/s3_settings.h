@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sidekey {
+
+// How to reach an S3 service. It holds no secret, so it may be logged and sent.
+struct S3Settings {
+  std::string endpoint;  // As in http://127.0.0.1:8333; empty for AWS.
+  std::string region;
+  // A profile in AWS's credentials file, or `instance_profile`. Empty for the environment's keys.
+  std::string profile;
+
+  auto operator<=>(const S3Settings&) const = default;
+};
+
+// The one profile that asks the machine's metadata service for credentials.
+constexpr std::string_view instance_profile = "@instance";
+
+bool is_s3(std::string_view uri);
+
+struct S3Path {
+  std::string bucket;
+  std::string key;  // No slash at either end; empty for the whole bucket.
+
+  // Refuses `.`, `..` and empty parts, which servers resolve in their own ways.
+  static S3Path parse(std::string_view uri);
+  // As in `bucket/key`.
+  [[nodiscard]] std::string path() const { return key.empty() ? bucket : bucket + "/" + key; }
+  [[nodiscard]] std::string uri() const { return "s3://" + path(); }
+};
+
+}  // namespace sidekey
