@@ -42,7 +42,7 @@ void Sweeper::sweep() {
       dead_files(journal_.state(), store_.list(data_folder), clients_.held());
   if (!dead.empty()) journal_.checkpoint();
   journal_.require_store_is_ours();
-  for (const std::string& name : dead) store_.remove(name);
+  store_.remove_all(dead);
   journal_.remove_old_snapshots();
 }
 

@@ -1,5 +1,6 @@
 // Where immutable files live. Names are relative, as in `data/x`. Every call may throw: a missing
 // or short file is ErrorKind::corrupt and names the file, and anything else is unavailable.
+// When a remote store does not answer, the error's subject is the store's uri.
 //
 // A Store and a ReadableFile may be used from many threads.
 #pragma once
@@ -66,6 +67,9 @@ class Store : public FileSink {
   virtual std::vector<std::string> list(const std::string& folder) = 0;
   // Removing a missing file succeeds.
   virtual void remove(const std::string& name) = 0;
+  virtual void remove_all(const std::vector<std::string>& names) {
+    for (const std::string& name : names) remove(name);
+  }
   virtual void move(const std::string& from, const std::string& to) = 0;
   // What it takes of the process's memory budget for its cache.
   [[nodiscard]] virtual size_t memory_bytes() const { return 0; }
