@@ -5,7 +5,7 @@
 #include <set>
 
 #include "shared/source/local_files.h"
-#include "shared/store/s3_settings.h"
+#include "shared/store/s3/settings.h"
 
 namespace sidekey {
 

@@ -4,7 +4,7 @@
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
-#include "shared/store/s3_settings.h"
+#include "shared/store/s3/settings.h"
 
 namespace sidekey {
 

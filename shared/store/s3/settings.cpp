@@ -1,4 +1,4 @@
-#include "shared/store/s3_settings.h"
+#include "shared/store/s3/settings.h"
 
 #include <algorithm>
 #include <ranges>
