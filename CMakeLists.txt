@@ -16,6 +16,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS json program_options)
 find_package(CapnProto CONFIG REQUIRED)
 find_package(Catch2 3 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(Parquet CONFIG REQUIRED)
 find_package(re2 CONFIG REQUIRED)
 find_package(RocksDB CONFIG REQUIRED)
@@ -36,7 +37,7 @@ sidekey_folder(jobs sidekey_indexes Arrow::arrow_shared Parquet::parquet_shared
 sidekey_folder(coordinator sidekey_jobs)
 sidekey_folder(worker sidekey_jobs sidekey_query)
 sidekey_folder(cli sidekey_coordinator sidekey_worker Boost::program_options
-               ${EDIT_LIBRARY})
+               OpenSSL::SSL ${EDIT_LIBRARY})
 # Where drills look for etcd last. On one file alone, so that the others stay cached.
 set_source_files_properties(cli/drill/local_etcd.cpp PROPERTIES COMPILE_DEFINITIONS
                             "SIDEKEY_ETCD_BINARY=\"${ETCD_BINARY}\"")

@@ -6,6 +6,7 @@
 #include "cli/commands/commands.h"
 #include "cli/row_printer.h"
 #include "shared/base/error.h"
+#include "shared/base/log.h"
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
 
@@ -107,7 +108,7 @@ int run(std::vector<std::string> words) {
     return dispatch(std::move(words), help_command);
   } catch (const std::exception& problem) {
     std::fflush(stdout);
-    tell(fmt::format("sidekey: {}", problem.what()));
+    log_fatal(problem.what());
     const auto* error = dynamic_cast<const Error*>(&problem);
     if (error == nullptr || error->kind() != ErrorKind::usage) return exit_failed;
     tell(fmt::format("See `{}`.", help_command));

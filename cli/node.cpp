@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "cli/places.h"
-#include "cli/row_printer.h"
 #include "coordinator/coordinator.h"
 #include "coordinator/log/etcd_log.h"
 #include "coordinator/log/rocks_log.h"
+#include "shared/base/log.h"
 #include "shared/base/random_id.h"
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
@@ -25,13 +25,17 @@ constexpr uint64_t memory_default = 1024 * mebibyte;
 constexpr uint64_t memory_per_thread_min = 16 * mebibyte;
 constexpr uint64_t threads_max = 1024;
 
-std::jthread run_actor(Endpoint& endpoint, Actor& actor) {
+template <class Runner, class Vitals>
+std::jthread run_actor(Endpoint& endpoint, Runner& actor, Latest<Vitals>& vitals) {
   return std::jthread([&](const std::stop_token& stop) {
     const std::stop_callback wake(stop, [&] { endpoint.wake(); });
     try {
-      while (!stop.stop_requested()) endpoint.deliver(actor);
+      while (!stop.stop_requested()) {
+        endpoint.deliver(actor);
+        vitals.refresh([&] { return actor.vitals(); });
+      }
     } catch (const std::exception& error) {
-      tell(fmt::format("sidekey: {}", error.what()));
+      log_fatal(error.what());
       std::_Exit(1);
     }
   });
@@ -49,12 +53,6 @@ uint32_t thread_count(const Arguments& arguments, uint64_t memory) {
     fail(ErrorKind::usage, "--memory must give each thread at least {}",
          format_bytes(memory_per_thread_min));
   return threads;
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 std::string announced_address(const Arguments& arguments, const std::string& bound) {
@@ -83,6 +81,12 @@ WorkerSettings worker_settings(const Arguments& arguments, WorkerRole role, uint
 
 }  // namespace
 
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
 std::filesystem::path data_directory(const Arguments& arguments) {
   return arguments.text("data", "sidekey-data");
 }
@@ -97,12 +101,15 @@ std::unique_ptr<Store> open_store(const Arguments& arguments) {
 }
 
 struct CoordinatorNode::Parts {
-  Parts(const Arguments& arguments, const std::string& listen)
+  Parts(const Arguments& arguments, const std::string& listen, const std::string& http_url)
       : address(listen.empty() ? "embedded"
                                : announced_address(arguments, endpoint.listen(listen))),
         store(open_store(arguments)),
         log(open_log(arguments)),
-        coordinator({.address = address, .new_cluster = random_id(), .embedded = listen.empty()},
+        coordinator({.address = address,
+                     .new_cluster = random_id(),
+                     .embedded = listen.empty(),
+                     .http_url = http_url},
                     endpoint, clock, *log, *store, job_kinds()) {}
 
   SystemClock clock;
@@ -111,13 +118,15 @@ struct CoordinatorNode::Parts {
   std::unique_ptr<Store> store;
   std::unique_ptr<Log> log;
   Coordinator coordinator;
+  Latest<CoordinatorVitals> vitals;
   std::jthread thread;
 };
 
-CoordinatorNode::CoordinatorNode(const Arguments& arguments, const std::string& listen)
-    : parts_(std::make_unique<Parts>(arguments, listen)) {
+CoordinatorNode::CoordinatorNode(const Arguments& arguments, const std::string& listen,
+                                 const std::string& http_url)
+    : parts_(std::make_unique<Parts>(arguments, listen, http_url)) {
   parts_->coordinator.tick();
-  parts_->thread = run_actor(parts_->endpoint, parts_->coordinator);
+  parts_->thread = run_actor(parts_->endpoint, parts_->coordinator, parts_->vitals);
 }
 
 CoordinatorNode::~CoordinatorNode() {
@@ -128,6 +137,8 @@ CoordinatorNode::~CoordinatorNode() {
 Endpoint& CoordinatorNode::endpoint() { return parts_->endpoint; }
 
 const std::string& CoordinatorNode::address() const { return parts_->address; }
+
+const Latest<CoordinatorVitals>& CoordinatorNode::vitals() const { return parts_->vitals; }
 
 struct WorkerNode::Parts {
   Parts(const Arguments& arguments, WorkerRole role, CoordinatorNode* neighbour)
@@ -142,14 +153,17 @@ struct WorkerNode::Parts {
   Endpoint endpoint;
   std::unique_ptr<ThreadExecutor> executor;
   Worker worker;
+  Latest<WorkerVitals> vitals;
   std::jthread thread;
 };
 
 WorkerNode::WorkerNode(const Arguments& arguments, WorkerRole role, CoordinatorNode* neighbour)
     : parts_(std::make_unique<Parts>(arguments, role, neighbour)) {
   parts_->worker.tick();
-  parts_->thread = run_actor(parts_->endpoint, parts_->worker);
+  parts_->thread = run_actor(parts_->endpoint, parts_->worker, parts_->vitals);
 }
+
+const Latest<WorkerVitals>& WorkerNode::vitals() const { return parts_->vitals; }
 
 WorkerNode::~WorkerNode() {
   parts_->thread = {};

@@ -5,12 +5,17 @@
 #include <memory>
 
 #include "cli/command.h"
+#include "cli/latest.h"
 #include "coordinator/log/log.h"
 #include "shared/rpc/endpoint.h"
 #include "shared/store/store.h"
 
 namespace sidekey {
 
+struct CoordinatorVitals;
+struct WorkerVitals;
+
+std::string host_name();
 std::filesystem::path data_directory(const Arguments& arguments);
 std::unique_ptr<Log> open_log(const Arguments& arguments);
 std::unique_ptr<Store> open_store(const Arguments& arguments);
@@ -19,12 +24,14 @@ std::unique_ptr<Store> open_store(const Arguments& arguments);
 class CoordinatorNode {
  public:
   // With an empty `listen` it is embedded, and reached only from within the process.
-  CoordinatorNode(const Arguments& arguments, const std::string& listen);
+  CoordinatorNode(const Arguments& arguments, const std::string& listen,
+                  const std::string& http_url = {});
   // Hands over the lead.
   ~CoordinatorNode();
 
   Endpoint& endpoint();
   [[nodiscard]] const std::string& address() const;
+  [[nodiscard]] const Latest<CoordinatorVitals>& vitals() const;
 
  private:
   struct Parts;
@@ -42,6 +49,8 @@ class WorkerNode {
   // Works for `neighbour` if given, which must outlive it; else for those of --connect.
   WorkerNode(const Arguments& arguments, WorkerRole role, CoordinatorNode* neighbour);
   ~WorkerNode();
+
+  [[nodiscard]] const Latest<WorkerVitals>& vitals() const;
 
  private:
   struct Parts;

@@ -53,7 +53,7 @@ CoordinatorVitals Coordinator::vitals() const {
   CoordinatorVitals vitals = vitals_of(state());
   vitals.master = announced_;
   vitals.master_address = announced_ ? settings_.address : master_address_;
-  vitals.troubled = !trouble_.empty();
+  vitals.troubled = !trouble_.empty() || log_.out_of_touch();
   vitals.consoles = consoles_;
   vitals.consoles[settings_.address] = settings_.http_url;
   if (announced_) vitals.processes = master_->processes().processes;

@@ -2,6 +2,8 @@
 #include <csignal>
 
 #include "cli/commands/commands.h"
+#include "cli/http/listener.h"
+#include "cli/http/site.h"
 #include "cli/node.h"
 #include "cli/row_printer.h"
 #include "coordinator/log/recovery.h"
@@ -16,7 +18,8 @@ const std::string default_address = "127.0.0.1:7410";
 // Make it before any thread starts, so that all of them leave the signals to wait().
 class Service {
  public:
-  Service() {
+  explicit Service(const Arguments& arguments) {
+    if (arguments.choice("log-format", {"text", "json"}) == "json") set_log_format(LogFormat::json);
     set_log_level(LogLevel::info);
     sigemptyset(&endings_);
     sigaddset(&endings_, SIGINT);
@@ -50,6 +53,11 @@ std::vector<Option> place_options() {
   };
 }
 
+std::vector<Option> with_server_options(std::vector<Option> own, const std::string& http_default) {
+  own.push_back({.name = "log-format", .value = "FORMAT", .help = "text or json (default: text)"});
+  return with_http_options(std::move(own), http_default);
+}
+
 std::vector<Option> coordinator_options() {
   std::vector<Option> options = place_options();
   options.push_back({.name = "listen",
@@ -57,25 +65,33 @@ std::vector<Option> coordinator_options() {
                      .help = "Where to listen (default: " + default_address + ")"});
   options.push_back(
       {.name = "advertise", .value = "HOST:PORT", .help = "Where others reach it, if not there"});
+  options = with_server_options(std::move(options), "127.0.0.1, on the port after --listen's");
+  options.push_back(http_url_option());
   return options;
 }
 
 int coordinate(const Arguments& arguments, bool with_worker) {
   if (arguments.has("etcd") && !arguments.has("store"))
     fail(ErrorKind::usage, "--etcd needs --store, the directory that both coordinators share");
-  const Service service;
-  CoordinatorNode coordinator(arguments, arguments.text("listen", default_address));
+  const Service service(arguments);
+  const std::string listen = arguments.text("listen", default_address);
+  const HttpListener http = open_http(arguments, listen);
+  CoordinatorNode coordinator(arguments, listen, http.url());
   std::optional<WorkerNode> worker;
   if (with_worker) worker.emplace(arguments, WorkerRole::server, &coordinator);
-  log_info("listening on {}", coordinator.address());
+  const auto site =
+      serve_site(http, {.coordinator = &coordinator, .worker = worker ? &*worker : nullptr});
+  log_info("listening on {}", log_field("address", coordinator.address()));
   return service.wait();
 }
 
 int work(const Arguments& arguments) {
   if (!arguments.has("connect"))
     fail(ErrorKind::usage, "worker needs --connect, with the coordinators' addresses");
-  const Service service;
+  const Service service(arguments);
+  const HttpListener http = open_http(arguments);
   const WorkerNode worker(arguments, WorkerRole::server, nullptr);
+  const auto site = serve_site(http, {.worker = &worker});
   log_info("looking for the master");
   return service.wait();
 }
@@ -127,12 +143,14 @@ Command worker_command() {
   return {.name = "worker",
           .summary = "Run a worker",
           .example = "sidekey worker --connect 127.0.0.1:7410,127.0.0.1:7420 --memory 4GiB",
-          .options = with_resource_options({
-              {.name = "connect", .value = "HOST:PORT,...", .help = "The coordinators"},
-              {.name = "store",
-               .value = "DIR",
-               .help = "Where the store is on this machine (default: where the master has it)"},
-          }),
+          .options = with_server_options(
+              with_resource_options({
+                  {.name = "connect", .value = "HOST:PORT,...", .help = "The coordinators"},
+                  {.name = "store",
+                   .value = "DIR",
+                   .help = "Where the store is on this machine (default: where the master has it)"},
+              }),
+              "off"),
           .run = work};
 }
 

@@ -50,8 +50,12 @@ LocalCluster::~LocalCluster() = default;
 
 void LocalCluster::add_coordinator() {
   LocalCoordinator& added = coordinators_.emplace_back();
-  std::vector<std::string> words{plan_.sidekey, "coordinator", "--data=" + directory_ / "data",
-                                 "--store=" + store(), "--listen=" + added.port.address()};
+  std::vector<std::string> words{plan_.sidekey,
+                                 "coordinator",
+                                 "--data=" + directory_ / "data",
+                                 "--store=" + store(),
+                                 "--listen=" + added.port.address(),
+                                 "--http=" + added.http_port.address()};
   if (etcd_) {
     added.etcd_link = std::make_unique<Relay>(etcd_->port());
     words.push_back("--etcd=" + added.etcd_link->url());

@@ -18,6 +18,7 @@ struct ClusterPlan {
 
 struct LocalCoordinator {
   ReservedPort port;
+  ReservedPort http_port;
   std::unique_ptr<Relay> etcd_link;  // Its only way to etcd.
   std::unique_ptr<Program> program;
 };

@@ -127,6 +127,7 @@ class EtcdLog final : public Log {
   }
 
   [[nodiscard]] bool leading() const override { return fence_ && lease_ != 0; }
+  [[nodiscard]] bool out_of_touch() const override { return renewal_failed_ && lease_ != 0; }
 
   bool confirm_lead() override {
     const json::object found = get(master_key_);
@@ -222,9 +223,10 @@ class EtcdLog final : public Log {
         const json::object answer =
             renewals_.post("/v3/lease/keepalive", {{"ID", std::to_string(lease)}});
         if (number_in(answer.at("result"), "TTL") <= 0) lease_.compare_exchange_strong(lease, 0);
+        renewal_failed_ = false;
       } catch (const std::exception&) {
         // The fence, not this thread, keeps the log safe; and a restarted etcd renews every lease.
-        continue;
+        renewal_failed_ = true;
       }
     }
   }
@@ -238,6 +240,7 @@ class EtcdLog final : public Log {
   EtcdClient renewals_;
   std::optional<Fence> fence_;
   std::atomic<int64_t> lease_ = 0;
+  std::atomic<bool> renewal_failed_ = false;
   std::jthread renewer_;
 };
 

@@ -34,6 +34,8 @@ class Log {
   virtual Election campaign(const std::string& address) = 0;
   // False once the lead is known to be lost. It costs nothing, and may be late.
   [[nodiscard]] virtual bool leading() const = 0;
+  // Whether the last try to prolong the lead failed. An idle master has no other sign of an outage.
+  [[nodiscard]] virtual bool out_of_touch() const { return false; }
   // Whether this process had the lead at some moment during the call.
   virtual bool confirm_lead() = 0;
   // Does not throw: a lead that cannot be given up runs out.

@@ -1,0 +1,69 @@
+// One HTTP request and its answer, as a handler sees them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace sidekey {
+
+enum class HttpStatus : uint16_t {
+  ok = 200,
+  accepted = 202,
+  no_content = 204,
+  bad_request = 400,
+  unauthorized = 401,
+  forbidden = 403,
+  not_found = 404,
+  method_not_allowed = 405,
+  content_too_large = 413,
+  misdirected = 421,
+  headers_too_large = 431,
+  internal_error = 500,
+  unavailable = 503,
+  version_not_supported = 505,
+};
+
+class HttpError : public std::runtime_error {
+ public:
+  HttpError(HttpStatus status, const std::string& message)
+      : std::runtime_error(message), status_(status) {}
+
+  [[nodiscard]] HttpStatus status() const { return status_; }
+
+ private:
+  HttpStatus status_;
+};
+
+constexpr std::string_view json_type = "application/json";
+constexpr std::string_view plain_text_type = "text/plain; charset=utf-8";
+
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+
+  // HEAD shows as GET; the answer then loses its body.
+  [[nodiscard]] virtual std::string_view method() const = 0;
+  // As sent, without the query string.
+  [[nodiscard]] virtual std::string_view path() const = 0;
+  // Empty if absent.
+  [[nodiscard]] virtual std::string_view header(std::string_view name) const = 0;
+  // Not read before this call, so a request that is refused costs no memory. Call it once.
+  virtual std::string body(size_t bytes_max) = 0;
+  // The client has hung up, or the server is stopping.
+  [[nodiscard]] virtual bool abandoned() = 0;
+
+  virtual void set_header(std::string_view name, std::string_view value) = 0;
+  // Sends the answer, or what is left of it.
+  virtual void respond(HttpStatus status, std::string_view type, std::string_view body) = 0;
+  // Sends part of an answer with status 200, and waits while the client is behind. If the handler
+  // throws after this, the answer ends in a line that is not JSON, and without its last chunk.
+  virtual void stream(std::string_view type, std::string_view part) = 0;
+};
+
+// What it throws is answered as {"error": message}.
+using HttpHandler = std::function<void(Exchange&)>;
+
+}  // namespace sidekey
