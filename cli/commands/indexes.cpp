@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
+#include "cli/catalog_listing.h"
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
 #include "cli/row_printer.h"
-#include "indexes/global/entry_encoder.h"
-#include "indexes/global/key_column.h"
 #include "jobs/alter/alter.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
@@ -17,79 +16,17 @@
 namespace sidekey {
 namespace {
 
-std::string describe_split_keys(const Index& index, OutputFormat format) {
-  constexpr size_t table_keys_max = 4;
-  constexpr size_t table_key_bytes_max = 24;
-  const bool brief = format == OutputFormat::table && index.def.split_keys.empty();
-  std::vector<std::string> shown;
-  for (const std::string& key : index.data.split_keys) {
-    if (brief && shown.size() == table_keys_max)
-      return fmt::format("[{},...]", fmt::join(shown, ","));
-    // Only text can be cut short and still be read.
-    const bool cut = brief && is_text(key_type(index.def.key[0]));
-    shown.push_back(format_split_key(index.def, cut ? key.substr(0, table_key_bytes_max) : key));
-  }
-  return shown.empty() ? "" : fmt::format("[{}]", fmt::join(shown, ","));
-}
-
-// The shortest among the families that its entries are made of.
-std::string describe_ttl(const Table& table, const IndexDef& index) {
-  Selection held;
-  select_index_cells(index, held);
-  for (const ColumnDef& column : held.columns) held.families.emplace_back(family_of(column.name));
-  std::vector<Family> families = table.schema.families;
-  std::erase_if(families, [&](const Family& family) {
-    return !std::ranges::contains(held.families, family.name);
-  });
-  const int64_t ttl_ms = shortest_ttl_ms(families);
-  return ttl_ms == 0 ? "FOREVER" : std::to_string(ttl_ms / 1000);
-}
-
-Segment all_segments(const Index& index) {
-  Segment all;
-  for (const Segment& segment : index.data.segments) {
-    all.entries += segment.entries;
-    all.checksum += segment.checksum;
-    all.files.append_range(segment.files);
-  }
-  return all;
-}
-
-void print_indexes(OutputFormat format, const Table& table,
+void print_indexes(OutputFormat format, Table table,
                    const std::function<bool(const Index&)>& wanted) {
-  RowPrinter printer(format,
-                     {text_column("name"), text_column("kind"), text_column("columns"),
-                      text_column("covered"), text_column("ttl"), text_column("split_keys"),
-                      number_column("partitions"), text_column("state"), number_column("entries"),
-                      number_column("bytes"), text_column("checksum"), number_column("segments"),
-                      number_column("changed_rows"), text_column("reason")});
-  for (const auto& [name, index] : table.indexes) {
-    if (!wanted(index)) continue;
-    const Segment all = all_segments(index);
-    const bool built = is_built(index);
-    printer.print(
-        {text_cell(name), text_cell("global"), text_cell(format_key_columns(index.def)),
-         text_cell(index.def.covered), text_cell(describe_ttl(table, index.def)),
-         text_cell(describe_split_keys(index, format)),
-         number_cell(index.data.split_keys.size() + 1), text_cell(state_name(index.state)),
-         number_cell(all.entries), number_cell(total_bytes(all.files)),
-         text_cell(built ? fmt::format("{:016x}", all.checksum) : ""),
-         number_cell(index.data.segments.size()),
-         built ? number_cell(TableView::of(table, 0).after(index.data.version()).stored_rows())
-               : Cell(),
-         text_cell(index.reason)});
-  }
-  printer.finish();
+  std::erase_if(table.indexes, [&](const auto& named) { return !wanted(named.second); });
+  list_indexes(table, {.brief = format == OutputFormat::table}).print(format);
 }
 
 void warn_of_lopsided_partitions(const Index& index) {
-  const Segment all = all_segments(index);
-  if (index.def.split_keys.empty() || all.entries == 0) return;
-  std::vector<uint64_t> entries(index.def.split_keys.size() + 1);
-  for (const DataFile& file : all.files)
-    entries[std::ranges::upper_bound(index.def.split_keys, file.first_key) -
-            index.def.split_keys.begin()] += file.rows;
-  const uint64_t percent = std::ranges::max(entries) * 100 / all.entries;
+  const std::vector<uint64_t> entries = partition_sizes(index);
+  const uint64_t all = std::ranges::fold_left(entries, uint64_t{0}, std::plus());
+  if (index.def.split_keys.empty() || all == 0) return;
+  const uint64_t percent = std::ranges::max(entries) * 100 / all;
   if (percent >= 90)
     tell(
         fmt::format("Warning: one of the {} partitions of {} holds {}% of its entries. Without "

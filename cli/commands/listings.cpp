@@ -1,30 +1,14 @@
+#include "cli/catalog_listing.h"
 #include "cli/commands/commands.h"
 #include "cli/row_printer.h"
 #include "cli/session.h"
-#include "shared/model/schema.h"
-#include "shared/table/table_view.h"
 
 namespace sidekey {
 namespace {
 
-int list_tables(const Arguments& arguments) {
-  const auto list = Session(arguments, Intent::read).client().call<TableList>(GetTables());
-  RowPrinter printer(
-      output_format(arguments),
-      {text_column("name"), text_column("key"), number_column("columns"), number_column("rows"),
-       number_column("layers"), number_column("bytes"), number_column("indexes")});
-  for (const Table& table : list.tables) {
-    std::string key;
-    for (const ColumnDef& column : table.schema.key)
-      key += fmt::format("{}{}", key.empty() ? "" : ",", display_name(table.schema, column.name));
-    uint64_t bytes = 0;
-    for (const Layer& layer : table.layers) bytes += total_bytes(layer.files);
-    printer.print({text_cell(table.name), text_cell(key), number_cell(table.schema.columns.size()),
-                   number_cell(TableView::of(table, 0).stored_rows()),
-                   number_cell(table.layers.size()), number_cell(bytes),
-                   number_cell(table.indexes.size())});
-  }
-  printer.finish();
+int print_tables(const Arguments& arguments) {
+  list_tables(Session(arguments, Intent::read).client().call<TableList>(GetTables()).tables)
+      .print(output_format(arguments));
   return 0;
 }
 
@@ -50,7 +34,7 @@ Command tables_command() {
           .summary = "List the tables",
           .example = "sidekey tables",
           .options = with_client_options({}),
-          .run = list_tables};
+          .run = print_tables};
 }
 
 Command cluster_command() {

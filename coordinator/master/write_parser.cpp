@@ -14,6 +14,7 @@ namespace sidekey {
 ParsedWrite::ParsedWrite(const Table& table, const Write& write, int64_t last_row_number)
     : table_(table), write_(write), last_row_number_(last_row_number) {
   require_enabled(table);
+  require_writable(table);
   if (write.values.size() > write_bytes_max)
     refuse("one write takes at most {}", format_bytes(write_bytes_max));
   if (write.deletes_rows) deleted_ = row_deleted_marks;

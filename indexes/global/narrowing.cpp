@@ -25,23 +25,13 @@ ValueSet rounded_candidates(Type type, const Predicate& leaf) {
   return compared_to(comparison, {.start = {.word = word}, .end = {.word = word + 1}});
 }
 
-ValueSet like_candidates(std::string_view pattern) {
-  std::string prefix(pattern.substr(0, pattern.find_first_of("%_")));
-  if (prefix.size() == pattern.size()) return {.intervals = {equal_bytes(prefix)}};
-  return {.intervals = {starting_with(std::move(prefix))}};
-}
-
 // The values that the key column may have in a row for which the leaf holds.
 ValueSet candidates(const KeyColumn& key, const Predicate& leaf, bool may_be_expired) {
   using enum Predicate::Kind;
   if (leaf.column.name != key.column.name || (leaf.kind == is_null && may_be_expired))
     return ValueSet::everything();
-  if (leaf.kind == is_null || leaf.kind == not_null) return accepted_values(leaf);
-  if (leaf.kind == mismatches || compares_text_as_number(leaf) != is_parsed(key))
-    return ValueSet::present();
-  if (leaf.kind == matches)
-    return leaf.pattern == Pattern::like ? like_candidates(leaf.literal.text) : ValueSet::present();
-  if (!is_parsed(key)) return accepted_values(leaf);
+  if (!is_parsed(key) || leaf.kind == is_null) return possible_values(leaf);
+  if (!compares_text_as_number(leaf)) return ValueSet::present();
   if (is_floating(key.declared)) return rounded_candidates(key.declared, leaf);
   const auto equal = equal_values(key.declared, leaf.literal.text);
   return equal ? compared_to(leaf.comparison, *equal) : ValueSet::present();

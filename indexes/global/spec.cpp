@@ -15,7 +15,6 @@ namespace sidekey {
 namespace {
 
 constexpr std::string_view name_punctuation = "-.";
-constexpr size_t key_columns_max = 32;
 
 std::string read_new_index_name(Scanner& in, std::vector<std::string>& seen) {
   const size_t place = in.position();

@@ -1,3 +1,4 @@
+#include "indexes/table/definition.h"
 #include "jobs/build/build.capnp.h"
 #include "jobs/build/build.h"
 #include "jobs/build/segment_job.h"
@@ -6,6 +7,7 @@
 namespace sidekey {
 
 SIDEKEY_WIRE_TYPE(BuildRequest)
+SIDEKEY_WIRE_TYPE(TableIndexRequest)
 SIDEKEY_WIRE_TYPE(IndexScan)
 
 SIDEKEY_WIRE_TYPE(ReduceSummary)

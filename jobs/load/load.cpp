@@ -119,6 +119,7 @@ class LoadKind final : public JobKind {
 
     const Table& table = found->second;
     require_enabled(table);
+    require_writable(table);
     if (table.schema.key.empty() && spec.request.mode == LoadMode::merge)
       refuse("table {} already exists, and has no key to match rows by; say --append or --replace",
              quote(table.name));

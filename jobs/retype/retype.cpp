@@ -26,6 +26,7 @@ class RetypeKind final : public JobKind {
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {
     const Table& table = find_table(planning.catalog, submit.table);
+    require_writable(table);
     const auto request = decode<RetypeRequest>(submit.request);
     Rewrite rewrite{.schema = table.schema,
                     .layers = table.layers,

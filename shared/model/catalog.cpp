@@ -81,6 +81,16 @@ std::string_view state_name(IndexState state) {
   return names.at(static_cast<size_t>(state));
 }
 
+std::string_view kind_name(IndexKind kind) {
+  constexpr std::array names{"global", "table", "bloom", "minmax", "bitmap", "btree"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+void require_writable(const Table& table) {
+  if (table.attached)
+    refuse("table {} is attached, and sidekey never changes attached files", quote(table.name));
+}
+
 void require_enabled(const Table& table) {
   if (table.disabled)
     refuse("table {0} is disabled; `enable {0}` in the shell brings it back", quote(table.name));
@@ -116,11 +126,19 @@ std::vector<std::string> file_names(const std::vector<Layer>& layers) {
   return names;
 }
 
+std::vector<std::string> file_names(const std::vector<Segment>& segments) {
+  std::vector<std::string> names;
+  for (const Segment& segment : segments) {
+    for (const DataFile& file : segment.files) names.push_back(file.name);
+    if (segment.listing) names.push_back(segment.listing->name);
+  }
+  return names;
+}
+
 std::vector<std::string> file_names(const Table& table) {
   std::vector<std::string> names = file_names(table.layers);
   for (const auto& [name, index] : table.indexes)
-    for (const Segment& segment : index.data.segments)
-      for (const DataFile& file : segment.files) names.push_back(file.name);
+    names.append_range(file_names(index.data.segments));
   return names;
 }
 

@@ -73,24 +73,54 @@ struct KeyColumn {
   Type declared;  // What the spec says that the cells must be; else the column's type.
 };
 
+// Stored: append only.
+enum class IndexKind : uint8_t { global, table, bloom, minmax, bitmap, btree };
+
+// The others hold an entry for each row, in order.
+constexpr bool is_zoned(IndexKind kind) { return kind >= IndexKind::bloom; }
+
+// Stored: append only.
+enum class IndexOrigin : uint8_t { custom, recommended, base };
+
+// What only a table index has. Its SortBy columns are its key.
+struct TableLayout {
+  std::vector<ColumnDef> columns;  // As its files have them.
+  std::string shard_by;            // Empty for all columns.
+  uint32_t shards = 0;
+  IndexOrigin origin = IndexOrigin::custom;
+};
+
+// Some partitions of an attached table. With no column, it stands for the whole table.
+struct PartitionChoice {
+  ColumnDef column;
+  std::vector<std::string> values;  // As format_cell writes them, ascending.
+};
+
 struct IndexDef {
   std::string name;
   std::vector<KeyColumn> key;
   Selection stored;                     // The cells in an entry's value.
   std::string covered;                  // What the user asked to cover, for `show`.
   std::vector<std::string> split_keys;  // Encoded and ascending; empty to sample them.
+  IndexKind kind = IndexKind::global;
+  TableLayout layout;
+  std::map<std::string, std::string> properties;  // Of CREATE INDEX's WITH.
+  PartitionChoice partitions;
 };
 
 // Stored: append only.
 enum class IndexState : uint8_t { inactive, building, active, unusable, dropping };
 
-// The entries, at one version, of the rows that changed after the segment before it.
+// The entries, at one version, of the rows that changed after the segment before it. On an attached
+// table, those of the files in its listing, which no other segment covers.
 struct Segment {
   uint64_t version = 0;
   uint64_t entries = 0;
   uint64_t checksum = 0;
   std::vector<DataFile> files;       // In key order; none crosses a given split key.
   std::vector<std::string> samples;  // The starts of evenly spaced keys, for the planner.
+  std::optional<DataFile> listing;
+  std::vector<uint32_t> left_out;  // Ascending positions of listed files that it does not cover.
 };
 
 // A pure function of the table at version() and at `time_ms`. An entry is out of date once any
@@ -109,6 +139,7 @@ struct Index {
   JobId job = 0;  // The last to change it. No other job may publish it or take it back.
   IndexData data;
   std::string reason;  // Why it is INACTIVE, if no user asked for that.
+  std::string user;    // Who made it, as the client said.
 };
 
 inline bool is_kept_up(const Index& index) {
@@ -118,6 +149,17 @@ inline bool is_kept_up(const Index& index) {
 inline bool is_built(const Index& index) {
   return index.state == IndexState::active || index.state == IndexState::unusable;
 }
+
+// Parquet or ORC files that are read where they lie.
+struct Attachment {
+  std::string uri;                      // Of a file or a folder.
+  std::vector<ColumnDef> columns;       // The files' own, and then the partition columns.
+  std::vector<std::string> partitions;  // The names of those.
+  // These three are as they were when it was attached.
+  uint64_t files = 0;
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
+};
 
 struct Table {
   std::string name;
@@ -129,6 +171,7 @@ struct Table {
   uint64_t generation = 0;      // The revision that created, replaced or retyped it; never reused.
   int64_t last_row_number = 0;  // If its rows are numbered.
   bool disabled = false;
+  std::optional<Attachment> attached;  // It then has no layers.
 };
 
 struct Catalog {
@@ -175,13 +218,17 @@ const Table& find_table(const Catalog& catalog, const std::string& name);
 const Index& find_index(const Table& table, const std::string& name);
 
 std::string_view state_name(IndexState state);
+std::string_view kind_name(IndexKind kind);
 void require_enabled(const Table& table);
+// Refuses an attached table.
+void require_writable(const Table& table);
 // Refuses a named index that is not built. No names means all that are.
 std::vector<Index> built_indexes(const Table& table, const std::vector<std::string>& names);
 
 uint64_t total_bytes(const std::vector<DataFile>& files);
 uint64_t total_rows(const std::vector<DataFile>& files);
 std::vector<std::string> file_names(const std::vector<Layer>& layers);
+std::vector<std::string> file_names(const std::vector<Segment>& segments);
 std::vector<std::string> file_names(const Table& table);
 
 // The one of `files`, which are in key order, where `key` is or would be.

@@ -20,6 +20,10 @@ constexpr size_t ttl_seconds_max = 0x7FFFFFFF;
 constexpr size_t columns_max = 250'000;
 constexpr size_t indexes_per_job_max = 64;
 constexpr size_t split_keys_max = 10'000;
+constexpr size_t key_columns_max = 32;
+constexpr size_t shards_max = 1024;
+constexpr size_t table_index_columns_max = 2000;
+constexpr size_t attached_files_max = 200'000;
 constexpr size_t predicate_depth_max = 200;
 
 }  // namespace sidekey

@@ -40,12 +40,25 @@ struct Layer {
 }
 struct Selection { columns @0 :List(ColumnDef); families @1 :List(Data); }
 struct KeyColumn { column @0 :ColumnDef; declared @1 :Type; }
+enum IndexKind { global @0; table @1; bloom @2; minmax @3; bitmap @4; btree @5; }
+enum IndexOrigin { custom @0; recommended @1; base @2; }
+struct TableLayout {
+  columns @0 :List(ColumnDef);
+  shardBy @1 :Data;
+  shards @2 :UInt32;
+  origin @3 :IndexOrigin;
+}
+struct PartitionChoice { column @0 :ColumnDef; values @1 :List(Data); }
 struct IndexDef {
   name @0 :Data;
   key @1 :List(KeyColumn);
   stored @2 :Selection;
   covered @3 :Data;
   splitKeys @4 :List(Data);
+  kind @5 :IndexKind;
+  layout @6 :TableLayout;
+  properties @7 :List(Entry(Data));
+  partitions @8 :PartitionChoice;
 }
 enum IndexState { inactive @0; building @1; active @2; unusable @3; dropping @4; }
 struct Segment {
@@ -54,6 +67,8 @@ struct Segment {
   checksum @2 :UInt64;
   files @3 :List(DataFile);
   samples @4 :List(Data);
+  listing @5 :DataFile;
+  leftOut @6 :List(UInt32);
 }
 struct IndexData { timeMs @0 :Int64; splitKeys @1 :List(Data); segments @2 :List(Segment); }
 struct Index {
@@ -62,6 +77,15 @@ struct Index {
   job @2 :UInt64;
   data @3 :IndexData;
   reason @4 :Data;
+  user @5 :Data;
+}
+struct Attachment {
+  uri @0 :Data;
+  columns @1 :List(ColumnDef);
+  partitions @2 :List(Data);
+  files @3 :UInt64;
+  rows @4 :UInt64;
+  bytes @5 :UInt64;
 }
 struct Table {
   name @0 :Data;
@@ -73,6 +97,7 @@ struct Table {
   generation @6 :UInt64;
   lastRowNumber @7 :Int64;
   disabled @8 :Bool;
+  attached @9 :Attachment;
 }
 struct Catalog { revision @0 :UInt64; tables @1 :List(Entry(Table)); }
 struct IndexNames { names @0 :List(Data); }

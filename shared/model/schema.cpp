@@ -47,6 +47,7 @@ ColumnDef find_column(const Table& table, const ColumnRef& reference) {
     found = &column;
   }
   if (found != nullptr) return *found;
+  if (table.attached && reference.qualifier == qualifier_of(file_column.name)) return file_column;
   if (!table.schema.open) refuse_unknown(table, reference);
   if (!reference.family && table.schema.families.size() > 1)
     refuse("no row has the column {}, so it needs its family, as in {}", quote(reference.qualifier),

@@ -19,6 +19,10 @@ constexpr std::string_view row_key_name = "_row";
 // Stands for the row key among columns. It is also the key of a table whose keys are plain bytes.
 inline const ColumnDef row_key_column{.name = std::string(row_key_name)};
 
+// An attached table's one family, and the column that tells which file a row is from.
+inline const std::string attached_family = "cf";
+inline const ColumnDef file_column{.name = attached_family + ":_file"};
+
 // Past this many, columns are picked by name and not by position.
 constexpr size_t narrow_columns_max = 256;
 

@@ -53,6 +53,19 @@ bool ValueSet::contains(Form form, Cell cell) const {
   return holder != intervals.end() && View(holder->start.word, holder->start.bytes) <= value;
 }
 
+bool ValueSet::overlaps(const ValueSet& other) const {
+  return (missing && other.missing) ||
+         std::ranges::any_of(other.intervals, [&](const Interval& theirs) {
+           const auto ours = std::ranges::upper_bound(intervals, theirs.start, {}, &Interval::end);
+           return ours != intervals.end() && ours->start < theirs.end;
+         });
+}
+
+bool ValueSet::is_everything() const {
+  return missing && intervals.size() == 1 && intervals[0].start == Interval().start &&
+         intervals[0].end == Interval().end;
+}
+
 Interval equal_bytes(std::string bytes) {
   std::string next = bytes + '\0';
   return {.start = {.bytes = std::move(bytes)}, .end = {.bytes = std::move(next)}};
@@ -139,6 +152,17 @@ ValueSet accepted_values(const Predicate& leaf) {
   if (!equal)
     refuse("{} cannot be compared with {}", quote(leaf.column.name), quote(leaf.literal.text));
   return compared_to(leaf.comparison, *equal);
+}
+
+ValueSet possible_values(const Predicate& leaf) {
+  using enum Predicate::Kind;
+  if (leaf.kind == mismatches || compares_text_as_number(leaf)) return ValueSet::present();
+  if (leaf.kind != matches) return accepted_values(leaf);
+  if (leaf.pattern != Pattern::like) return ValueSet::present();
+  const std::string& pattern = leaf.literal.text;
+  std::string prefix = pattern.substr(0, pattern.find_first_of("%_"));
+  return {.intervals = {prefix.size() == pattern.size() ? equal_bytes(prefix)
+                                                        : starting_with(std::move(prefix))}};
 }
 
 }  // namespace sidekey

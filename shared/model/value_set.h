@@ -34,6 +34,8 @@ struct ValueSet {
   static ValueSet everything() { return {.intervals = {Interval()}, .missing = true}; }
 
   [[nodiscard]] bool contains(Form form, Cell cell) const;
+  [[nodiscard]] bool overlaps(const ValueSet& other) const;
+  [[nodiscard]] bool is_everything() const;
 };
 
 // The values of `type` that equal `text`. It is empty where none does, as for 2.5 among integers,
@@ -57,5 +59,8 @@ inline bool compares_text_as_number(const Predicate& leaf) {
 // Exactly the cells that the leaf accepts; where it compares text as a number, their
 // Number::ordered forms. REQUIRES: no pattern, and a literal that suits the column.
 ValueSet accepted_values(const Predicate& leaf);
+
+// Every cell that the leaf accepts, and perhaps others. It takes any leaf.
+ValueSet possible_values(const Predicate& leaf);
 
 }  // namespace sidekey

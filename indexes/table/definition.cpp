@@ -1,0 +1,72 @@
+#include "indexes/table/definition.h"
+
+#include <algorithm>
+
+#include "indexes/global/spec.h"
+#include "shared/base/error.h"
+#include "shared/base/text.h"
+#include "shared/model/limits.h"
+#include "shared/model/schema.h"
+#include "shared/table/table_view.h"
+
+namespace sidekey {
+namespace {
+
+constexpr uint64_t rows_per_shard = 1'000'000;
+constexpr uint64_t default_shards_max = 256;
+
+std::vector<ColumnDef> find_columns(const Table& table, const std::vector<std::string>& names) {
+  std::vector<ColumnDef> columns;
+  for (const std::string& name : names) {
+    ColumnDef column = find_column(table, name);
+    if (std::ranges::contains(columns, column)) refuse("column {} is listed twice", quote(name));
+    columns.push_back(std::move(column));
+  }
+  return columns;
+}
+
+uint32_t default_shards(const Table& table) {
+  const uint64_t rows =
+      table.attached ? table.attached->rows : TableView::of(table, 0).stored_rows();
+  return std::min(default_shards_max, (rows / rows_per_shard) + 1);
+}
+
+}  // namespace
+
+IndexDef define_table_index(const Table& table, const TableIndexRequest& request) {
+  require_name("an index", request.name);
+  if (request.base != request.columns.empty())
+    refuse("a table index needs either its columns or, as the base index, all of them");
+  const size_t count = request.base ? table.schema.columns.size() : request.columns.size();
+  if (count == 0 || count > table_index_columns_max)
+    refuse("a table index takes from 1 to {} columns", table_index_columns_max);
+  if (request.sort_by.size() > key_columns_max)
+    refuse("a table index sorts by at most {} columns", key_columns_max);
+  if (request.shards > shards_max) refuse("a table index takes at most {} shards", shards_max);
+
+  IndexDef index{.name = request.name, .kind = IndexKind::table};
+  TableLayout& layout = index.layout;
+  layout.columns = request.base ? table.schema.columns : find_columns(table, request.columns);
+  layout.shards = request.shards == 0 ? default_shards(table) : request.shards;
+  if (request.recommended) layout.origin = IndexOrigin::recommended;
+  if (request.base) layout.origin = IndexOrigin::base;
+  const auto require_held = [&](std::string_view role, const ColumnDef& column) {
+    if (!std::ranges::contains(layout.columns, column))
+      refuse("the {} column {} must be one of the index's columns", role,
+             quote(display_name(table.schema, column.name)));
+  };
+  for (const ColumnDef& column : find_columns(table, request.sort_by)) {
+    require_held("SortBy", column);
+    index.key.push_back({.column = column, .declared = column.type});
+  }
+  if (!request.shard_by.empty()) {
+    const ColumnDef column = find_column(table, request.shard_by);
+    require_held("ShardBy", column);
+    layout.shard_by = column.name;
+  }
+  index.stored.columns = layout.columns;
+  store_unrestorable_cells(index);
+  return index;
+}
+
+}  // namespace sidekey
