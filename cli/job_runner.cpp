@@ -30,8 +30,8 @@ class ProgressBar {
                                    job.phase_permille / 10, job.tasks_done, job.tasks_total);
     if (job.slots == 0)
       line += "  no worker yet";
-    else if (job.phase_eta_ms >= 1000)
-      line += fmt::format("  {} s left", job.phase_eta_ms / 1000);
+    else if (job.eta_ms >= 1000)
+      line += fmt::format("  {} s left", job.eta_ms / 1000);
     if (terminal_) {
       fmt::print(stderr, "{}{}", clear_line, line);
       drawn_ = true;

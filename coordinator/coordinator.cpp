@@ -204,6 +204,10 @@ void Coordinator::step_down() {
 
 void Coordinator::resign() {
   try {
+    if (announced_ && !stalled_ && !journal_.has_unflushed()) {
+      master_->wind_up();
+      journal_.flush();
+    }
     // No successor may come to take the snapshot that the last writes are due.
     if (announced_ && !journal_.has_unflushed() && journal_.unsaved() != Unsaved::progress)
       journal_.checkpoint();

@@ -55,6 +55,7 @@ struct Admission {
 struct Publication {
   std::vector<CatalogEdit> edits;
   std::string output;
+  std::optional<TableProfile> profile;  // Takes the place of its table's.
 };
 
 using Step = std::variant<Phase, Publication>;

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
 #include "cli/listing.h"
@@ -17,11 +15,10 @@ Listing list_jobs(std::span<const JobStatus> jobs) {
                               time_column("ended"), text_column("message")}};
   for (const JobStatus& job : jobs)
     listing.add({number_cell(job.id), text_cell(job.kind), text_cell(job.table),
-                 text_cell(state_name(job.state)), text_cell(job.phase),
-                 number_cell(job.tasks_total), number_cell(job.tasks_done),
-                 number_cell(job.tasks_redone), number_cell(job.attempts_lost),
-                 number_cell(job.rows),
-                 job.phase_eta_ms < 0 ? Cell() : number_cell((job.phase_eta_ms + 999) / 1000),
+                 text_cell(state_name(job)), text_cell(job.phase), number_cell(job.tasks_total),
+                 number_cell(job.tasks_done), number_cell(job.tasks_redone),
+                 number_cell(job.attempts_lost), number_cell(job.rows),
+                 job.eta_ms < 0 ? Cell() : number_cell((job.eta_ms + 999) / 1000),
                  time_cell(job.started_ms), time_cell(job.ended_ms), text_cell(job.message)});
   return listing;
 }
@@ -40,11 +37,10 @@ Listing list_tasks(const JobStatus& job) {
 }
 
 Listing list_events(const JobStatus& job) {
-  constexpr std::array names{"failover", "attempt_lost", "attempt_failed", "task_redone"};
   Listing listing{.columns = {time_column("time"), text_column("event"), number_column("term"),
                               text_column("process"), text_column("detail")}};
   for (const JobEvent& event : job.events)
-    listing.add({time_cell(event.time_ms), text_cell(names.at(static_cast<size_t>(event.kind))),
+    listing.add({time_cell(event.time_ms), text_cell(event_name(event.kind)),
                  number_cell(event.term), text_cell(event.process), text_cell(event.detail)});
   return listing;
 }

@@ -1,11 +1,14 @@
 #include "coordinator/core/apply.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
+
+#include "coordinator/core/history.h"
+#include "coordinator/core/usage.h"
 
 namespace sidekey {
 namespace {
-
-constexpr size_t job_events_max = 200;
 
 // Each case returns whether it accepts the record, and changes nothing if it does not.
 class Applier {
@@ -16,6 +19,8 @@ class Applier {
     if (record.term <= state_.epoch.term) return false;
     state_.epoch.term = record.term;
     const std::string before = std::exchange(state_.master, record.master);
+    if (state_.terms.size() == terms_kept) state_.terms.erase(state_.terms.begin());
+    state_.terms.push_back({.term = record.term, .master = record.master, .time_ms = time_ms_});
     for (auto& [id, job] : state_.jobs)
       if (job.state == JobState::running)
         note(job, JobEventKind::failover, record.master, "took over from " + before);
@@ -26,7 +31,7 @@ class Applier {
     if (record.job.id != state_.next_job) return false;
     Job& job = state_.jobs[state_.next_job++] = record.job;
     job.started_ms = time_ms_;
-    for (const CatalogEdit& edit : record.edits) apply_edit(state_.catalog, edit);
+    edit_catalog(job.table, record.edits);
     return true;
   }
 
@@ -34,7 +39,8 @@ class Applier {
     Job* job = running_job(record.job);
     if (job == nullptr) return false;
     job->request_ids.push_back(record.request_id);
-    job->rows_per_second_max = record.rows_per_second_max;
+    throttle(*job, record.rows_per_second_max);
+    resume(*job, "its command was repeated");
     return true;
   }
 
@@ -47,15 +53,19 @@ class Applier {
 
   bool operator()(const GrantAttempt& record) {
     Task* task = find_task(record.task);
-    if (task == nullptr || task->commit || record.attempt != state_.next_attempt) return false;
-    state_.attempts[state_.next_attempt++] = {
-        .task = record.task, .worker = record.worker, .term = state_.epoch.term};
+    if (task == nullptr || task->commit || record.attempt != state_.next_attempt ||
+        state_.jobs.at(record.task.job).pause == Pause::by_user)
+      return false;
+    state_.attempts[state_.next_attempt++] = {.task = record.task,
+                                              .worker = record.worker,
+                                              .term = state_.epoch.term,
+                                              .granted_ms = time_ms_};
     ++task->running;
     return true;
   }
 
   bool operator()(const CommitAttempt& record) {
-    const auto attempt = take_attempt(record.attempt);
+    const auto attempt = take_attempt(record.attempt, AttemptOutcome::committed);
     if (!attempt) return false;
     Task& task = *find_task(attempt->task);
     task.commit = {.attempt = record.attempt,
@@ -64,14 +74,15 @@ class Applier {
                    .term = state_.epoch.term,
                    .result = record.result};
     ++phase_of(attempt->task).tasks_done;
-    if (std::exchange(task.running, 0) > 0)
-      std::erase_if(state_.attempts,
-                    [&](const auto& other) { return other.second.task == attempt->task; });
+    if (task.running > 0) stop_attempts([&](TaskRef other) { return other == attempt->task; });
+    resume(state_.jobs.at(attempt->task.job), "there is room again");
     return true;
   }
 
   bool operator()(const EndAttempt& record) {
-    const auto attempt = take_attempt(record.attempt);
+    constexpr std::array outcomes{AttemptOutcome::failed, AttemptOutcome::lost,
+                                  AttemptOutcome::stopped};
+    const auto attempt = take_attempt(record.attempt, outcomes.at(static_cast<size_t>(record.why)));
     if (!attempt) return false;
     if (record.why == AttemptEnd::released) return true;
     Task& task = *find_task(attempt->task);
@@ -91,11 +102,8 @@ class Applier {
     task->commit.reset();
     ++task->redone;
     --phase_of(record.task).tasks_done;
-    std::erase_if(state_.attempts, [&](const auto& attempt) {
-      const TaskRef reader = attempt.second.task;
-      const bool ends = reader.job == record.task.job && reader.phase > record.task.phase;
-      if (ends) --find_task(reader)->running;
-      return ends;
+    stop_attempts([&](TaskRef reader) {
+      return reader.job == record.task.job && reader.phase > record.task.phase;
     });
     return true;
   }
@@ -103,15 +111,16 @@ class Applier {
   bool operator()(const EndJob& record) {
     Job* job = running_job(record.job);
     if (job == nullptr) return false;
+    stop_attempts([&](TaskRef task) { return task.job == record.job; });
     job->state = record.state;
+    job->pause = Pause::none;
     job->message = record.message;
     job->output = record.output;
     job->ended_ms = time_ms_;
     keep_only_history(*job);
-    std::erase_if(state_.attempts,
-                  [&](const auto& attempt) { return attempt.second.task.job == record.job; });
-    for (const CatalogEdit& edit : record.edits) apply_edit(state_.catalog, edit);
-    forget_an_old_job(job->upkeep);
+    edit_catalog(job->table, record.edits);
+    if (record.profile) state_.insights[job->table].profile = record.profile;
+    age_ended_jobs(job->upkeep);
     return true;
   }
 
@@ -131,6 +140,43 @@ class Applier {
 
   bool operator()(PassTime /*record*/) const { return time_ms_ > state_.time_ms; }
 
+  bool operator()(const PauseJob& record) {
+    Job* job = running_job(record.job);
+    if (job == nullptr || job->pause == record.pause) return false;
+    if (record.pause == Pause::none) {
+      resume(*job, record.reason);
+      return true;
+    }
+    stop_attempts([&](TaskRef task) { return task.job == record.job; });
+    job->pause = record.pause;
+    job->message = record.reason;
+    note(*job, JobEventKind::paused, {}, record.reason);
+    return true;
+  }
+
+  bool operator()(const ThrottleJob& record) {
+    Job* job = running_job(record.job);
+    if (job == nullptr || job->rows_per_second_max == record.rows_per_second_max) return false;
+    throttle(*job, record.rows_per_second_max);
+    return true;
+  }
+
+  bool operator()(const ShowProgress& record) {
+    Job* job = running_job(record.job);
+    if (job == nullptr ||
+        (record.permille <= job->permille_shown && record.rows <= job->rows_shown))
+      return false;
+    job->permille_shown = std::max(job->permille_shown, record.permille);
+    job->rows_shown = std::max(job->rows_shown, record.rows);
+    return true;
+  }
+
+  bool operator()(const CountUsage& record) {
+    if (!state_.catalog.tables.contains(record.table)) return false;
+    add_usage(state_.insights[record.table].usage, record.usage);
+    return true;
+  }
+
  private:
   Job* running_job(JobId id) {
     const auto found = state_.jobs.find(id);
@@ -147,46 +193,74 @@ class Applier {
     return &phase_of(ref).tasks[ref.task];
   }
 
-  std::optional<Attempt> take_attempt(AttemptId id) {
+  void retire(AttemptId id, const Attempt& attempt, AttemptOutcome outcome) {
+    --find_task(attempt.task)->running;
+    Job& job = state_.jobs.at(attempt.task.job);
+    AttemptSpan span = span_of(job, id, attempt);
+    span.ended_ms = time_ms_;
+    span.outcome = outcome;
+    add_span(job, std::move(span));
+  }
+
+  std::optional<Attempt> take_attempt(AttemptId id, AttemptOutcome outcome) {
     auto live = state_.attempts.extract(id);
     if (live.empty()) return std::nullopt;
-    --find_task(live.mapped().task)->running;
+    retire(id, live.mapped(), outcome);
     return std::move(live.mapped());
   }
 
-  void note(Job& job, JobEventKind kind, std::string process, std::string detail) const {
-    if (job.events.size() == job_events_max) job.events.erase(job.events.begin());
-    job.events.push_back({.kind = kind,
-                          .time_ms = time_ms_,
-                          .term = state_.epoch.term,
-                          .process = std::move(process),
-                          .detail = std::move(detail)});
+  void stop_attempts(const std::function<bool(TaskRef)>& chosen) {
+    std::erase_if(state_.attempts, [&](const auto& each) {
+      const bool ends = chosen(each.second.task);
+      if (ends) retire(each.first, each.second, AttemptOutcome::stopped);
+      return ends;
+    });
   }
 
-  static void keep_only_history(Job& job) {
-    job.spec.clear();
-    job.inputs.clear();
-    for (Phase& phase : job.phases) {
-      phase.params.clear();
-      for (Task& task : phase.tasks) {
-        task.params.clear();
-        task.running = 0;
-        if (task.commit) task.commit->result = {.rows = task.commit->result.rows};
-      }
+  void note(Job& job, JobEventKind kind, std::string process, std::string detail) const {
+    add_event(job, {.kind = kind,
+                    .time_ms = time_ms_,
+                    .term = state_.epoch.term,
+                    .process = std::move(process),
+                    .detail = std::move(detail)});
+  }
+
+  void resume(Job& job, std::string reason) const {
+    if (std::exchange(job.pause, Pause::none) == Pause::none) return;
+    job.message.clear();
+    note(job, JobEventKind::resumed, {}, std::move(reason));
+  }
+
+  void throttle(Job& job, uint64_t rate) const {
+    if (std::exchange(job.rows_per_second_max, rate) == rate) return;
+    note(job, JobEventKind::throttled, {},
+         rate == 0 ? "no limit" : fmt::format("{} rows a second", rate));
+  }
+
+  void edit_catalog(const std::string& table, const std::vector<CatalogEdit>& edits) {
+    for (const CatalogEdit& edit : edits) apply_edit(state_.catalog, edit);
+    const auto insight = state_.insights.find(table);
+    if (insight == state_.insights.end()) return;
+    if (const auto edited = state_.catalog.tables.find(table);
+        edited == state_.catalog.tables.end()) {
+      state_.insights.erase(insight);
+    } else {
+      forget_dropped_indexes(insight->second.usage, edited->second);
+      // It is of rows that have been replaced.
+      auto& profile = insight->second.profile;
+      if (profile && profile->generation != edited->second.generation) profile.reset();
     }
   }
 
   // The one that ended first goes, so that a long job is still there when its client asks.
-  void forget_an_old_job(bool upkeep) {
-    const Job* oldest = nullptr;
-    size_t ended = 0;
-    for (const auto& [id, job] : state_.jobs) {
-      if (job.state == JobState::running || job.upkeep != upkeep) continue;
-      ++ended;
-      if (oldest == nullptr || job.ended_ms < oldest->ended_ms) oldest = &job;
-    }
-    if (ended <= (upkeep ? ended_upkeep_jobs_kept : ended_jobs_kept)) return;
-    const JobId id = oldest->id;
+  void age_ended_jobs(bool upkeep) {
+    std::vector<Job*> ended;
+    for (auto& [id, job] : state_.jobs)
+      if (job.state != JobState::running && job.upkeep == upkeep) ended.push_back(&job);
+    std::ranges::stable_sort(ended, {}, &Job::ended_ms);
+    for (size_t i = 0; i + unabridged_jobs_kept < ended.size(); ++i) abridge_history(*ended[i]);
+    if (ended.size() <= (upkeep ? ended_upkeep_jobs_kept : ended_jobs_kept)) return;
+    const JobId id = ended.front()->id;
     if (!upkeep) state_.forgotten_job = std::max(state_.forgotten_job, id);
     state_.jobs.erase(id);
   }

@@ -6,7 +6,7 @@ using Model = import "/shared/model/model.capnp";
 using Messages = import "/shared/rpc/messages.capnp";
 
 struct TaskRef { job @0 :UInt64; phase @1 :UInt32; task @2 :UInt32; }
-struct Attempt { task @0 :TaskRef; worker @1 :Data; term @2 :UInt64; }
+struct Attempt { task @0 :TaskRef; worker @1 :Data; term @2 :UInt64; grantedMs @3 :Int64; }
 struct WriterMark { sequence @0 :UInt64; revision @1 :UInt64; }
 struct State {
   epoch @0 :Messages.Epoch;
@@ -20,6 +20,8 @@ struct State {
   nextAttempt @8 :UInt64;
   writers @9 :List(Model.Entry(WriterMark));
   forgottenWrite @10 :UInt64;
+  terms @11 :List(Messages.TermStart);
+  insights @12 :List(Model.Entry(Model.TableInsight));
 }
 
 struct BeginTerm { term @0 :UInt64; master @1 :Data; }
@@ -37,10 +39,15 @@ struct EndJob {
   message @2 :Data;
   output @3 :Data;
   edits @4 :List(Model.CatalogEdit);
+  profile @5 :Model.TableProfile;
 }
 struct WriterSequence { writer @0 :Data; sequence @1 :UInt64; }
 struct CommitWrites { put @0 :Model.PutLayer; sequences @1 :List(WriterSequence); }
 struct PassTime {}
+struct PauseJob { job @0 :UInt64; pause @1 :Model.Pause; reason @2 :Data; }
+struct ThrottleJob { job @0 :UInt64; rowsPerSecondMax @1 :UInt64; }
+struct ShowProgress { job @0 :UInt64; permille @1 :UInt32; rows @2 :UInt64; }
+struct CountUsage { table @0 :Data; usage @1 :Model.TableUsage; }
 struct Record {
   union {
     beginTerm @0 :BeginTerm;
@@ -54,6 +61,10 @@ struct Record {
     endJob @8 :EndJob;
     commitWrites @9 :CommitWrites;
     passTime @10 :PassTime;
+    pauseJob @11 :PauseJob;
+    throttleJob @12 :ThrottleJob;
+    showProgress @13 :ShowProgress;
+    countUsage @14 :CountUsage;
   }
 }
 struct LogEntry { timeMs @0 :Int64; records @1 :List(Record); spill @2 :Data; }

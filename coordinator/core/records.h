@@ -16,7 +16,7 @@ struct StartJob {
   std::vector<CatalogEdit> edits;
 };
 
-// A repeated command takes up the job, at its own rate.
+// A repeated command takes up the job, at its own rate, and resumes it.
 struct ContinueJob {
   JobId job = 0;
   std::string request_id;
@@ -67,6 +67,7 @@ struct EndJob {
   std::string message;
   std::string output;
   std::vector<CatalogEdit> edits;
+  std::optional<TableProfile> profile;
 };
 
 struct CommitWrites {
@@ -77,8 +78,34 @@ struct CommitWrites {
 // Moves only the time on, so that cells which a reader saw expire stay expired for every master.
 struct PassTime {};
 
+// Also ends the job's attempts. With Pause::none it resumes the job.
+struct PauseJob {
+  JobId job = 0;
+  Pause pause = Pause::none;
+  std::string reason;
+};
+
+struct ThrottleJob {
+  JobId job = 0;
+  uint64_t rows_per_second_max = 0;
+};
+
+// What a client is about to be told.
+struct ShowProgress {
+  JobId job = 0;
+  uint32_t permille = 0;
+  uint64_t rows = 0;
+};
+
+// Adds the queries since the last such record.
+struct CountUsage {
+  std::string table;
+  TableUsage usage;
+};
+
 using Record = std::variant<BeginTerm, StartJob, ContinueJob, BeginPhase, GrantAttempt,
-                            CommitAttempt, EndAttempt, RedoTask, EndJob, CommitWrites, PassTime>;
+                            CommitAttempt, EndAttempt, RedoTask, EndJob, CommitWrites, PassTime,
+                            PauseJob, ThrottleJob, ShowProgress, CountUsage>;
 
 // What one slot of the log holds. Its records land together or not at all.
 struct LogEntry {

@@ -11,7 +11,8 @@ constexpr int straggler_ratio = 3;
 
 std::optional<TaskRef> Scheduler::next_of(const Job& job) {
   const uint32_t phase = open_phase(job);
-  if (job.state != JobState::running || phase == job.phases.size()) return std::nullopt;
+  if (job.state != JobState::running || job.pause != Pause::none || phase == job.phases.size())
+    return std::nullopt;
   Cursor& cursor = cursors_[job.id];
   if (cursor.phase != phase) cursor = {.phase = phase};
   for (const std::vector<Task>& tasks = job.phases[phase].tasks; cursor.task < tasks.size();

@@ -20,6 +20,8 @@ class Scheduler {
   void committed(AttemptId attempt, TaskRef task, Millis now);
   // The task needs another attempt, from `when` on.
   void retry(TaskRef task, Millis when);
+  // Attempts of the job have ended, and any of its tasks may need another.
+  void rewind(JobId job) { cursors_.erase(job); }
   void job_ended(JobId job);
   // A held job gets no attempt.
   void hold(JobId job) { held_.insert(job); }

@@ -17,6 +17,7 @@ struct Attempt {
   TaskRef task;
   std::string worker;
   uint64_t term = 0;  // In which it was granted.
+  int64_t granted_ms = 0;
 };
 
 // A client's last write that landed.
@@ -36,8 +37,10 @@ struct State {
   // The live ones. An attempt that has left can never commit, and its id is never used again.
   std::map<AttemptId, Attempt> attempts;
   AttemptId next_attempt = 1;
-  std::map<std::string, WriterMark> writers;  // The latest.
-  uint64_t forgotten_write = 0;               // The highest revision that has left `writers`.
+  std::map<std::string, WriterMark> writers;     // The latest.
+  uint64_t forgotten_write = 0;                  // The highest revision that has left `writers`.
+  std::vector<TermStart> terms;                  // The latest, oldest first.
+  std::map<std::string, TableInsight> insights;  // By table.
 };
 
 inline const Task& task_at(const State& state, TaskRef ref) {

@@ -108,6 +108,11 @@ void Dispatcher::end_attempt(AttemptId id, AttemptEnd why, const std::string& de
 void Dispatcher::on_job_ended(JobId job) {
   scheduler_.job_ended(job);
   inputs_.erase(job);
+  on_job_changed(job);
+}
+
+void Dispatcher::on_job_changed(JobId job) {
+  scheduler_.rewind(job);
   for (const auto& [worker, view] : roster_.workers())
     if (!view.granted.empty()) awaiting_orders_.insert(worker);
 }

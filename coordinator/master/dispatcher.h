@@ -18,6 +18,8 @@ class Dispatcher {
   void on_report(PeerId peer, Report report, Millis now);
   void on_closed(PeerId peer, Millis now) { roster_.on_closed(peer, now); }
   void on_job_ended(JobId job);
+  // It was paused, resumed or throttled.
+  void on_job_changed(JobId job);
   void hold(JobId job) { scheduler_.hold(job); }
   void release(JobId job) { scheduler_.release(job); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shared/base/log.h"
+#include "shared/base/text.h"
 
 namespace sidekey {
 
@@ -96,11 +97,33 @@ void JobDriver::advance(JobId id) {
     if (auto* publication = std::get_if<Publication>(&step)) {
       end({.job = id,
            .output = std::move(publication->output),
-           .edits = std::move(publication->edits)});
+           .edits = std::move(publication->edits),
+           .profile = std::move(publication->profile)});
       return;
     }
     journal_.propose(BeginPhase{.job = id, .phase = std::move(std::get<Phase>(step))});
   }
+}
+
+void JobDriver::control(const ControlJob& request) {
+  const Job& job = find_job(journal_.state(), request.job);
+  if (job.state != JobState::running)
+    refuse("job {} has already ended as {}", job.id, state_name(job.state));
+  if (request.action == JobAction::throttle)
+    journal_.propose(
+        ThrottleJob{.job = job.id, .rows_per_second_max = request.rows_per_second_max});
+  else if (request.action == JobAction::resume)
+    set_pause(job.id, Pause::none, "a user resumed it");
+  else if (job.upkeep)
+    refuse("job {} keeps table {} fit for writes, and cannot be paused; throttle or cancel it",
+           job.id, quote(job.table));
+  else
+    set_pause(job.id, Pause::by_user, "a user paused it");
+}
+
+void JobDriver::set_pause(JobId id, Pause pause, const std::string& reason) {
+  if (journal_.propose(PauseJob{.job = id, .pause = pause, .reason = reason}) == Verdict::accepted)
+    log_info("job {} {}: {}", id, pause == Pause::none ? "resumed" : "paused", reason);
 }
 
 void JobDriver::abort(JobId id, JobState state, const Failure& cause) {

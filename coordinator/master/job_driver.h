@@ -19,6 +19,9 @@ class JobDriver {
 
   // Moves on each job whose tasks have all committed.
   void advance_all(uint32_t slots);
+  // Refuses a job that has ended. To repeat a request changes nothing.
+  void control(const ControlJob& request);
+  void set_pause(JobId id, Pause pause, const std::string& reason);
   // Does nothing to a job that has ended.
   void abort(JobId id, JobState state, const Failure& cause);
   void cancel(JobId id, std::string reason) {

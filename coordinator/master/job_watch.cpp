@@ -1,5 +1,6 @@
 #include "coordinator/master/job_watch.h"
 
+#include "coordinator/core/history.h"
 #include "coordinator/master/job_driver.h"
 
 namespace sidekey {
@@ -74,7 +75,7 @@ int64_t JobWatch::estimate_ms(JobId job, Pace current) {
   return static_cast<int64_t>(elapsed * (1 - current.share) / (current.share - first.share));
 }
 
-JobStatus JobWatch::status(const Job& job, bool with_tasks, Millis now) {
+JobStatus JobWatch::status(const Job& job, WatchJob parts, Millis now) {
   const bool runs = job.state == JobState::running;
   JobStatus status{.id = job.id,
                    .kind = job.kind,
@@ -85,16 +86,18 @@ JobStatus JobWatch::status(const Job& job, bool with_tasks, Millis now) {
                    .slots = runs ? roster_.slots() : 0,
                    .message = job.message,
                    .output = job.output,
-                   .upkeep = job.upkeep};
+                   .upkeep = job.upkeep,
+                   .pause = job.pause,
+                   .rows_per_second_max = job.rows_per_second_max,
+                   .time_ms = state_.time_ms};
   const RunningTasks running = running_tasks(state_, roster_, job.id);
   for (uint32_t number = 0; number < job.phases.size(); ++number) {
     const Phase& phase = job.phases[number];
-    status.tasks_total += phase.tasks.size();
-    status.tasks_done += phase.tasks_done;
-    for (const Task& task : phase.tasks) {
-      status.tasks_redone += task.redone;
-      status.attempts_lost += task.losses;
-    }
+    const TaskTotals totals = task_totals(phase);
+    status.tasks_total += totals.tasks;
+    status.tasks_done += totals.done;
+    status.tasks_redone += totals.redone;
+    status.attempts_lost += totals.losses;
     if (phase.throttled) status.rows += rows_so_far(job, number, running);
   }
   if (const uint32_t open = open_phase(job); open < job.phases.size()) {
@@ -105,12 +108,15 @@ JobStatus JobWatch::status(const Job& job, bool with_tasks, Millis now) {
             : phase.tasks_done / static_cast<double>(phase.tasks.size());
     status.phase = phase.name;
     status.phase_permille = static_cast<uint32_t>(share * 1000);
-    if (runs)
-      status.phase_eta_ms = estimate_ms(job.id, {.phase = open, .since = now, .share = share});
+    if (runs) status.eta_ms = estimate_ms(job.id, {.phase = open, .since = now, .share = share});
   }
-  if (with_tasks) {
-    status.events = job.events;
-    status.tasks = task_statuses(job, running);
+  if (parts.tasks || parts.timeline) status.events = job.events;
+  if (parts.tasks) status.tasks = task_statuses(job, running);
+  if (parts.timeline) {
+    status.timeline = job.timeline;
+    status.timeline_omitted = job.timeline_omitted;
+    for (const auto& [id, attempt] : state_.attempts)
+      if (attempt.task.job == job.id) status.timeline.push_back(span_of(job, id, attempt));
   }
   return status;
 }
@@ -128,7 +134,7 @@ void JobWatch::answer(Millis now) {
     try {
       const Job& job = find_job(state_, watcher.watch.job);
       if (job.state == JobState::running && now < watcher.due) return false;
-      reply.body = status(job, watcher.watch.tasks, now);
+      reply.body = status(job, watcher.watch, now);
     } catch (const Error&) {
       reply.body = current_failure();
     }

@@ -11,7 +11,7 @@ class JobWatch {
   JobWatch(const State& state, const Roster& roster, Outbox& outbox)
       : state_(state), roster_(roster), outbox_(outbox) {}
 
-  JobStatus status(const Job& job, bool with_tasks, Millis now);
+  JobStatus status(const Job& job, WatchJob parts, Millis now);
 
   void watch(PeerId peer, uint64_t request, WatchJob watch, Millis now);
   // Answers those whose job has ended, or who have waited their moment.

@@ -12,7 +12,8 @@ Master::Master(Journal& journal, Store& store, const JobKinds& kinds, bool inher
       dispatcher_(journal, jobs_, outbox_, inherits_attempts),
       watch_(state_, dispatcher_.roster(), outbox_),
       clients_(state_, store),
-      reads_(dispatcher_.roster(), outbox_, state_.epoch.term),
+      usage_(journal),
+      reads_(dispatcher_.roster(), outbox_, usage_, state_.epoch.term),
       writes_(journal, jobs_, clients_, outbox_),
       upkeep_(state_, jobs_, kinds),
       sweeper_(journal, store, clients_) {
@@ -62,10 +63,16 @@ void Master::serve(PeerId peer, Request request) {
                      jobs_.cancel(body.job, "a user cancelled it");
                      watch({.job = body.job});
                    },
+                   [&](const ControlJob& body) {
+                     jobs_.control(body);
+                     dispatcher_.on_job_changed(body.job);
+                     watch({.job = body.job});
+                   },
+                   [&](const GetInsight& body) { reply(usage_.insight(body.table)); },
                    [&](ListJobs) {
                      JobList list;
                      for (const auto& [id, job] : state_.jobs)
-                       list.jobs.push_back(watch_.status(job, false, now_));
+                       list.jobs.push_back(watch_.status(job, {}, now_));
                      reply(std::move(list));
                    },
                    [&](const GetTables& body) { reply(tables(body.name)); },
@@ -113,7 +120,8 @@ TableList Master::tables(const std::string& name) const {
 
 ProcessList Master::processes() const {
   const uint64_t term = state_.epoch.term;
-  ProcessList list{.processes = {{.address = state_.master, .role = "master", .term = term}}};
+  ProcessList list{.processes = {{.address = state_.master, .role = "master", .term = term}},
+                   .terms = state_.terms};
   for (const std::string& address : standbys())
     list.processes.push_back({.address = address, .role = "standby", .term = term});
   for (const auto& [worker, view] : dispatcher_.roster().workers())
@@ -139,6 +147,7 @@ void Master::advance_jobs() {
     dispatcher_.on_job_ended(job);
     watch_.on_job_ended(job);
     upkeep_.on_job_ended(job, now_);
+    usage_.forget_dropped();
     sweeper_.on_files_released();
   }
 }
@@ -156,6 +165,7 @@ void Master::step(Millis elapsed) {
   dispatcher_.send_orders(now_);
   reads_.route(now_);
   watch_.answer(now_);
+  usage_.save_if_due(now_);
 }
 
 }  // namespace sidekey

@@ -21,6 +21,8 @@ class Master {
   void step(Millis elapsed);
   // REQUIRES: nothing is unflushed.
   void tidy() { sweeper_.run(now_); }
+  // Proposes what would otherwise be lost with this master.
+  void wind_up() { usage_.save(); }
 
   Outbox& outbox() { return outbox_; }
   [[nodiscard]] std::vector<std::string> standbys() const;
@@ -45,6 +47,7 @@ class Master {
   Dispatcher dispatcher_;
   JobWatch watch_;
   ClientFiles clients_;
+  UsageBook usage_;
   ReadRouter reads_;
   WriteDesk writes_;
   Upkeep upkeep_;

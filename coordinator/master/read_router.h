@@ -4,6 +4,7 @@
 
 #include "coordinator/master/outbox.h"
 #include "coordinator/master/roster.h"
+#include "coordinator/master/usage_book.h"
 
 namespace sidekey {
 
@@ -12,8 +13,8 @@ namespace sidekey {
 class ReadRouter {
  public:
   // Ids start from the term, so that a late answer to an earlier term's read matches none.
-  ReadRouter(const Roster& roster, Outbox& outbox, uint64_t term)
-      : roster_(roster), outbox_(outbox), last_id_(term << 40) {}
+  ReadRouter(const Roster& roster, Outbox& outbox, UsageBook& usage, uint64_t term)
+      : roster_(roster), outbox_(outbox), usage_(usage), last_id_(term << 40) {}
 
   void add(PeerId client, uint64_t request, std::shared_ptr<const Table> table, Read read,
            Millis now);
@@ -37,6 +38,7 @@ class ReadRouter {
 
   const Roster& roster_;
   Outbox& outbox_;
+  UsageBook& usage_;
   std::map<uint64_t, Pending> pending_;
   uint64_t last_id_;
   std::string last_worker_;

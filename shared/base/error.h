@@ -17,6 +17,7 @@ enum class ErrorKind : uint8_t {
   unavailable,  // A retry may help.
   corrupt,      // Stored bytes are missing or damaged.
   stopped,      // The work is no longer wanted.
+  full,         // There is no room to write, so a retry helps once some is freed.
 };
 
 class Error : public std::runtime_error {

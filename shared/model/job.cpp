@@ -23,6 +23,17 @@ std::string_view state_name(JobState state) {
   return names.at(static_cast<size_t>(state));
 }
 
+std::string_view event_name(JobEventKind kind) {
+  constexpr std::array names{"failover", "attempt_lost", "attempt_failed", "task_redone",
+                             "paused",   "resumed",      "throttled"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+std::string_view outcome_name(AttemptOutcome outcome) {
+  constexpr std::array names{"running", "committed", "failed", "lost", "stopped"};
+  return names.at(static_cast<size_t>(outcome));
+}
+
 std::vector<DataFile> output_files(const Phase& phase) {
   std::vector<DataFile> files;
   for (const Task& task : phase.tasks)
@@ -35,11 +46,18 @@ const TaskResult& result_of(const Task& task) {
   return task.commit->result;
 }
 
-uint64_t committed_rows(const Phase& phase) {
-  uint64_t rows = 0;
-  for (const Task& task : phase.tasks)
-    if (task.commit) rows += task.commit->result.rows;
-  return rows;
+uint64_t committed_rows(const Phase& phase) { return task_totals(phase).rows; }
+
+TaskTotals task_totals(const Phase& phase) {
+  TaskTotals totals = phase.omitted;
+  totals.tasks += phase.tasks.size();
+  totals.done += phase.tasks_done;
+  for (const Task& task : phase.tasks) {
+    totals.redone += task.redone;
+    totals.losses += task.losses;
+    if (task.commit) totals.rows += task.commit->result.rows;
+  }
+  return totals;
 }
 
 }  // namespace sidekey

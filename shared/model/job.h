@@ -9,6 +9,7 @@
 
 #include "shared/base/error.h"
 #include "shared/model/catalog.h"
+#include "shared/model/insight.h"
 
 namespace sidekey {
 
@@ -47,6 +48,14 @@ struct Task {
   uint32_t redone = 0;    // Commits taken back because their output was lost.
 };
 
+struct TaskTotals {
+  uint32_t tasks = 0;
+  uint32_t done = 0;
+  uint32_t redone = 0;
+  uint32_t losses = 0;
+  uint64_t rows = 0;  // Committed.
+};
+
 struct Phase {
   std::string name;
   std::string params;      // What all its tasks share.
@@ -54,13 +63,32 @@ struct Phase {
   uint64_t rows = 0;       // What its tasks will add up to, or 0 if that is unknown.
   std::vector<Task> tasks;
   uint32_t tasks_done = 0;
+  // For progress: how much it is of the work that the job has left, so 100 in the last phase. With
+  // 0, a throttled phase counts as half, one before it as little, and one after it as the last.
+  uint32_t percent_of_rest = 0;
+  TaskTotals omitted;  // The tasks that the history of an ended job has let go.
 };
 
-// Stored: append only.
+// A paused job is still `running`, and so keeps its files and its pin. Stored: append only.
 enum class JobState : uint8_t { running, done, failed, cancelled };
 
+// Why a running job gets no slots. Stored: append only.
+enum class Pause : uint8_t {
+  none,
+  by_user,
+  full_disk,  // One task is tried now and then, and the job goes on when that commits.
+};
+
 // Something in a job's life that an operator would ask about. Stored: append only.
-enum class JobEventKind : uint8_t { failover, attempt_lost, attempt_failed, task_redone };
+enum class JobEventKind : uint8_t {
+  failover,
+  attempt_lost,
+  attempt_failed,
+  task_redone,
+  paused,
+  resumed,
+  throttled
+};
 
 struct JobEvent {
   JobEventKind kind = JobEventKind::failover;
@@ -68,6 +96,26 @@ struct JobEvent {
   uint64_t term = 0;
   std::string process;  // The new master, or the worker.
   std::string detail;
+};
+
+// Stored: append only.
+enum class AttemptOutcome : uint8_t {
+  running,
+  committed,
+  failed,
+  lost,     // Its worker went silent.
+  stopped,  // Through no fault: a pause, a worker that left, another job's turn, a faster copy.
+};
+
+// One bar of a job's timeline.
+struct AttemptSpan {
+  AttemptId attempt = 0;
+  std::string worker;
+  std::string phase;
+  uint32_t task = 0;
+  int64_t started_ms = 0;
+  int64_t ended_ms = 0;  // 0 while it runs.
+  AttemptOutcome outcome = AttemptOutcome::running;
 };
 
 // What compaction must leave as it is while a job runs.
@@ -86,7 +134,7 @@ struct Job {
   std::vector<std::string> inputs;  // Store files that must outlive it.
   uint64_t rows_per_second_max = 0;
   JobState state = JobState::running;
-  std::string message;  // Why it failed.
+  std::string message;  // Why it failed, or is paused.
   std::string output;   // For the client that submitted it.
   int64_t started_ms = 0;
   int64_t ended_ms = 0;
@@ -95,9 +143,17 @@ struct Job {
   uint64_t generation = 0;  // Of its table, if it works on rows. It ends when that does.
   Pin pin;
   bool upkeep = false;  // The master started it.
+  Pause pause = Pause::none;
+  // The most that a client was told, so that no later master tells it less.
+  uint32_t permille_shown = 0;
+  uint64_t rows_shown = 0;
+  std::vector<AttemptSpan> timeline;  // Some of the attempts that have ended, in that order.
+  uint64_t timeline_omitted = 0;
 };
 
 std::string_view state_name(JobState state);
+std::string_view event_name(JobEventKind kind);
+std::string_view outcome_name(AttemptOutcome outcome);
 
 // The files of the phase's committed tasks, in task order.
 std::vector<DataFile> output_files(const Phase& phase);
@@ -105,5 +161,7 @@ std::vector<DataFile> output_files(const Phase& phase);
 // REQUIRES: the task has committed.
 const TaskResult& result_of(const Task& task);
 uint64_t committed_rows(const Phase& phase);
+// The omitted tasks included.
+TaskTotals task_totals(const Phase& phase);
 
 }  // namespace sidekey

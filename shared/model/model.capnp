@@ -1,5 +1,5 @@
 # Stored in the log and in snapshots: add fields at the end, and never renumber one.
-# catalog.h and job.h say what they mean.
+# catalog.h, job.h and insight.h say what they mean.
 @0xd3a1c07b5e94f211;
 $import "/capnp/c++.capnp".namespace("sidekey::proto");
 
@@ -124,7 +124,7 @@ struct CatalogEdit {
   }
 }
 
-enum ErrorKind { usage @0; invalid @1; unavailable @2; corrupt @3; stopped @4; }
+enum ErrorKind { usage @0; invalid @1; unavailable @2; corrupt @3; stopped @4; full @5; }
 struct Failure { kind @0 :ErrorKind; message @1 :Data; subject @2 :Data; }
 struct TaskResult { files @0 :List(DataFile); rows @1 :UInt64; summary @2 :Data; }
 struct Commit {
@@ -142,6 +142,13 @@ struct Task {
   losses @4 :UInt32;
   redone @5 :UInt32;
 }
+struct TaskTotals {
+  tasks @0 :UInt32;
+  done @1 :UInt32;
+  redone @2 :UInt32;
+  losses @3 :UInt32;
+  rows @4 :UInt64;
+}
 struct Phase {
   name @0 :Data;
   params @1 :Data;
@@ -149,15 +156,30 @@ struct Phase {
   rows @3 :UInt64;
   tasks @4 :List(Task);
   tasksDone @5 :UInt32;
+  percentOfRest @6 :UInt32;
+  omitted @7 :TaskTotals;
 }
 enum JobState { running @0; done @1; failed @2; cancelled @3; }
-enum JobEventKind { failover @0; attemptLost @1; attemptFailed @2; taskRedone @3; }
+enum Pause { none @0; byUser @1; fullDisk @2; }
+enum JobEventKind {
+  failover @0; attemptLost @1; attemptFailed @2; taskRedone @3; paused @4; resumed @5; throttled @6;
+}
 struct JobEvent {
   kind @0 :JobEventKind;
   timeMs @1 :Int64;
   term @2 :UInt64;
   process @3 :Data;
   detail @4 :Data;
+}
+enum AttemptOutcome { running @0; committed @1; failed @2; lost @3; stopped @4; }
+struct AttemptSpan {
+  attempt @0 :UInt64;
+  worker @1 :Data;
+  phase @2 :Data;
+  task @3 :UInt32;
+  startedMs @4 :Int64;
+  endedMs @5 :Int64;
+  outcome @6 :AttemptOutcome;
 }
 struct Pin { version @0 :UInt64; timeMs @1 :Int64; }
 struct Job {
@@ -179,4 +201,48 @@ struct Job {
   generation @15 :UInt64;
   pin @16 :Pin;
   upkeep @17 :Bool;
+  pause @18 :Pause;
+  permilleShown @19 :UInt32;
+  rowsShown @20 :UInt64;
+  timeline @21 :List(AttemptSpan);
+  timelineOmitted @22 :UInt64;
 }
+
+struct ColumnProfile {
+  column @0 :ColumnDef;
+  present @1 :UInt64;
+  cardinality @2 :UInt64;
+  min @3 :Data;
+  max @4 :Data;
+  commonest @5 :Data;
+  commonestRows @6 :UInt64;
+  bytes @7 :UInt64;
+}
+struct TableProfile {
+  generation @0 :UInt64;
+  version @1 :UInt64;
+  timeMs @2 :Int64;
+  rows @3 :UInt64;
+  columns @4 :List(ColumnProfile);
+}
+struct QueryShape {
+  equal @0 :List(Data);
+  range @1 :List(Data);
+  other @2 :List(Data);
+  output @3 :List(Data);
+  allColumns @4 :Bool;
+}
+struct ShapeUsage {
+  shape @0 :QueryShape;
+  queries @1 :UInt64;
+  bytesRead @2 :UInt64;
+  rowsMatched @3 :UInt64;
+  lastMs @4 :Int64;
+}
+struct IndexUsage { hits @0 :UInt64; lastMs @1 :Int64; }
+struct TableUsage {
+  queries @0 :UInt64;
+  shapes @1 :List(ShapeUsage);
+  indexes @2 :List(Entry(IndexUsage));
+}
+struct TableInsight { profile @0 :TableProfile; usage @1 :TableUsage; }

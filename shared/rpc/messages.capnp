@@ -23,12 +23,14 @@ struct AttemptReport {
   rows @1 :UInt64;
   result @2 :Model.TaskResult;
   failure @3 :Model.Failure;
+  busyMs @4 :UInt64;
 }
 struct Report {
   worker @0 :Data;
   incarnation @1 :UInt64;
   slots @2 :UInt32;
   attempts @3 :List(AttemptReport);
+  leaving @4 :Bool;
 }
 struct Assignment {
   kind @0 :Data;
@@ -41,7 +43,7 @@ struct Assignment {
   upkeep @7 :Bool;
 }
 struct Order { attempt @0 :UInt64; rowsPerSecondMax @1 :UInt64; assignment @2 :Assignment; }
-struct Orders { epoch @0 :Epoch; sequence @1 :UInt64; attempts @2 :List(Order); }
+struct Orders { epoch @0 :Epoch; sequence @1 :UInt64; attempts @2 :List(Order); dismissed @3 :Bool; }
 
 struct Submit {
   requestId @0 :Data;
@@ -53,8 +55,11 @@ struct Submit {
   rowsPerSecondMax @6 :UInt64;
   fingerprint @7 :UInt64;
 }
-struct WatchJob { job @0 :UInt64; wait @1 :Bool; tasks @2 :Bool; }
+struct WatchJob { job @0 :UInt64; wait @1 :Bool; tasks @2 :Bool; timeline @3 :Bool; }
 struct CancelJob { job @0 :UInt64; }
+enum JobAction { pause @0; resume @1; throttle @2; }
+struct ControlJob { job @0 :UInt64; action @1 :JobAction; rowsPerSecondMax @2 :UInt64; }
+struct GetInsight { table @0 :Data; }
 struct ListJobs {}
 struct GetTables { name @0 :Data; }
 struct ListProcesses {}
@@ -88,6 +93,8 @@ struct RequestBody {
     upload @6 :Upload;
     read @7 :Read;
     write @8 :Write;
+    controlJob @9 :ControlJob;
+    getInsight @10 :GetInsight;
   }
 }
 struct Request { id @0 :UInt64; body @1 :RequestBody; }
@@ -114,7 +121,7 @@ struct JobStatus {
   attemptsLost @8 :UInt32;
   rows @9 :UInt64;
   phasePermille @10 :UInt32;
-  phaseEtaMs @11 :Int64;
+  etaMs @11 :Int64;
   startedMs @12 :Int64;
   endedMs @13 :Int64;
   slots @14 :UInt32;
@@ -123,6 +130,13 @@ struct JobStatus {
   events @17 :List(Model.JobEvent);
   tasks @18 :List(TaskStatus);
   upkeep @19 :Bool;
+  pause @20 :Model.Pause;
+  permille @21 :UInt32;
+  rowsPerSecondMax @22 :UInt64;
+  timeline @23 :List(Model.AttemptSpan);
+  timelineOmitted @24 :UInt64;
+  timeMs @25 :Int64;
+  embedded @26 :Bool;
 }
 struct JobList { jobs @0 :List(JobStatus); }
 struct TableList { tables @0 :List(Model.Table); }
@@ -132,9 +146,18 @@ struct ProcessStatus {
   term @2 :UInt64;
   slots @3 :UInt32;
   running @4 :UInt32;
+  leaving @5 :Bool;
 }
-struct ProcessList { processes @0 :List(ProcessStatus); }
-struct ReadResult { revision @0 :UInt64; bytes @1 :Data; timeMs @2 :Int64; }
+struct TermStart { term @0 :UInt64; master @1 :Data; timeMs @2 :Int64; }
+struct ProcessList { processes @0 :List(ProcessStatus); terms @1 :List(TermStart); }
+struct QueryUsage {
+  indexes @0 :List(Data);
+  shape @1 :Model.QueryShape;
+  bytesRead @2 :UInt64;
+  rowsMatched @3 :UInt64;
+  firstPage @4 :Bool;
+}
+struct ReadResult { revision @0 :UInt64; bytes @1 :Data; timeMs @2 :Int64; usage @3 :QueryUsage; }
 struct Written { revision @0 :UInt64; }
 struct ReplyBody {
   union {
@@ -146,6 +169,7 @@ struct ReplyBody {
     dataFile @5 :Model.DataFile;
     readResult @6 :ReadResult;
     written @7 :Written;
+    tableInsight @8 :Model.TableInsight;
   }
 }
 struct Reply { id @0 :UInt64; body @1 :ReplyBody; }

@@ -48,6 +48,7 @@ struct AttemptReport {
   uint64_t rows = 0;
   std::optional<TaskResult> result;
   std::optional<Failure> failure;
+  uint64_t busy_ms = 0;  // Its time so far, less what it waited for the job's rate.
 };
 
 // A worker with slots has this many more, which only take tasks of upkeep jobs.
@@ -59,6 +60,8 @@ struct Report {
   uint64_t incarnation = 0;
   uint32_t slots = 0;
   std::vector<AttemptReport> attempts;
+  // It starts no attempt any more, and hands back those that it does not list.
+  bool leaving = false;
 };
 
 struct Assignment {
@@ -84,6 +87,7 @@ struct Orders {
   Epoch epoch;
   uint64_t sequence = 0;
   std::vector<Order> attempts;
+  bool dismissed = false;  // To a worker that is leaving: the master awaits nothing more of it.
 };
 
 // Requests from clients
@@ -101,11 +105,23 @@ struct Submit {
 };
 struct WatchJob {
   JobId job = 0;
-  bool wait = false;  // Answer when the job ends, or after a moment.
-  bool tasks = false;
+  bool wait = false;      // Answer when the job ends, or after a moment.
+  bool tasks = false;     // With the events.
+  bool timeline = false;  // Likewise.
 };
 struct CancelJob {
   JobId job = 0;
+};
+enum class JobAction : uint8_t { pause, resume, throttle };
+// Gives the JobStatus.
+struct ControlJob {
+  JobId job = 0;
+  JobAction action = JobAction::pause;
+  uint64_t rows_per_second_max = 0;  // To throttle; 0 lifts the limit.
+};
+// Gives the TableInsight.
+struct GetInsight {
+  std::string table;
 };
 struct ListJobs {};
 struct GetTables {
@@ -141,7 +157,8 @@ struct Write {
 };
 struct Request {
   uint64_t id = 0;
-  std::variant<Submit, WatchJob, CancelJob, ListJobs, GetTables, ListProcesses, Upload, Read, Write>
+  std::variant<Submit, WatchJob, CancelJob, ListJobs, GetTables, ListProcesses, Upload, Read, Write,
+               ControlJob, GetInsight>
       body;
 };
 
@@ -169,7 +186,7 @@ struct JobStatus {
   uint32_t attempts_lost = 0;
   uint64_t rows = 0;  // Scanned.
   uint32_t phase_permille = 0;
-  int64_t phase_eta_ms = -1;  // Negative when unknown.
+  int64_t eta_ms = -1;  // Until the whole job ends. Negative when unknown.
   int64_t started_ms = 0;
   int64_t ended_ms = 0;
   uint32_t slots = 0;  // In the whole cluster, while the job runs.
@@ -178,7 +195,18 @@ struct JobStatus {
   std::vector<JobEvent> events;
   std::vector<TaskStatus> tasks;
   bool upkeep = false;
+  Pause pause = Pause::none;  // `message` has the reason.
+  uint32_t permille = 0;      // Of the whole job. It never falls, and neither does `rows`.
+  uint64_t rows_per_second_max = 0;
+  std::vector<AttemptSpan> timeline;  // Bounded. Those that have ended, then those that run.
+  uint64_t timeline_omitted = 0;
+  int64_t time_ms = 0;    // The master's, for drawing the attempts that run.
+  bool embedded = false;  // No server will carry on with it.
 };
+// As users see it, with `paused` among the states.
+inline std::string_view state_name(const JobStatus& job) {
+  return job.pause == Pause::none ? state_name(job.state) : "paused";
+}
 struct JobList {
   std::vector<JobStatus> jobs;
 };
@@ -191,21 +219,39 @@ struct ProcessStatus {
   uint64_t term = 0;
   uint32_t slots = 0;
   uint32_t running = 0;
+  bool leaving = false;
+};
+// A coordinator became the master: a start, or a failover.
+struct TermStart {
+  uint64_t term = 0;
+  std::string master;
+  int64_t time_ms = 0;
 };
 struct ProcessList {
   std::vector<ProcessStatus> processes;
+  std::vector<TermStart> terms;  // The latest, oldest first.
+};
+// What one page of a query cost, for the master to count.
+struct QueryUsage {
+  std::vector<std::string> indexes;  // Needed on the first page only.
+  QueryShape shape;                  // The same on every page.
+  uint64_t bytes_read = 0;
+  uint64_t rows_matched = 0;
+  bool first_page = false;
 };
 struct ReadResult {
   uint64_t revision = 0;
   std::string bytes;
   int64_t time_ms = 0;
+  std::optional<QueryUsage> usage;  // Of a query that ran; none for an EXPLAIN.
 };
 struct Written {
   uint64_t revision = 0;
 };
 struct Reply {
   uint64_t id = 0;
-  std::variant<Failure, JobStatus, JobList, TableList, ProcessList, DataFile, ReadResult, Written>
+  std::variant<Failure, JobStatus, JobList, TableList, ProcessList, DataFile, ReadResult, Written,
+               TableInsight>
       body;
 };
 

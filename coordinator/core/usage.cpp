@@ -1,0 +1,46 @@
+#include "coordinator/core/usage.h"
+
+#include <algorithm>
+
+namespace sidekey {
+namespace {
+
+// Halves for each day without a query, so that what was costly once makes room in the end.
+uint64_t recent_cost(const ShapeUsage& usage, int64_t now_ms) {
+  constexpr int64_t day_ms = 86'400'000;
+  return usage.bytes_read >> std::clamp<int64_t>((now_ms - usage.last_ms) / day_ms, 0, 63);
+}
+
+void add_shape(std::vector<ShapeUsage>& shapes, const ShapeUsage& more) {
+  const auto known = std::ranges::find(shapes, more.shape, &ShapeUsage::shape);
+  if (known != shapes.end()) {
+    known->queries += more.queries;
+    known->bytes_read += more.bytes_read;
+    known->rows_matched += more.rows_matched;
+    known->last_ms = std::max(known->last_ms, more.last_ms);
+    return;
+  }
+  // The newcomer always gets in, or it could never add up to anything.
+  if (shapes.size() >= shapes_kept)
+    shapes.erase(std::ranges::min_element(
+        shapes, {}, [&](const ShapeUsage& each) { return recent_cost(each, more.last_ms); }));
+  shapes.push_back(more);
+}
+
+}  // namespace
+
+void add_usage(TableUsage& total, const TableUsage& more) {
+  total.queries += more.queries;
+  for (const ShapeUsage& shape : more.shapes) add_shape(total.shapes, shape);
+  for (const auto& [name, index] : more.indexes) {
+    IndexUsage& sum = total.indexes[name];
+    sum = {.hits = sum.hits + index.hits, .last_ms = std::max(sum.last_ms, index.last_ms)};
+  }
+}
+
+void forget_dropped_indexes(TableUsage& usage, const Table& table) {
+  std::erase_if(usage.indexes,
+                [&](const auto& each) { return !table.indexes.contains(each.first); });
+}
+
+}  // namespace sidekey

@@ -1,0 +1,75 @@
+// What the cluster has learnt about a table: how its values are spread, and how it is queried.
+// It is only advice, and no answer rests on it. Twins: model.capnp.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/model/catalog.h"
+
+namespace sidekey {
+
+struct ColumnProfile {
+  ColumnDef column;
+  uint64_t present = 0;      // Rows that have the cell.
+  uint64_t cardinality = 0;  // Estimated.
+  std::string min;           // As text, and cut short if long; so are the next two.
+  std::string max;
+  std::string commonest;
+  uint64_t commonest_rows = 0;  // Never too many. 0 if no value stands out.
+  uint64_t bytes = 0;           // Of all its cells.
+};
+
+struct TableProfile {
+  uint64_t generation = 0;  // Of the table, as is the version.
+  uint64_t version = 0;
+  int64_t time_ms = 0;
+  uint64_t rows = 0;
+  std::vector<ColumnProfile> columns;
+};
+
+// A query without its literals. Columns have their full names, and each list is sorted.
+struct QueryShape {
+  std::vector<std::string> equal;   // Every match has one of a few values there: `=` and IN.
+  std::vector<std::string> range;   // Every match lies within bounds there.
+  std::vector<std::string> other;   // Tested in any other way, as under an OR.
+  std::vector<std::string> output;  // Empty for a count, and with `all_columns`.
+  bool all_columns = false;
+
+  bool operator==(const QueryShape&) const = default;
+};
+
+// Sums over the queries of one shape.
+struct ShapeUsage {
+  QueryShape shape;
+  uint64_t queries = 0;
+  uint64_t bytes_read = 0;
+  uint64_t rows_matched = 0;
+  int64_t last_ms = 0;
+};
+
+struct IndexUsage {
+  uint64_t hits = 0;
+  int64_t last_ms = 0;
+};
+
+struct TableUsage {
+  uint64_t queries = 0;
+  std::vector<ShapeUsage> shapes;             // The costliest.
+  std::map<std::string, IndexUsage> indexes;  // Those that a query has used.
+};
+
+struct TableInsight {
+  std::optional<TableProfile> profile;  // The newest.
+  TableUsage usage;
+};
+
+inline uint64_t hits_of(const TableUsage& usage, const std::string& index) {
+  const auto found = usage.indexes.find(index);
+  return found == usage.indexes.end() ? 0 : found->second.hits;
+}
+
+}  // namespace sidekey
