@@ -11,6 +11,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
 find_package(Threads REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 find_package(Arrow CONFIG REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS json program_options)
 find_package(CapnProto CONFIG REQUIRED)
@@ -29,7 +30,7 @@ find_program(ETCD_BINARY etcd)
 include(cmake/folders.cmake)
 
 sidekey_folder(shared Boost::json CapnProto::capnp fmt::fmt RocksDB::rocksdb-shared
-               spdlog::spdlog Threads::Threads ${XXHASH_LIBRARY})
+               OpenSSL::SSL spdlog::spdlog Threads::Threads ${XXHASH_LIBRARY})
 sidekey_folder(indexes sidekey_shared)
 sidekey_folder(query sidekey_indexes re2::re2)
 sidekey_folder(jobs sidekey_indexes Arrow::arrow_shared Parquet::parquet_shared

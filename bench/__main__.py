@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import secrets
 import signal
 import sys
 
@@ -30,6 +31,8 @@ def run(config: Config) -> bool:
 
 def main() -> int:
     config = parse(sys.argv[1:])
+    # Servers and clients inherit it, and so leave the user's own token alone.
+    os.environ["SIDEKEY_TOKEN"] = secrets.token_hex()
     # Unwinding, unlike the default action, stops the servers and removes their files.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)

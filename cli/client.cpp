@@ -15,8 +15,10 @@ constexpr Millis quiet_wait{5000};
 
 }  // namespace
 
-Client::Client(const std::vector<std::string>& addresses, Endpoint* neighbour)
-    : addresses_(addresses), endpoint_(neighbour), link_(endpoint_, clock_, addresses) {
+Client::Client(const std::vector<std::string>& addresses, Endpoint* neighbour, TokenSource token)
+    : place_(fmt::to_string(fmt::join(addresses, ", "))),
+      endpoint_(neighbour, std::move(token)),
+      link_(endpoint_, clock_, addresses) {
   link_.tick();
 }
 
@@ -47,6 +49,7 @@ void Client::wait_until(const std::function<bool()>& done) {
   Millis had_master = start;
   bool told = false;
   while (!done()) {
+    if (take_over_) take_over_();
     endpoint_.deliver(*this);
     const Millis now = clock_.now();
     if (check_) check_(now - start);
@@ -55,15 +58,17 @@ void Client::wait_until(const std::function<bool()>& done) {
       continue;
     }
     const auto heard = link_.last_heard();
-    if (!heard && now - start > first_contact_patience)
-      fail(ErrorKind::unavailable, "no sidekey coordinator answers at {}",
-           fmt::join(addresses_, ", "));
+    // A directory's lock shows that there is a holder, which may be slow to open the log.
+    if (!heard && now - start > (take_over_ ? outage_patience : first_contact_patience))
+      fail(ErrorKind::unavailable, "no sidekey coordinator answers at {}{}{}", place_,
+           link_.rebuffs().empty() ? "" : ": ", link_.rebuffs());
     if (heard && now - std::max(*heard, had_master) > outage_patience)
       fail(ErrorKind::unavailable,
            "lost the coordinators at {}; a job that was started carries on when they are back",
-           fmt::join(addresses_, ", "));
-    if (heard && now - had_master > quiet_wait && !std::exchange(told, true))
-      tell("Waiting for a master...");
+           place_);
+    if (now - had_master > quiet_wait && !std::exchange(told, true))
+      tell(take_over_ ? fmt::format("Waiting for the sidekey that holds {}...", place_)
+                      : "Waiting for a master...");
   }
 }
 

@@ -12,7 +12,8 @@ class Client final : private Actor {
   using Body = decltype(Request::body);
 
   // `neighbour` is the coordinator in this process, if `addresses` name it.
-  explicit Client(const std::vector<std::string>& addresses, Endpoint* neighbour = nullptr);
+  explicit Client(const std::vector<std::string>& addresses, Endpoint* neighbour = nullptr,
+                  TokenSource token = {});
 
   // Waits for the answer, and throws it if it is a Failure.
   template <class Answer>
@@ -37,6 +38,12 @@ class Client final : private Actor {
   }
   // `check` is told now and then how long a call has waited, and may throw to end it.
   void while_waiting(std::function<void(Millis)> check) { check_ = std::move(check); }
+  // For a client of a data directory, named `place` in messages. While it waits it calls
+  // `take_over`, which makes this process the coordinator if no other is.
+  void stand_by(std::string place, std::function<void()> take_over) {
+    place_ = std::move(place);
+    take_over_ = std::move(take_over);
+  }
   // Nobody will wait for the requests made so far, so they are not sent again.
   void abandon_requests() {
     unanswered_.clear();
@@ -52,11 +59,12 @@ class Client final : private Actor {
   const Welcome& recent_welcome();
   void wait_until(const std::function<bool()>& done);
 
-  std::vector<std::string> addresses_;
+  std::string place_;
   SystemClock clock_;
   Endpoint endpoint_;
   MasterLink link_;
   std::function<void(Millis)> check_;
+  std::function<void()> take_over_;
   std::string writer_;
   uint64_t last_request_ = 0;
   uint64_t sent_generation_ = 0;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "cli/credentials.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 
@@ -74,6 +75,7 @@ Arguments from_config(const Command& command, const std::string& path,
            quote(name));
     const auto option = std::ranges::find(command.options, name, &Option::name);
     if (option == command.options.end()) continue;
+    if (name == "token-file" && environment_has_token()) continue;
     if (option->value.empty())
       fail(ErrorKind::usage, "--{} goes on the command line, not in the config file", name);
     arguments.options[name].append_range(given.value);
@@ -107,6 +109,7 @@ std::vector<Option> with_client_options(std::vector<Option> own) {
   own.push_back({.name = "connect",
                  .value = "HOST:PORT,...",
                  .help = "Work on the cluster of these coordinators"});
+  own.push_back(token_option());
   own.push_back(format_option());
   return with_resource_options(std::move(own));
 }
@@ -133,6 +136,12 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
     if (arguments.has("config"))
       add_unless_set(arguments, from_config(command, arguments.text("config"), commands));
     return arguments;
+  } catch (const po::unknown_option& error) {
+    // What follows the name could be a secret, and so could a line of the wrong file.
+    const std::string given = error.get_option_name();
+    fail(ErrorKind::usage, "unrecognised option '{}'", printable(given.substr(0, given.find('='))));
+  } catch (const po::invalid_config_file_syntax&) {
+    fail(ErrorKind::usage, "the config file has a line that is not `name = value` or `[section]`");
   } catch (const po::error& error) {
     fail(ErrorKind::usage, "{}", printable(error.what()));
   }

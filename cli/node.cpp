@@ -61,6 +61,16 @@ std::string announced_address(const Arguments& arguments, const std::string& bou
   return host == "0.0.0.0" || host == "::" ? host_name() + ":" + port : address;
 }
 
+ConnectionLimits connection_limits(const Arguments& arguments) {
+  constexpr uint64_t seconds_max = 1'000'000;
+  ConnectionLimits limits;
+  const uint64_t seconds = arguments.number("idle-timeout", limits.idle_time.count() / 1000);
+  if (seconds == 0 || seconds > seconds_max)
+    fail(ErrorKind::usage, "--idle-timeout must be from 1 to {} seconds", seconds_max);
+  limits.idle_time = std::chrono::seconds(seconds);
+  return limits;
+}
+
 WorkerSettings worker_settings(const Arguments& arguments, WorkerRole role, uint32_t threads,
                                bool has_neighbour) {
   const std::string own_store = arguments.text("store");
@@ -93,7 +103,7 @@ std::filesystem::path data_directory(const Arguments& arguments) {
 
 std::unique_ptr<Log> open_log(const Arguments& arguments) {
   if (!arguments.has("etcd")) return open_rocks_log(data_directory(arguments) / "log");
-  return open_etcd_log(arguments.list("etcd"), arguments.text("etcd-prefix", "/sidekey"));
+  return open_etcd_log(etcd_access(arguments), arguments.text("etcd-prefix", "/sidekey"));
 }
 
 std::unique_ptr<Store> open_store(const Arguments& arguments) {
@@ -102,8 +112,11 @@ std::unique_ptr<Store> open_store(const Arguments& arguments) {
 
 struct CoordinatorNode::Parts {
   Parts(const Arguments& arguments, const std::string& listen, const std::string& http_url)
-      : address(listen.empty() ? "embedded"
-                               : announced_address(arguments, endpoint.listen(listen))),
+      : endpoint(nullptr, [arguments] { return server_token(arguments); }),
+        address(listen.empty()
+                    ? "embedded"
+                    : announced_address(arguments,
+                                        endpoint.listen(listen, connection_limits(arguments)))),
         store(open_store(arguments)),
         log(open_log(arguments)),
         coordinator({.address = address,
@@ -123,8 +136,14 @@ struct CoordinatorNode::Parts {
 };
 
 CoordinatorNode::CoordinatorNode(const Arguments& arguments, const std::string& listen,
-                                 const std::string& http_url)
+                                 const std::string& http_url, const std::string& socket)
     : parts_(std::make_unique<Parts>(arguments, listen, http_url)) {
+  try {
+    if (!socket.empty()) parts_->endpoint.listen_locally(socket);
+  } catch (const Error& error) {
+    // Some file systems have no sockets.
+    log_info("other commands on this directory will wait their turn: {}", error.what());
+  }
   parts_->coordinator.tick();
   parts_->thread = run_actor(parts_->endpoint, parts_->coordinator, parts_->vitals);
 }
@@ -143,7 +162,7 @@ const Latest<CoordinatorVitals>& CoordinatorNode::vitals() const { return parts_
 struct WorkerNode::Parts {
   Parts(const Arguments& arguments, WorkerRole role, CoordinatorNode* neighbour)
       : threads(thread_count(arguments, arguments.bytes("memory", memory_default))),
-        endpoint(neighbour == nullptr ? nullptr : &neighbour->endpoint()),
+        endpoint(neighbour == nullptr ? nullptr : &neighbour->endpoint(), token_source(arguments)),
         executor(std::make_unique<ThreadExecutor>(threads, [this] { endpoint.wake(); })),
         worker(worker_settings(arguments, role, threads, neighbour != nullptr), endpoint, clock,
                *executor, job_kinds()) {}

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cli/command.h"
+#include "cli/credentials.h"
 #include "cli/latest.h"
 #include "coordinator/log/log.h"
 #include "shared/rpc/endpoint.h"
@@ -23,9 +24,10 @@ std::unique_ptr<Store> open_store(const Arguments& arguments);
 // An error that a node cannot ride out ends the process with status 1.
 class CoordinatorNode {
  public:
-  // With an empty `listen` it is embedded, and reached only from within the process.
+  // With an empty `listen` it is embedded, and needs no token. The holder of a data directory gives
+  // the `socket` on which other commands reach it.
   CoordinatorNode(const Arguments& arguments, const std::string& listen,
-                  const std::string& http_url = {});
+                  const std::string& http_url = {}, const std::string& socket = {});
   // Hands over the lead.
   ~CoordinatorNode();
 

@@ -8,6 +8,7 @@ namespace {
 
 constexpr Millis poll_interval{tick_interval_ms / 2};
 constexpr Millis greeting_interval{500};
+constexpr Millis recovery_check_interval{2000};
 // A longer gap between steps was a pause or a stall, and is not held against the workers.
 constexpr Millis step_gap_max{250};
 // A standby that the master's trimming overtakes sees what looks like damage, but only briefly.
@@ -84,7 +85,11 @@ void Coordinator::on_message(PeerId peer, Message message) {
 
 void Coordinator::on_closed(PeerId peer) {
   greeters_.erase(peer);
-  if (master_peer_ == peer) master_peer_.reset();
+  if (master_peer_ == peer) {
+    master_peer_.reset();
+    if (const auto rebuff = network_.rebuff(); rebuff && rebuff->lasting)
+      log_warning("the master at {}", rebuff->reason);
+  }
   if (master_ && stalled_)
     held_.push_back({.peer = peer});
   else if (master_)
@@ -113,8 +118,20 @@ void Coordinator::report_trouble(const Error& error) {
                                clock_.now() - damaged_since_ > damage_patience))
       refuse("{}", error.what());
   }
+  look_for_recovery();
   if (std::exchange(trouble_, error.what()) != error.what())
     log_warning("waiting: {}", error.what());
+}
+
+// With its log gone for good, only the store can tell a coordinator that it has been replaced.
+void Coordinator::look_for_recovery() {
+  if (journal_.cluster().empty() || clock_.now() < next_recovery_check_) return;
+  next_recovery_check_ = clock_.now() + recovery_check_interval;
+  try {
+    journal_.require_store_is_ours();
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::invalid) throw;
+  }
 }
 
 void Coordinator::follow() {

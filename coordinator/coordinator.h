@@ -58,6 +58,7 @@ class Coordinator final : public Actor {
   bool settle();
   void step_down();
   void report_trouble(const Error& error);
+  void look_for_recovery();
   [[nodiscard]] Welcome welcome() const;
   void welcome_all();
 
@@ -86,6 +87,7 @@ class Coordinator final : public Actor {
   std::map<std::string, std::string> consoles_;  // Of the coordinators that it has met, by address.
 
   std::string trouble_;
+  Millis next_recovery_check_{};
   int damage_sightings_ = 0;  // Since the last tick that went well.
   Millis damaged_since_{};
 };

@@ -14,6 +14,7 @@ void RunningAttempt::run(const JobKinds& kinds, const Assignment& assignment) {
   try {
     paid_until_ = clock_.now();
     advance(0);
+    if (!assignment.refusal.empty()) refuse("{}", assignment.refusal);
     TaskResult result = find_kind(kinds, assignment.kind).run(assignment, *this);
     advance(0);
     result_ = std::move(result);

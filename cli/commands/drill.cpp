@@ -9,6 +9,7 @@
 #include "cli/drill/waiting.h"
 #include "cli/row_printer.h"
 #include "shared/base/text.h"
+#include "shared/rpc/token.h"
 
 namespace sidekey {
 namespace {
@@ -49,6 +50,8 @@ int drill(const Arguments& arguments) {
   const OutputFormat format = output_format(arguments);
   const std::vector<Scenario> scenarios = chosen_scenarios(arguments);
   catch_interrupts();
+  // Its servers and clients inherit this, and so leave the user's own token alone.
+  ::setenv(token_variable, random_secret().c_str(), /*replace=*/1);
   const TemporaryDirectory directory;
   Workload workload = chosen_workload(arguments, directory);
   const std::filesystem::path etcd = find_etcd(arguments.text("etcd-binary"));

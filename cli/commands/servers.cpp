@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "cli/commands/commands.h"
+#include "cli/directory_locks.h"
 #include "cli/http/listener.h"
 #include "cli/http/site.h"
 #include "cli/node.h"
@@ -39,7 +40,7 @@ class Service {
 };
 
 std::vector<Option> place_options() {
-  return {
+  std::vector<Option> options{
       {.name = "data",
        .value = "DIR",
        .help = "Holds the log, and by default the store (default: ./sidekey-data)"},
@@ -51,6 +52,8 @@ std::vector<Option> place_options() {
        .help = "Keep the log in this etcd, which lets a standby take over"},
       {.name = "etcd-prefix", .value = "KEY", .help = "Where in etcd (default: /sidekey)"},
   };
+  options.append_range(etcd_access_options());
+  return options;
 }
 
 std::vector<Option> with_server_options(std::vector<Option> own, const std::string& http_default) {
@@ -65,6 +68,10 @@ std::vector<Option> coordinator_options() {
                      .help = "Where to listen (default: " + default_address + ")"});
   options.push_back(
       {.name = "advertise", .value = "HOST:PORT", .help = "Where others reach it, if not there"});
+  options.push_back(token_option());
+  options.push_back({.name = "idle-timeout",
+                     .value = "SECONDS",
+                     .help = "Close a connection that is silent this long (default: 600)"});
   options = with_server_options(std::move(options), "127.0.0.1, on the port after --listen's");
   options.push_back(http_url_option());
   return options;
@@ -74,9 +81,17 @@ int coordinate(const Arguments& arguments, bool with_worker) {
   if (arguments.has("etcd") && !arguments.has("store"))
     fail(ErrorKind::usage, "--etcd needs --store, the directory that both coordinators share");
   const Service service(arguments);
+  std::optional<DirectoryLocks> locks;
+  if (!arguments.has("etcd")) {
+    locks.emplace(data_directory(arguments));
+    // A command's worker may read all its user's files, so it must not work for a server's clients.
+    if (!locks->try_to_hold() || !locks->try_to_run_tasks())
+      refuse("{} is in use by another sidekey; wait for it, or reach a server with --connect",
+             data_directory(arguments).string());
+  }
   const std::string listen = arguments.text("listen", default_address);
   const HttpListener http = open_http(arguments, listen);
-  CoordinatorNode coordinator(arguments, listen, http.url());
+  CoordinatorNode coordinator(arguments, listen, http.url(), locks ? locks->socket_path() : "");
   std::optional<WorkerNode> worker;
   if (with_worker) worker.emplace(arguments, WorkerRole::server, &coordinator);
   const auto site =
@@ -146,6 +161,7 @@ Command worker_command() {
           .options = with_server_options(
               with_resource_options({
                   {.name = "connect", .value = "HOST:PORT,...", .help = "The coordinators"},
+                  token_option(),
                   {.name = "store",
                    .value = "DIR",
                    .help = "Where the store is on this machine (default: where the master has it)"},

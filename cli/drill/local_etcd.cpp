@@ -48,7 +48,7 @@ std::vector<std::string> LocalEtcd::command(const std::filesystem::path& binary)
 }
 
 void LocalEtcd::wait_until_ready() {
-  EtcdClient client({url()}, Millis(1000));
+  EtcdClient client({.urls = {url()}}, Millis(1000));
   wait_for("etcd to start", [&] {
     program_.require_no_crash();
     try {

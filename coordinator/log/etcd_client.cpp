@@ -1,118 +1,80 @@
 #include "coordinator/log/etcd_client.h"
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/core/tcp_stream.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
+#include <algorithm>
+#include <array>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
-#include "shared/rpc/address.h"
 
 namespace sidekey {
 namespace {
 
-namespace beast = boost::beast;
-namespace http = beast::http;
 namespace json = boost::json;
 
-struct BrokenConnection : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+// Checking a password is slow on purpose, and the member has just shown that it answers.
+constexpr Millis login_timeout{5000};
 
-HostAndPort parse_url(std::string url) {
-  constexpr std::string_view scheme = "http://";
-  if (url.starts_with(scheme)) url.erase(0, scheme.size());
-  if (url.contains("://"))
-    fail(ErrorKind::usage, "an etcd URL is http://HOST:PORT, and {} is not", quote(url));
-  if (url.ends_with('/')) url.pop_back();
-  return split_address(url);
+// The codes of these errors are shared with others, and differ between etcd's releases.
+bool is_about_credentials(const HttpLink::Answer& answer) {
+  constexpr std::array<std::string_view, 6> phrases{
+      "user name is empty", "invalid auth token",    "revision of auth store is old",
+      "permission denied",  "authentication failed", "CommonName of client"};
+  return (answer.status != 200 || answer.body.starts_with(R"({"error")")) &&
+         std::ranges::any_of(phrases, [&](auto phrase) { return answer.body.contains(phrase); });
 }
 
 }  // namespace
 
-struct EtcdClient::Parts {
-  // Only asynchronous calls obey the stream's deadline.
-  template <class Start>
-  void await(Start start) {
-    beast::error_code outcome;
-    start([&](beast::error_code error, const auto& /*result*/) { outcome = error; });
-    io.restart();
-    io.run();
-    if (outcome == beast::error::timeout) fail(ErrorKind::unavailable, "no answer in time");
-    if (outcome) throw BrokenConnection(outcome.message());
-  }
-
-  // A connection that was kept open may have ended long ago, which says nothing of the member now.
-  json::object ask_current_member(const std::string& path, const std::string& body) {
-    const bool reused = stream.socket().is_open();
-    try {
-      return exchange(path, body);
-    } catch (const BrokenConnection&) {
-      if (!reused) throw;
-    }
-    stream.close();
-    return exchange(path, body);
-  }
-
-  json::object exchange(const std::string& path, const std::string& body) {
-    const auto& [host, port] = members[current];
-    stream.expires_after(timeout);
-    if (!stream.socket().is_open()) {
-      const auto addresses = boost::asio::ip::tcp::resolver(io).resolve(host, port);
-      await([&](auto done) { stream.async_connect(addresses, done); });
-      stream.socket().set_option(boost::asio::ip::tcp::no_delay(true));
-    }
-    http::request<http::string_body> request(http::verb::post, path, 11, body);
-    request.set(http::field::host,
-                fmt::format(fmt::runtime(host.contains(':') ? "[{}]:{}" : "{}:{}"), host, port));
-    request.prepare_payload();
-    await([&](auto done) { http::async_write(stream, request, done); });
-    beast::flat_buffer buffer;
-    http::response<http::string_body> response;
-    await([&](auto done) { http::async_read(stream, buffer, response, done); });
-
-    beast::error_code malformed;
-    json::value answer = json::parse(response.body(), malformed);
-    // A streamed answer can fail inside HTTP 200.
-    if (response.result() != http::status::ok || !answer.is_object() ||
-        answer.get_object().contains("error"))
-      fail(ErrorKind::unavailable, "HTTP {} {}", response.result_int(),
-           printable(response.body().substr(0, 200)));
-    return std::move(answer.get_object());
-  }
-
-  std::vector<HostAndPort> members;
-  Millis timeout{};
-  size_t current = 0;
-  boost::asio::io_context io;
-  beast::tcp_stream stream{io};
-};
-
-EtcdClient::EtcdClient(const std::vector<std::string>& urls, Millis timeout)
-    : parts_(std::make_unique<Parts>()) {
-  for (const std::string& url : urls) parts_->members.push_back(parse_url(url));
-  parts_->timeout = timeout;
+EtcdClient::EtcdClient(EtcdAccess access, Millis timeout)
+    : access_(std::move(access)), timeout_(timeout) {
+  // Before any URL is quoted: a comma in a password would have cut it into several.
+  if (std::ranges::any_of(access_.urls, [](const std::string& url) { return url.contains('@'); }))
+    fail(ErrorKind::usage,
+         "an etcd URL must hold no user or password; give --etcd-user, and --etcd-password-file or "
+         "SIDEKEY_ETCD_PASSWORD");
+  for (const std::string& url : access_.urls) members_.emplace_back(url, access_);
 }
 
-EtcdClient::~EtcdClient() = default;
+json::object EtcdClient::parse(const HttpLink::Answer& answer) const {
+  boost::system::error_code malformed;
+  json::value parsed = json::parse(answer.body, malformed);
+  // A streamed answer can fail inside HTTP 200.
+  if (answer.status == 200 && parsed.is_object() && !parsed.get_object().contains("error"))
+    return std::move(parsed.get_object());
+  const std::string said = printable(answer.body.substr(0, 200));
+  if (!has_worked_ && is_about_credentials(answer))
+    refuse("etcd refuses {}: {}",
+           access_.user.empty() ? "a client without --etcd-user" : "user " + quote(access_.user),
+           said);
+  fail(ErrorKind::unavailable, "HTTP {} {}", answer.status, said);
+}
+
+json::object EtcdClient::ask(HttpLink& member, const std::string& path, const std::string& body) {
+  const HttpLink::Answer answer = member.post(path, body, session_token_, timeout_);
+  if (access_.user.empty() || !is_about_credentials(answer)) return parse(answer);
+  const json::object login{{"name", access_.user}, {"password", access_.password}};
+  session_token_ =
+      parse(member.post("/v3/auth/authenticate", json::serialize(login), {}, login_timeout))
+          .at("token")
+          .as_string();
+  return parse(member.post(path, body, session_token_, timeout_));
+}
 
 json::object EtcdClient::post(const std::string& path, const json::object& request) {
   const std::string body = json::serialize(request);
   std::string problems;
-  for (size_t tried = 0; tried < parts_->members.size(); ++tried) {
+  for (size_t tried = 0; tried < members_.size(); ++tried) {
     try {
-      return parts_->ask_current_member(path, body);
-    } catch (const std::runtime_error& error) {
-      const auto& [host, port] = parts_->members[parts_->current];
-      problems += fmt::format("{}{}:{}: {}", tried == 0 ? "" : "; ", host, port, error.what());
-      parts_->stream.close();
-      parts_->current = (parts_->current + 1) % parts_->members.size();
+      json::object answer = ask(members_[current_], path, body);
+      has_worked_ = true;
+      return answer;
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::invalid) throw;
+      problems += fmt::format("{}{}: {}", tried == 0 ? "" : "; ", members_[current_].address(),
+                              error.what());
+      current_ = (current_ + 1) % members_.size();
     }
   }
   fail(ErrorKind::unavailable, "etcd does not answer ({})", problems);

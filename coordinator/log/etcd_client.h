@@ -1,28 +1,33 @@
 #pragma once
 
 #include <boost/json/object.hpp>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "shared/base/clock.h"
+#include "coordinator/log/http_link.h"
 
 namespace sidekey {
 
-// Calls etcd's JSON gateway over a kept-open connection. Not thread-safe.
+// Calls etcd's JSON gateway, and logs in whenever etcd asks for that. Not thread-safe.
 class EtcdClient {
  public:
-  // `urls` are http://HOST:PORT.
-  EtcdClient(const std::vector<std::string>& urls, Millis timeout);
-  ~EtcdClient();
+  EtcdClient(EtcdAccess access, Millis timeout);
 
   // Tries each member once, starting with the last that answered, so a request may be carried out
-  // twice. Throws ErrorKind::unavailable if none succeeds.
+  // twice. Throws ErrorKind::unavailable if none succeeds; or ErrorKind::invalid if etcd refuses
+  // credentials that have never worked.
   boost::json::object post(const std::string& path, const boost::json::object& request);
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  boost::json::object ask(HttpLink& member, const std::string& path, const std::string& body);
+  [[nodiscard]] boost::json::object parse(const HttpLink::Answer& answer) const;
+
+  EtcdAccess access_;
+  Millis timeout_;
+  std::vector<HttpLink> members_;
+  size_t current_ = 0;
+  std::string session_token_;
+  bool has_worked_ = false;
 };
 
 }  // namespace sidekey

@@ -90,14 +90,15 @@ Fence fence_of(const json::value& master) {
 
 class EtcdLog final : public Log {
  public:
-  EtcdLog(const std::vector<std::string>& urls, const std::string& prefix)
-      : description_(fmt::format("the log under {} in etcd at {}", prefix, fmt::join(urls, ","))),
+  EtcdLog(const EtcdAccess& access, const std::string& prefix)
+      : description_(
+            fmt::format("the log under {} in etcd at {}", prefix, fmt::join(access.urls, ","))),
         slots_prefix_(prefix + "/log/"),
         slots_end_(base64(prefix + "/log0")),
         identity_key_(base64(prefix + "/identity")),
         master_key_(base64(prefix + "/master")),
-        etcd_(urls, call_timeout),
-        renewals_(urls, renew_timeout),
+        etcd_(access, call_timeout),
+        renewals_(access, renew_timeout),
         renewer_([this](const std::stop_token& stop) { keep_renewing(stop); }) {}
 
   [[nodiscard]] std::string description() const override { return description_; }
@@ -246,9 +247,8 @@ class EtcdLog final : public Log {
 
 }  // namespace
 
-std::unique_ptr<Log> open_etcd_log(const std::vector<std::string>& urls,
-                                   const std::string& prefix) {
-  return std::make_unique<EtcdLog>(urls, prefix);
+std::unique_ptr<Log> open_etcd_log(const EtcdAccess& access, const std::string& prefix) {
+  return std::make_unique<EtcdLog>(access, prefix);
 }
 
 }  // namespace sidekey

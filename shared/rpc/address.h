@@ -1,8 +1,12 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace sidekey {
+
+// An address that starts with this is a Unix socket's path.
+constexpr std::string_view local_socket_mark = "unix://";
 
 struct HostAndPort {
   std::string host;

@@ -37,7 +37,10 @@ class LocalConnection final : public Connection {
 
 }  // namespace
 
-Endpoint::Endpoint(Endpoint* neighbour) : neighbour_(neighbour) {}
+Endpoint::Endpoint(Endpoint* neighbour, TokenSource token)
+    : neighbour_(neighbour), token_(std::move(token)) {
+  if (!token_) token_ = [] { return find_token(); };
+}
 
 Endpoint::~Endpoint() {
   decltype(connections_) open;
@@ -50,7 +53,7 @@ Endpoint::~Endpoint() {
 
 TcpTransport& Endpoint::tcp() {
   const std::scoped_lock lock(mutex_);
-  if (!tcp_) tcp_ = std::make_unique<TcpTransport>(*this);
+  if (!tcp_) tcp_ = std::make_unique<TcpTransport>(*this, token_);
   return *tcp_;
 }
 
@@ -62,7 +65,11 @@ void Endpoint::notify() {
     tcp_->interrupt();
 }
 
-std::string Endpoint::listen(const std::string& address) { return tcp().listen(address); }
+std::string Endpoint::listen(const std::string& address, const ConnectionLimits& limits) {
+  return tcp().listen(address, limits);
+}
+
+void Endpoint::listen_locally(const std::string& path) { tcp().listen_locally(path); }
 
 PeerId Endpoint::connect(const std::string& address) {
   if (address != neighbour_address || neighbour_ == nullptr) return tcp().connect(address);
@@ -102,9 +109,9 @@ void Endpoint::received(PeerId peer, Message message) {
   notify();
 }
 
-void Endpoint::closed(PeerId peer) {
+void Endpoint::closed(PeerId peer, std::optional<Rebuff> rebuff) {
   const std::scoped_lock lock(mutex_);
-  if (connections_.erase(peer) > 0) events_.push_back({.peer = peer});
+  if (connections_.erase(peer) > 0) events_.push_back({.peer = peer, .rebuff = std::move(rebuff)});
   notify();
 }
 
@@ -132,7 +139,8 @@ void Endpoint::deliver(Actor& actor) {
     woken_ = false;
     events.swap(events_);
   }
-  for (auto& [peer, message] : events) {
+  for (auto& [peer, message, rebuff] : events) {
+    rebuff_ = std::move(rebuff);
     if (message)
       actor.on_message(peer, std::move(*message));
     else

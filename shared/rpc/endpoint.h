@@ -8,7 +8,9 @@
 #include <thread>
 
 #include "shared/base/clock.h"
+#include "shared/rpc/gate.h"
 #include "shared/rpc/network.h"
+#include "shared/rpc/token.h"
 
 namespace sidekey {
 
@@ -22,25 +24,28 @@ class Connection {
 
 class TcpTransport;
 
-// The real Network of one actor: connections over TCP or within the process, and a queue of
+// The real Network of one actor: connections over sockets or within the process, and a queue of
 // what they have received. Any thread may send and wake; the rest is for the actor's.
 class Endpoint final : public Network {
  public:
   // The address at which connect() reaches `neighbour`.
   static inline const std::string neighbour_address = "this process";
 
-  // `neighbour`, if given, must outlive it.
-  explicit Endpoint(Endpoint* neighbour = nullptr);
+  // `neighbour`, if given, must outlive it. With no `token`, find_token() is asked.
+  explicit Endpoint(Endpoint* neighbour = nullptr, TokenSource token = {});
   Endpoint(const Endpoint&) = delete;
   Endpoint& operator=(const Endpoint&) = delete;
   ~Endpoint() override;
 
   // Returns the address as bound, which tells the port that 0 became.
-  std::string listen(const std::string& address);
+  std::string listen(const std::string& address, const ConnectionLimits& limits = {});
+  // On a Unix socket, for whoever may write to its directory. They need no token.
+  void listen_locally(const std::string& path);
 
   PeerId connect(const std::string& address) override;
   void send(PeerId peer, Message message) override;
   void close(PeerId peer) override;
+  [[nodiscard]] std::optional<Rebuff> rebuff() const override { return rebuff_; }
 
   // Waits up to a tick for events, hands them to `actor`, and ticks it.
   void deliver(Actor& actor);
@@ -50,12 +55,13 @@ class Endpoint final : public Network {
   // For connections to call.
   PeerId attach(std::shared_ptr<Connection> connection);
   void received(PeerId peer, Message message);
-  void closed(PeerId peer);
+  void closed(PeerId peer, std::optional<Rebuff> rebuff = std::nullopt);
 
  private:
   struct Event {
     PeerId peer;
     std::optional<Message> message;  // None when the peer closed.
+    std::optional<Rebuff> rebuff;
   };
 
   std::shared_ptr<Connection> find(PeerId peer);
@@ -63,6 +69,8 @@ class Endpoint final : public Network {
   void notify();
 
   Endpoint* neighbour_;
+  TokenSource token_;
+  std::optional<Rebuff> rebuff_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::map<PeerId, std::shared_ptr<Connection>> connections_;

@@ -1,5 +1,12 @@
 #include "shared/rpc/master_link.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "shared/base/log.h"
+
 namespace sidekey {
 namespace {
 
@@ -13,21 +20,24 @@ constexpr Millis silence_max{15'000};
 MasterLink::MasterLink(Network& network, const Clock& clock,
                        const std::vector<std::string>& addresses)
     : network_(network), clock_(clock) {
-  for (const std::string& address : addresses) candidates_.try_emplace(address);
+  for (const std::string& address : addresses) candidates_[address].given = true;
 }
 
 void MasterLink::on_welcome(PeerId peer, Welcome welcome) {
+  const auto found = std::ranges::find(candidates_, std::optional(peer),
+                                       [](const auto& each) { return each.second.peer; });
+  if (found == candidates_.end()) return;
+  Candidate& candidate = found->second;
+  if (!candidate.given && welcome.cluster != cluster_) return;
   if (welcome.protocol != protocol_version)
     refuse(
         "the coordinator speaks protocol {}, and this sidekey speaks {}; use one release for both",
         welcome.protocol, protocol_version);
-  bool known = false;
-  for (auto& [address, candidate] : candidates_) {
-    if (candidate.peer != peer) continue;
-    known = true;
-    last_heard_ = candidate.heard = clock_.now();
-  }
-  if (!known || welcome.cluster.empty()) return;
+  last_heard_ = candidate.heard = clock_.now();
+  candidate.answers = true;
+  candidate.failed = false;
+  candidate.rebuff = {};
+  if (welcome.cluster.empty()) return;
   if (cluster_.empty()) cluster_ = welcome.cluster;
   if (welcome.cluster != cluster_)
     refuse("the coordinators belong to different clusters, {} and {}", cluster_, welcome.cluster);
@@ -51,10 +61,36 @@ void MasterLink::lose(PeerId peer) {
   ++generation_;
 }
 
-void MasterLink::on_closed(PeerId peer) {
-  for (auto& [address, candidate] : candidates_)
-    if (candidate.peer == peer) candidate = {.next_try = clock_.now() + reconnect_interval};
+void MasterLink::drop(PeerId peer, Rebuff rebuff) {
+  for (auto& [address, candidate] : candidates_) {
+    if (candidate.peer != peer) continue;
+    if (candidate.given && !rebuff.reason.empty() && rebuff.reason != candidate.rebuff.reason)
+      log_info("{}", rebuff.reason);
+    candidate = {.next_try = clock_.now() + reconnect_interval,
+                 .given = candidate.given,
+                 .failed = true,
+                 .rebuff = std::move(rebuff)};
+    break;
+  }
   lose(peer);
+}
+
+void MasterLink::on_closed(PeerId peer) {
+  drop(peer, network_.rebuff().value_or(Rebuff()));
+  bool lasting = false;
+  for (const auto& [address, candidate] : candidates_) {
+    if (candidate.answers || (candidate.given && !candidate.failed)) return;
+    lasting = lasting || (candidate.given && candidate.rebuff.lasting);
+  }
+  if (lasting) refuse("{}", rebuffs());
+}
+
+std::string MasterLink::rebuffs() const {
+  std::set<std::string_view> reasons;
+  for (const auto& [address, candidate] : candidates_)
+    if (candidate.given && !candidate.rebuff.reason.empty())
+      reasons.insert(candidate.rebuff.reason);
+  return fmt::to_string(fmt::join(reasons, "; "));
 }
 
 void MasterLink::tick() {
@@ -66,7 +102,7 @@ void MasterLink::tick() {
     if (candidate.peer && now - candidate.heard > silence_max) {
       const PeerId silent = *candidate.peer;
       network_.close(silent);
-      on_closed(silent);
+      drop(silent, {});
       continue;
     }
     if (!candidate.peer) {

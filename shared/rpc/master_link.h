@@ -17,6 +17,7 @@ class MasterLink {
   MasterLink(Network& network, const Clock& clock, const std::vector<std::string>& addresses);
 
   void on_welcome(PeerId peer, Welcome welcome);
+  // Throws ErrorKind::invalid once no coordinator is left that might take this token.
   void on_closed(PeerId peer);
   void tick();
 
@@ -30,15 +31,22 @@ class MasterLink {
   [[nodiscard]] uint64_t generation() const { return generation_; }
   // When any coordinator last answered.
   [[nodiscard]] std::optional<Millis> last_heard() const { return last_heard_; }
+  // What more is known of the given addresses than that they are silent. May be empty.
+  [[nodiscard]] std::string rebuffs() const;
 
  private:
   struct Candidate {
     std::optional<PeerId> peer;
     Millis heard{};
     Millis next_try{};
+    bool given = false;  // Else a coordinator named it, and it may mean something else here.
+    bool answers = false;
+    bool failed = false;  // Since it last answered.
+    Rebuff rebuff;
   };
 
   void lose(PeerId peer);
+  void drop(PeerId peer, Rebuff rebuff);
 
   Network& network_;
   const Clock& clock_;

@@ -41,6 +41,7 @@ struct Assignment {
   taskParams @5 :Data;
   inputs @6 :List(Model.DataFile);
   upkeep @7 :Bool;
+  refusal @8 :Data;
 }
 struct Order { attempt @0 :UInt64; rowsPerSecondMax @1 :UInt64; assignment @2 :Assignment; }
 struct Orders { epoch @0 :Epoch; sequence @1 :UInt64; attempts @2 :List(Order); dismissed @3 :Bool; }

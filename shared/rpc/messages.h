@@ -11,7 +11,7 @@
 
 namespace sidekey {
 
-constexpr uint32_t protocol_version = 1;
+constexpr uint32_t protocol_version = 2;
 
 // Orders masters. A recovery starts a new incarnation, which outranks every earlier term.
 struct Epoch {
@@ -73,6 +73,7 @@ struct Assignment {
   std::string task_params;
   std::vector<DataFile> inputs;  // What the phase before wrote.
   bool upkeep = false;
+  std::string refusal;  // Why the task cannot be sent; it stands in for all the rest.
 };
 
 struct Order {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "shared/rpc/messages.h"
@@ -10,6 +11,12 @@ namespace sidekey {
 // One connection, as one of its ends knows it. Never reused.
 using PeerId = uint64_t;
 
+// Why a connection that this process dialled came to nothing, where that is more than silence.
+struct Rebuff {
+  std::string reason;
+  bool lasting = false;  // Trying again will not help.
+};
+
 // No call blocks or fails. A connection that cannot be made, or breaks, is reported as closed.
 class Network {
  public:
@@ -18,6 +25,8 @@ class Network {
   // The one call that other threads than the actor's may make.
   virtual void send(PeerId peer, Message message) = 0;
   virtual void close(PeerId peer) = 0;
+  // Of the peer whose on_closed() is under way.
+  [[nodiscard]] virtual std::optional<Rebuff> rebuff() const { return std::nullopt; }
 };
 
 // The logic of a process. It has no thread or socket of its own, so a simulation can run it.

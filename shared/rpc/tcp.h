@@ -4,23 +4,25 @@
 #include <string>
 
 #include "shared/base/clock.h"
-#include "shared/rpc/network.h"
+#include "shared/rpc/gate.h"
+#include "shared/rpc/token.h"
 
 namespace sidekey {
 
 class Endpoint;
 
-// An Endpoint's TCP connections. A frame is a 4-byte mark, a 4-byte size and a Cap'n Proto Message;
-// a connection that sends anything else is closed.
+// An Endpoint's sockets. TCP carries frames (frames.h) inside TLS (tls.h). A Unix socket carries
+// them bare, since its file's permissions say who may connect.
 //
 // It has no thread: waking one costs more than a lookup does. The actor's thread serves the sockets
-// while it waits, and whoever sends a message writes it.
+// while it waits, and whoever sends a message encrypts and writes it.
 class TcpTransport {
  public:
-  explicit TcpTransport(Endpoint& endpoint);
+  TcpTransport(Endpoint& endpoint, TokenSource token);
   ~TcpTransport();
 
-  std::string listen(const std::string& address);
+  std::string listen(const std::string& address, const ConnectionLimits& limits);
+  void listen_locally(const std::string& path);
   PeerId connect(const std::string& address);
   // Serves the sockets until something has happened or the time is up.
   void serve(Millis patience);

@@ -70,7 +70,7 @@ TEST_CASE("a master that is stopped leaves a trimmed log, and no lease to wait f
   master.ask_to_stop();
 
   CHECK(wait_for_exit(master) == 0);
-  const auto log = open_etcd_log({cluster.etcd().url()}, "/sidekey");
+  const auto log = open_etcd_log({.urls = {cluster.etcd().url()}}, "/sidekey");
   CHECK(log->campaign("successor").won);
   const std::vector<LogSlot> slots = log->read(0);
   REQUIRE(slots.size() == 1);

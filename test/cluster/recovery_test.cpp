@@ -125,6 +125,19 @@ TEST_CASE("coordinators that outlive a recovery stop, and its running job is fin
   check_index(cli);
 }
 
+TEST_CASE("coordinators whose etcd never returns stop after a recovery") {
+  TestCluster cluster(Coordinators::pair, /*workers=*/1);
+  load_orders(cluster.cli());
+  cluster.etcd().destroy();
+
+  const LocalEtcd new_etcd(find_etcd());
+  REQUIRE(recover(cluster.store(), new_etcd).status == 0);
+  for (const LocalCoordinator& each : cluster.coordinators()) {
+    CHECK(wait_for_exit(*each.program) == 1);
+    CHECK(each.program->last_messages().contains("recovered into another log"));
+  }
+}
+
 TEST_CASE("recover moves an embedded directory into a cluster") {
   const TemporaryDirectory directory;
   const Cli embedded({"--data", directory / "data"});

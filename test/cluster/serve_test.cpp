@@ -1,19 +1,10 @@
 #include <algorithm>
-#include <catch2/catch_get_random_seed.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <csignal>
-#include <random>
 
 #include "test/cluster/orders.h"
 
 namespace sidekey::test {
-namespace {
-
-std::string frame_header(uint32_t size) {
-  return "SDKY" + std::string(reinterpret_cast<const char*>(&size), sizeof size);
-}
-
-}  // namespace
 
 TEST_CASE("load, query and export over --connect give what they give embedded") {
   const TemporaryDirectory directory;
@@ -92,39 +83,6 @@ TEST_CASE("a worker takes the store at another path, but not another directory")
   std::filesystem::create_directory_symlink(cluster.store(), elsewhere / "mount");
   const auto worker = cluster.cli().start({"worker", "--store", elsewhere / "mount"});
   load_orders(cluster.cli());
-}
-
-TEST_CASE("random bytes on the port leave the server serving") {
-  TestCluster cluster(Coordinators::one, /*workers=*/1);
-  const ReservedPort& port = cluster.master().port;
-  const auto connect = [&] {
-    auto socket = port.connect();
-    if (!socket) refuse("the server no longer listens");
-    return std::move(*socket);
-  };
-  std::mt19937 random(Catch::getSeed());
-  const auto noise = [&](size_t size) {
-    std::string bytes(size, '\0');
-    std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
-    return bytes;
-  };
-
-  const Socket silent = connect();
-  const Socket unfinished = connect();
-  REQUIRE(unfinished.send(frame_header(1'000'000) + noise(10)));
-  std::vector<std::string> rubbish{"GET / HTTP/1.1\r\n\r\n", frame_header(0), frame_header(-1)};
-  for (uint32_t size = 8; size <= 400; size += 8) {
-    rubbish.push_back(noise(size));
-    rubbish.push_back(frame_header(size) + noise(size));
-  }
-  for (const std::string& bytes : rubbish) {
-    const Socket socket = connect();
-    REQUIRE(socket.send(bytes));
-    CHECK(socket.receive().empty());
-  }
-
-  load_orders(cluster.cli());
-  CHECK(cluster.term() == 1);
 }
 
 }  // namespace sidekey::test

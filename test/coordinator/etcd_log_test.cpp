@@ -16,7 +16,9 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-std::unique_ptr<Log> log_at(const std::string& url) { return open_etcd_log({url}, "/test"); }
+std::unique_ptr<Log> log_at(const std::string& url) {
+  return open_etcd_log({.urls = {url}}, "/test");
+}
 
 void win(Log& log, const std::string& name) {
   wait_for(name + " to win", [&] { return log.campaign(name).won; });
@@ -30,7 +32,8 @@ Texts slots_from(Log& log, uint64_t first) {
 }
 
 uint64_t database_bytes(const LocalEtcd& etcd) {
-  const auto status = EtcdClient({etcd.url()}, local_patience).post("/v3/maintenance/status", {});
+  const auto status =
+      EtcdClient({.urls = {etcd.url()}}, local_patience).post("/v3/maintenance/status", {});
   return std::stoull(std::string(status.at("dbSizeInUse").as_string()));
 }
 
@@ -65,7 +68,7 @@ TEST_CASE("etcd: the first identity stands, and prefixes keep logs apart") {
   win(*log, "master");
   REQUIRE(log->append(1, "one"));
 
-  const auto other = open_etcd_log({etcd.url()}, "/test2");
+  const auto other = open_etcd_log({.urls = {etcd.url()}}, "/test2");
   CHECK(!other->identity());
   CHECK(other->read(0).empty());
   CHECK(other->campaign("another").won);
@@ -141,7 +144,7 @@ TEST_CASE("etcd: members that are down or hang are passed over") {
   hanging.cut();
   Relay first_choice(etcd.port());
   const auto log =
-      open_etcd_log({down.url(), hanging.url(), first_choice.url(), etcd.url()}, "/test");
+      open_etcd_log({.urls = {down.url(), hanging.url(), first_choice.url(), etcd.url()}}, "/test");
   win(*log, "master");
   CHECK(log->append(1, "one"));
 

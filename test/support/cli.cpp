@@ -4,11 +4,26 @@
 
 #include <boost/json/parse.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/reporters/catch_reporter_event_listener.hpp>
+#include <catch2/reporters/catch_reporter_registrars.hpp>
 #include <fstream>
 #include <sstream>
 
+#include "shared/rpc/token.h"
+
 namespace sidekey::test {
 namespace {
+
+// Every server and client of a test inherits it, so none looks in the user's home for a token.
+class OwnToken final : public Catch::EventListenerBase {
+ public:
+  using EventListenerBase::EventListenerBase;
+
+  void testRunStarting(const Catch::TestRunInfo& /*run*/) override {
+    ::setenv(token_variable, random_secret().c_str(), /*replace=*/1);
+  }
+};
+CATCH_REGISTER_LISTENER(OwnToken)
 
 Words with_binary(Words words) {
   words.insert(words.begin(), binary_path());

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sidekey {
+
+// Where etcd is, and what it asks of a client. All but `urls` may be empty.
+struct EtcdAccess {
+  std::vector<std::string> urls;  // http://HOST:PORT or https://HOST:PORT.
+  std::string authority_file;     // Trusted instead of the system's authorities.
+  std::string certificate_file;
+  std::string key_file;
+  std::string user;
+  std::string password;
+};
+
+}  // namespace sidekey

@@ -1,0 +1,266 @@
+#include "shared/rpc/socket_connection.h"
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+#include <future>
+#include <thread>
+
+#include "shared/base/log.h"
+#include "shared/rpc/address.h"
+#include "shared/rpc/frames.h"
+
+namespace sidekey {
+namespace {
+
+namespace asio = boost::asio;
+using asio::awaitable;
+using asio::ip::tcp;
+
+constexpr size_t piece_bytes = 256 * kibibyte;
+// A peer that has stopped reading must not make this process hoard its messages.
+constexpr size_t backlog_bytes_max = 4 * message_bytes_max;
+constexpr Millis unknown_name_pause{500};
+
+// Asio looks names up one at a time, and waits for the last before it ends. A name that hangs, such
+// as one that only the servers' network knows, must hold up neither the others nor the exit.
+awaitable<std::vector<tcp::endpoint>> resolve(HostAndPort target) {
+  boost::system::error_code not_numeric;
+  if (const auto address = asio::ip::make_address(target.host, not_numeric); !not_numeric)
+    co_return std::vector{tcp::endpoint(address, std::stoi(target.port))};
+  std::packaged_task<std::vector<tcp::endpoint>()> lookup([target] {
+    asio::io_context io;
+    boost::system::error_code unknown;
+    const auto found = tcp::resolver(io).resolve(target.host, target.port, unknown);
+    return std::vector<tcp::endpoint>(found.begin(), found.end());
+  });
+  auto answer = lookup.get_future();
+  std::thread(std::move(lookup)).detach();
+  asio::steady_timer pause(co_await asio::this_coro::executor);
+  for (Millis wait{1}; answer.wait_for(Millis(0)) != std::future_status::ready;
+       wait = std::min(2 * wait, Millis(tick_interval_ms))) {
+    pause.expires_after(wait);
+    co_await pause.async_wait();
+  }
+  std::vector<tcp::endpoint> found = answer.get();
+  pause.expires_after(found.empty() ? unknown_name_pause : Millis(0));
+  co_await pause.async_wait();
+  co_return found;
+}
+
+}  // namespace
+
+const TlsContext& SocketCommons::tls() {
+  return loaded_tls ? *loaded_tls : loaded_tls.emplace(token());
+}
+
+void SocketCommons::warn(const std::string& message) {
+  if (clock.now() < next_warning) return;
+  next_warning = clock.now() + Millis(1000);
+  log_warning("{}", message);
+}
+
+PeerId SocketConnection::dial(const std::string& address) {
+  far_end_ = address;
+  dialled_ = true;
+  peer_ = shared_.endpoint.attach(shared_from_this());
+  spawn(connect_and_receive());
+  return peer_;
+}
+
+void SocketConnection::answer(const std::string& host) {
+  far_end_ = host.empty() ? "a local command" : host;
+  peer_ = shared_.endpoint.attach(shared_from_this());
+  if (!host.empty())
+    if (const auto ousted = shared_.gate.arrived(peer_, host, shared_.clock.now()))
+      shared_.endpoint.close(*ousted);
+  spawn(receive(host.empty() ? std::nullopt : std::optional(Tls::Side::server)));
+}
+
+void SocketConnection::close() {
+  asio::post(executor_, [self = shared_from_this()] { self->shut(); });
+}
+
+void SocketConnection::spawn(awaitable<void> work) {
+  asio::co_spawn(executor_, std::move(work),
+                 [self = shared_from_this()](const std::exception_ptr& broken) {
+                   if (broken) self->shut();
+                 });
+}
+
+void SocketConnection::shut() {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(shut_, true)) return;
+  }
+  boost::system::error_code ignored;
+  std::ignore = socket_.close(ignored);
+  shared_.gate.left(peer_);
+  shared_.endpoint.closed(peer_, dialled_ ? rebuff_ : std::nullopt);
+}
+
+awaitable<void> SocketConnection::connect_and_receive() {
+  if (far_end_.starts_with(local_socket_mark)) {
+    if (shut_) co_return;
+    co_await socket_.async_connect(
+        asio::local::stream_protocol::endpoint(far_end_.substr(local_socket_mark.size())));
+    co_await receive(std::nullopt);
+    co_return;
+  }
+  const std::vector<tcp::endpoint> candidates = co_await resolve(split_address(far_end_));
+  if (candidates.empty()) rebuff_ = {.reason = far_end_ + " is not a known host"};
+  for (const tcp::endpoint& candidate : candidates) {
+    if (shut_) break;
+    socket_.close();
+    try {
+      co_await socket_.async_connect(candidate);
+    } catch (const boost::system::system_error&) {
+      continue;
+    }
+    rebuff_ = {.reason = far_end_ + " hung up at the handshake, as a server of sidekey 0.1.0 does"};
+    co_await receive(Tls::Side::client);
+  }
+  shut();
+}
+
+awaitable<void> SocketConnection::receive(std::optional<Tls::Side> side) {
+  try {
+    if (side) {
+      socket_.set_option(tcp::no_delay(true));
+      socket_.set_option(asio::socket_base::keep_alive(true));
+    }
+    socket_.non_blocking(true);
+    {
+      const std::scoped_lock lock(mutex_);
+      descriptor_ = socket_.native_handle();
+      if (side) tls_.emplace(shared_.tls(), *side);
+      trusted_ = !side;
+      if (trusted_) write(std::exchange(early_frames_, {}));
+    }
+    if (side == Tls::Side::client) decrypt({});
+    std::array<char, 4 * kibibyte> first{};
+    while (true) {
+      // An idle connection holds only this small buffer.
+      const size_t size = co_await socket_.async_read_some(asio::buffer(first));
+      take({first.data(), size});
+      if (size < first.size()) continue;
+      std::string& rest = shared_.arrivals;
+      rest.resize(piece_bytes);
+      boost::system::error_code met_again;
+      take({rest.data(), socket_.read_some(asio::buffer(rest), met_again)});
+    }
+  } catch (const Error& error) {
+    report(error);
+    throw;
+  }
+}
+
+void SocketConnection::take(std::string_view received) {
+  if (!tls_) {
+    plain_ += received;
+  } else if (!std::exchange(heard_, true) && !dialled_ && received.starts_with(frame_mark)) {
+    // The protocol's number is all that it learns, and what its own error message names.
+    const std::scoped_lock lock(mutex_);
+    write(make_frame(Welcome()).frame);
+    refuse("speaks without encryption, as sidekey 0.1.0 does");
+  } else {
+    decrypt(received);
+  }
+  shared_.gate.heard(peer_, shared_.clock.now());
+  take_frames(plain_, [&](Message message) {
+    rebuff_.reset();
+    shared_.endpoint.received(peer_, std::move(message));
+  });
+  if (plain_.empty() && plain_.capacity() > piece_bytes) std::string().swap(plain_);
+}
+
+void SocketConnection::decrypt(std::string_view received) {
+  const std::scoped_lock lock(mutex_);
+  if (!tls_) return;
+  try {
+    tls_->decrypt(received, plain_);
+  } catch (const Error&) {
+    write(tls_->take_output());
+    throw;
+  }
+  write(tls_->take_output());
+  if (trusted_ || !tls_->established()) return;
+  if (!dialled_ && !shared_.gate.admit(peer_, shared_.clock.now()))
+    refuse("is one connection too many");
+  trusted_ = true;
+  rebuff_ = {.reason = far_end_ + " took the token and hung up; it may have too many connections"};
+  write_frame(std::exchange(early_frames_, {}));
+}
+
+void SocketConnection::report(const Error& error) {
+  if (!dialled_)
+    shared_.warn(fmt::format(
+        "refused {}, which {}{}", far_end_,
+        error.kind() == ErrorKind::invalid ? "" : "sent damaged bytes: ", error.what()));
+  else if (!trusted_)
+    // With no TLS yet, it is this process's own token that is missing.
+    rebuff_ = {.reason = tls_ ? fmt::format("{} {}", far_end_, error.what()) : error.what(),
+               .lasting = true};
+}
+
+void SocketConnection::send(Message message) {
+  auto [frame, refusal] = make_frame(std::move(message));
+  if (refusal) {
+    shared_.endpoint.received(peer_, std::move(*refusal));
+    return;
+  }
+  const std::scoped_lock lock(mutex_);
+  if (trusted_)
+    write_frame(std::move(frame));
+  else
+    early_frames_ += frame;
+}
+
+void SocketConnection::write_frame(std::string frame) {
+  if (!tls_) {
+    write(std::move(frame));
+    return;
+  }
+  // In pieces, since OpenSSL's buffer never shrinks.
+  for (size_t start = 0; start < frame.size(); start += piece_bytes) {
+    tls_->encrypt(std::string_view(frame).substr(start, piece_bytes));
+    write(tls_->take_output());
+  }
+}
+
+void SocketConnection::write(std::string bytes) {
+  if (shut_ || bytes.empty()) return;
+  if (backlog_.empty()) {
+    // An error here is met again, and dealt with, by write_backlog.
+    const ssize_t sent =
+        ::send(descriptor_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    bytes.erase(0, std::max<ssize_t>(sent, 0));
+    if (bytes.empty()) return;
+  }
+  backlog_bytes_ += bytes.size();
+  backlog_.push_back(std::move(bytes));
+  if (backlog_bytes_ > backlog_bytes_max)
+    close();
+  else if (backlog_.size() == 1)
+    asio::post(executor_, [self = shared_from_this()] { self->spawn(self->write_backlog()); });
+}
+
+// Runs while the backlog is not empty, during which senders only add to it.
+awaitable<void> SocketConnection::write_backlog() {
+  for (const std::string* bytes = next_to_write(nullptr); bytes != nullptr;
+       bytes = next_to_write(bytes))
+    co_await asio::async_write(socket_, asio::buffer(*bytes));
+}
+
+const std::string* SocketConnection::next_to_write(const std::string* written) {
+  const std::scoped_lock lock(mutex_);
+  if (written != nullptr) {
+    backlog_bytes_ -= written->size();
+    backlog_.pop_front();
+  }
+  return backlog_.empty() ? nullptr : &backlog_.front();
+}
+
+}  // namespace sidekey
