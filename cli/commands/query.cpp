@@ -1,23 +1,10 @@
-#include <fmt/ranges.h>
-
 #include "cli/commands/commands.h"
 #include "cli/query_output.h"
 #include "cli/row_printer.h"
 #include "cli/session.h"
-#include "shared/base/text.h"
 
 namespace sidekey {
 namespace {
-
-void print_stats(const QueryPage& summary, std::chrono::duration<double, std::milli> elapsed) {
-  std::vector<std::string> indexes;
-  indexes.reserve(summary.indexes.size());
-  for (const std::string& name : summary.indexes) indexes.push_back(json_string(name));
-  tell(fmt::format(
-      R"({{"indexes":[{}],"rows_read":{},"stripes_read":{},"stripes_total":{},"ms":{:.1f}}})",
-      fmt::join(indexes, ","), summary.rows_read, summary.stripes_read, summary.stripes_total,
-      elapsed.count()));
-}
 
 int query(const Arguments& arguments) {
   if (arguments.has("no-index") && arguments.has("use-index"))
@@ -39,7 +26,7 @@ int query(const Arguments& arguments) {
   const auto start = std::chrono::steady_clock::now();
   const QueryPage summary = print_query(session.client(), arguments.operands[0], request, limit,
                                         output_format(arguments));
-  if (arguments.has("stats")) print_stats(summary, std::chrono::steady_clock::now() - start);
+  if (arguments.has("stats")) tell(stats_json(summary, std::chrono::steady_clock::now() - start));
   return 0;
 }
 
