@@ -11,6 +11,17 @@
 namespace sidekey {
 namespace {
 
+// With no server, nobody else would end a command that waits for room.
+constexpr Millis embedded_room_patience{10'000};
+
+std::string pause_notice(const JobStatus& job) {
+  if (job.pause == Pause::none) return fmt::format("Job {} goes on.", job.id);
+  return fmt::format("Job {} is paused: {}. {}", job.id, job.message,
+                     job.pause == Pause::full_disk
+                         ? "It goes on when there is room."
+                         : fmt::format("Waiting for `sidekey job resume {}`.", job.id));
+}
+
 // A bar that redraws itself on a terminal, and a line now and then in a log.
 class ProgressBar {
  public:
@@ -24,10 +35,14 @@ class ProgressBar {
   void show(const JobStatus& job) {
     constexpr size_t width = 20;
     constexpr Millis log_interval{5000};
-    const size_t filled = std::min(width, job.phase_permille * width / 1000);
+    const bool news = std::exchange(pause_, job.pause) != job.pause;
+    if (news && drawn_) std::fputs(clear_line, stderr);
+    if (news) tell(pause_notice(job));
+    if (job.pause != Pause::none) return;
+    const size_t filled = std::min(width, job.permille * width / 1000);
     std::string line = fmt::format("job {} {:<8} [{}{}] {:3}%  {}/{} tasks", job.id, job.phase,
                                    std::string(filled, '#'), std::string(width - filled, '.'),
-                                   job.phase_permille / 10, job.tasks_done, job.tasks_total);
+                                   job.permille / 10, job.tasks_done, job.tasks_total);
     if (job.slots == 0)
       line += "  no worker yet";
     else if (job.eta_ms >= 1000)
@@ -46,9 +61,25 @@ class ProgressBar {
 
   bool terminal_ = ::isatty(STDERR_FILENO) == 1;
   bool drawn_ = false;
+  Pause pause_ = Pause::none;
   SystemClock clock_;
   Millis last_logged_ = clock_.now();
 };
+
+// Returns once the job has ended, or has waited that long for room.
+JobStatus watch_until(Client& client, JobStatus status, std::optional<Millis> room_patience) {
+  const SystemClock clock;
+  Millis had_room = clock.now();
+  for (ProgressBar bar; status.state == JobState::running;) {
+    if (status.pause != Pause::full_disk)
+      had_room = clock.now();
+    else if (room_patience && clock.now() - had_room >= *room_patience)
+      break;
+    bar.show(status);
+    status = client.call<JobStatus>(WatchJob{.job = status.id, .wait = true});
+  }
+  return status;
+}
 
 }  // namespace
 
@@ -64,10 +95,13 @@ Submit make_submit(const Arguments& arguments, std::string kind, std::string tab
 }
 
 JobStatus watch_job(Client& client, JobStatus status) {
-  for (ProgressBar bar; status.state == JobState::running;) {
-    bar.show(status);
-    status = client.call<JobStatus>(WatchJob{.job = status.id, .wait = true});
-  }
+  const auto patience = status.embedded ? std::optional(embedded_room_patience) : std::nullopt;
+  status = watch_until(client, std::move(status), patience);
+  if (status.state == JobState::running)
+    fail(ErrorKind::full,
+         "job {} is paused: {}; its finished tasks are kept, so free some space, and repeat the "
+         "command or run `sidekey job resume {}`",
+         status.id, status.message, status.id);
   return status;
 }
 
@@ -87,9 +121,15 @@ void wait_for_upkeep(Client& client, const std::string& table) {
     });
     if (running == jobs.end()) return;
     try {
-      if (const JobStatus ended = watch_job(client, *running); ended.state == JobState::failed)
-        tell(fmt::format("Warning: job {} ({} {}) failed: {}", ended.id, ended.kind, ended.table,
-                         ended.message));
+      const JobStatus resumed =
+          running->pause == Pause::none
+              ? *running
+              : client.call<JobStatus>(ControlJob{.job = running->id, .action = JobAction::resume});
+      const JobStatus last = watch_until(client, resumed, Millis(0));
+      if (last.state == JobState::failed || last.state == JobState::running)
+        tell(fmt::format("Warning: job {} ({} {}) {}: {}", last.id, last.kind, last.table,
+                         state_name(last), last.message));
+      if (last.state == JobState::running) return;
     } catch (const Error& error) {
       // Few of these jobs are remembered, so it may have ended and gone between two looks.
       if (error.kind() != ErrorKind::invalid) throw;

@@ -9,12 +9,13 @@ namespace sidekey {
 Submit make_submit(const Arguments& arguments, std::string kind, std::string table,
                    std::string request);
 
-// Shows progress until the job ends.
+// Shows progress until the job ends. With no server, it gives up on a disk that stays full.
 JobStatus watch_job(Client& client, JobStatus status);
 // The same, and throws unless it ends well.
 JobStatus wait_for_job(Client& client, JobStatus status);
 
-// Returns once no compaction or update that the master started is running, on `table` if given.
+// Returns once no compaction or update that the master started is running, on `table` if given;
+// or, with a warning, once one finds the disk full.
 void wait_for_upkeep(Client& client, const std::string& table = {});
 
 // Runs a job that is one step of a command, and so is neither detached nor continued by another.

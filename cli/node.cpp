@@ -184,6 +184,12 @@ WorkerNode::WorkerNode(const Arguments& arguments, WorkerRole role, CoordinatorN
 
 const Latest<WorkerVitals>& WorkerNode::vitals() const { return parts_->vitals; }
 
+void WorkerNode::leave() {
+  parts_->worker.leave();
+  parts_->endpoint.wake();
+  while (!parts_->worker.has_left()) std::this_thread::sleep_for(Millis(5));
+}
+
 WorkerNode::~WorkerNode() {
   parts_->thread = {};
   parts_->worker.stop_attempts();

@@ -52,6 +52,9 @@ class WorkerNode {
   WorkerNode(const Arguments& arguments, WorkerRole role, CoordinatorNode* neighbour);
   ~WorkerNode();
 
+  // Returns within a few seconds, when its work is finished or handed back.
+  void leave();
+
   [[nodiscard]] const Latest<WorkerVitals>& vitals() const;
 
  private:

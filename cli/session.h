@@ -18,6 +18,8 @@ class Session {
 
   // Whether this process coordinates and runs the tasks, which can therefore open its files.
   [[nodiscard]] bool embedded() const { return coordinator_ != nullptr && runs_tasks_; }
+  // With no server, jobs go on only while this process lives.
+  [[nodiscard]] bool runs_tasks() const { return runs_tasks_; }
   Client& client() { return *client_; }
 
   // Call after writing. With no server to carry on, the process that runs the tasks sees the

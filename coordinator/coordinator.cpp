@@ -111,7 +111,9 @@ void Coordinator::tick() {
 }
 
 void Coordinator::report_trouble(const Error& error) {
-  if (error.kind() == ErrorKind::invalid) refuse("{}", error.what());
+  // A command must not wait in silence for room that nobody may ever free.
+  if (error.kind() == ErrorKind::invalid || (error.kind() == ErrorKind::full && settings_.embedded))
+    refuse("{}", error.what());
   if (error.kind() == ErrorKind::corrupt) {
     if (damage_sightings_++ == 0) damaged_since_ = clock_.now();
     if (settings_.embedded || (damage_sightings_ >= damage_sightings_min &&

@@ -20,7 +20,7 @@ void RunningAttempt::run(const JobKinds& kinds, const Assignment& assignment) {
     result_ = std::move(result);
   } catch (const std::exception& error) {
     failure_ = current_failure();
-    if (!stopped_) log_info("attempt {} failed: {}", id_, error.what());
+    if (!stopped_) log_info("attempt {} failed: {}", log_field("attempt", id_), error.what());
     remove_files();
   }
   finished_ = true;
@@ -31,11 +31,13 @@ void RunningAttempt::remove_files() {
   try {
     for (const std::string& name : file_names()) store().remove(name);
   } catch (const Error& error) {
-    log_info("leaving the files of attempt {} to the sweeper: {}", id_, error.what());
+    log_info("leaving the files of attempt {} to the sweeper: {}", log_field("attempt", id_),
+             error.what());
   }
 }
 
 void RunningAttempt::advance(uint64_t rows) {
+  busy_ms_ += (clock_.now() - paid_until_).count();
   rows_owed_ += static_cast<double>(rows);
   while (true) {
     if (stopped_) fail(ErrorKind::stopped, "the attempt was stopped");
@@ -50,7 +52,7 @@ void RunningAttempt::advance(uint64_t rows) {
 }
 
 AttemptReport RunningAttempt::report() const {
-  if (!finished_) return {.attempt = id_, .rows = rows_};
+  if (!finished_) return {.attempt = id_, .rows = rows_, .busy_ms = busy_ms_};
   return {.attempt = id_, .rows = rows_, .result = result_, .failure = failure_};
 }
 

@@ -29,6 +29,7 @@ class RunningAttempt final : private TaskContext {
   Executor& executor_;
   std::atomic<uint64_t> rate_ = 0;
   std::atomic<uint64_t> rows_ = 0;
+  std::atomic<uint64_t> busy_ms_ = 0;
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> finished_ = false;  // Publishes the next two.
   std::optional<TaskResult> result_;

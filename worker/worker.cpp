@@ -15,6 +15,9 @@ constexpr Millis idle_file_time{30'000};
 // Tasks sort in two thirds of their memory, which leaves room for both of these.
 constexpr size_t cache_share = 4;
 constexpr size_t upkeep_share = 4;
+// Both are within the 10 s that `docker stop` allows.
+constexpr Millis finishing_time{5000};
+constexpr Millis leaving_time_max{7000};
 
 }  // namespace
 
@@ -66,6 +69,7 @@ void Worker::obey(Orders orders) {
   if (!store_ || stamp <= obeyed_) return;
   if (orders.epoch.incarnation != obeyed_.first.incarnation) stop_attempts();
   obeyed_ = stamp;
+  if (orders.dismissed) has_left_ = true;
   std::erase_if(attempts_, [&](const auto& entry) {
     const bool ended = !std::ranges::contains(orders.attempts, entry.first, &Order::attempt);
     if (ended) entry.second.attempt->stop();
@@ -74,7 +78,7 @@ void Worker::obey(Orders orders) {
   for (Order& order : orders.attempts) {
     if (const auto held = attempts_.find(order.attempt); held != attempts_.end())
       held->second.attempt->set_rate(order.rows_per_second_max);
-    else if (order.assignment)
+    else if (order.assignment && !leaving_since_)
       start(order.attempt, std::move(*order.assignment), order.rows_per_second_max);
   }
 }
@@ -99,8 +103,23 @@ void Worker::serve(PeerId peer, ReadCall call) {
       [this, peer, call = std::move(call)] { network_.send(peer, serve_read(*files_, call)); });
 }
 
+void Worker::wind_down() {
+  const Millis now = clock_.now();
+  if (!leaving_since_) leaving_since_ = next_report_ = now;
+  const Millis waited = now - *leaving_since_;
+  if (waited >= finishing_time)
+    std::erase_if(attempts_, [](const auto& entry) {
+      const bool unfinished = !entry.second.attempt->finished();
+      if (unfinished) entry.second.attempt->stop();
+      return unfinished;
+    });
+  const bool nobody_to_tell = !store_ || (link_.master() == nullptr && attempts_.empty());
+  if (nobody_to_tell || waited >= leaving_time_max) has_left_ = true;
+}
+
 void Worker::tick() {
   link_.tick();
+  if (asked_to_leave_) wind_down();
   if (files_ && clock_.now() >= next_closing_) {
     files_->close_unused();
     next_closing_ = clock_.now() + idle_file_time;
@@ -119,8 +138,10 @@ void Worker::tick() {
 }
 
 void Worker::report(PeerId master) {
-  Report report{
-      .worker = settings_.name, .incarnation = obeyed_.first.incarnation, .slots = settings_.slots};
+  Report report{.worker = settings_.name,
+                .incarnation = obeyed_.first.incarnation,
+                .slots = settings_.slots,
+                .leaving = leaving_since_.has_value()};
   for (auto& [id, held] : attempts_) {
     const AttemptReport& attempt = report.attempts.emplace_back(held.attempt->report());
     held.outcome_sent = attempt.result || attempt.failure;

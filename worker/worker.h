@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "shared/rpc/master_link.h"
@@ -40,6 +41,11 @@ class Worker final : public Actor {
 
   void stop_attempts();
 
+  // From now on it takes no work. It finishes what it can within a few seconds, and hands back the
+  // rest. These two may be called from any thread.
+  void leave() { asked_to_leave_ = true; }
+  [[nodiscard]] bool has_left() const { return has_left_; }
+
   [[nodiscard]] WorkerVitals vitals() const {
     return {.working = link_.master() != nullptr && store_ != nullptr,
             .slots = settings_.slots,
@@ -57,6 +63,7 @@ class Worker final : public Actor {
   void start(AttemptId id, Assignment assignment, uint64_t rows_per_second_max);
   void serve(PeerId peer, ReadCall call);
   void report(PeerId master);
+  void wind_down();
 
   WorkerSettings settings_;
   Network& network_;
@@ -73,6 +80,10 @@ class Worker final : public Actor {
   Millis next_report_{};
 
   Millis next_closing_{};
+
+  std::atomic<bool> asked_to_leave_ = false;
+  std::optional<Millis> leaving_since_;
+  std::atomic<bool> has_left_ = false;
 };
 
 }  // namespace sidekey

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 
 #include "cli/commands/commands.h"
 #include "cli/directory_locks.h"
@@ -28,11 +29,14 @@ class Service {
     pthread_sigmask(SIG_BLOCK, &endings_, nullptr);
   }
 
-  [[nodiscard]] int wait() const {
+  // Returns at the first signal. The next ends the process at once, which loses nothing durable.
+  void wait() const {
     int received = 0;
     sigwait(&endings_, &received);
     log_info("stopping");
-    return 0;
+    for (const int ending : {SIGINT, SIGTERM})
+      std::signal(ending, [](int /*signal*/) { std::_Exit(1); });
+    pthread_sigmask(SIG_UNBLOCK, &endings_, nullptr);
   }
 
  private:
@@ -97,7 +101,9 @@ int coordinate(const Arguments& arguments, bool with_worker) {
   const auto site =
       serve_site(http, {.coordinator = &coordinator, .worker = worker ? &*worker : nullptr});
   log_info("listening on {}", log_field("address", coordinator.address()));
-  return service.wait();
+  service.wait();
+  if (worker) worker->leave();
+  return 0;
 }
 
 int work(const Arguments& arguments) {
@@ -105,10 +111,12 @@ int work(const Arguments& arguments) {
     fail(ErrorKind::usage, "worker needs --connect, with the coordinators' addresses");
   const Service service(arguments);
   const HttpListener http = open_http(arguments);
-  const WorkerNode worker(arguments, WorkerRole::server, nullptr);
+  WorkerNode worker(arguments, WorkerRole::server, nullptr);
   const auto site = serve_site(http, {.worker = &worker});
   log_info("looking for the master");
-  return service.wait();
+  service.wait();
+  worker.leave();
+  return 0;
 }
 
 int recover_cluster(const Arguments& arguments) {

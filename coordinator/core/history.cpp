@@ -15,11 +15,21 @@ void limit_timeline(Job& job, size_t spans_max) {
   const auto went_wrong = [](const AttemptSpan& span) {
     return span.outcome == AttemptOutcome::failed || span.outcome == AttemptOutcome::lost;
   };
-  for (auto& spans = job.timeline; spans.size() > spans_max; ++job.timeline_omitted) {
-    const auto wrong = static_cast<size_t>(std::ranges::count_if(spans, went_wrong));
-    spans.erase(wrong > spans_max / 2 ? spans.begin()
-                                      : std::ranges::find_if_not(spans, went_wrong));
+  std::vector<AttemptSpan>& spans = job.timeline;
+  if (spans.size() <= spans_max) return;
+  const size_t surplus = spans.size() - spans_max;
+  const size_t wrong = std::ranges::count_if(spans, went_wrong);
+  size_t wrong_to_go = std::min(surplus, wrong - std::min(wrong, spans_max / 2));
+  size_t others_to_go = surplus - wrong_to_go;
+  std::vector<AttemptSpan> kept;
+  for (AttemptSpan& span : spans) {
+    if (size_t& to_go = went_wrong(span) ? wrong_to_go : others_to_go; to_go > 0)
+      --to_go;
+    else
+      kept.push_back(std::move(span));
   }
+  spans = std::move(kept);
+  job.timeline_omitted += surplus;
 }
 
 void limit_tasks(Phase& phase, size_t tasks_max) {
@@ -56,7 +66,8 @@ void add_event(Job& job, JobEvent event) {
 
 void add_span(Job& job, AttemptSpan span) {
   job.timeline.push_back(std::move(span));
-  limit_timeline(job, timeline_spans_max);
+  // Many go at once, so that an attempt does not cost a walk over all.
+  if (job.timeline.size() > timeline_spans_max) limit_timeline(job, timeline_spans_max * 4 / 5);
 }
 
 void keep_only_history(Job& job) {

@@ -1,18 +1,32 @@
 #include "coordinator/core/scheduler.h"
 
+#include <algorithm>
+
 namespace sidekey {
 namespace {
 
 // Below this, a copy costs more than the wait that it could save.
 constexpr Millis straggler_age_min{2000};
 constexpr int straggler_ratio = 3;
+// A trial fills the disk again for a moment, and may burn a whole task's time.
+constexpr Millis trial_interval_min{1000};
+constexpr Millis trial_interval_max{30'000};
 
 }  // namespace
 
+bool Scheduler::may_run(const State& state, const Job& job, Millis now) const {
+  if (job.state != JobState::running || job.pause == Pause::by_user || held_.contains(job.id))
+    return false;
+  if (job.pause == Pause::none) return true;
+  const auto trial = trials_.find(job.id);
+  return (trial == trials_.end() || trial->second.due <= now) &&
+         std::ranges::none_of(state.attempts,
+                              [&](const auto& each) { return each.second.task.job == job.id; });
+}
+
 std::optional<TaskRef> Scheduler::next_of(const Job& job) {
   const uint32_t phase = open_phase(job);
-  if (job.state != JobState::running || job.pause != Pause::none || phase == job.phases.size())
-    return std::nullopt;
+  if (phase == job.phases.size()) return std::nullopt;
   Cursor& cursor = cursors_[job.id];
   if (cursor.phase != phase) cursor = {.phase = phase};
   for (const std::vector<Task>& tasks = job.phases[phase].tasks; cursor.task < tasks.size();
@@ -24,7 +38,7 @@ std::optional<TaskRef> Scheduler::next_of(const Job& job) {
   return std::nullopt;
 }
 
-std::optional<TaskRef> Scheduler::next_task(const State& state, Millis now, bool upkeep_only) {
+std::vector<TaskRef> Scheduler::waiting_tasks(const State& state, Millis now, bool upkeep_only) {
   std::erase_if(resting_, [&](const auto& resting) {
     const auto& [task, until] = resting;
     if (until > now) return false;
@@ -32,16 +46,41 @@ std::optional<TaskRef> Scheduler::next_task(const State& state, Millis now, bool
       cursor->second = std::min(cursor->second, {.phase = task.phase, .task = task.task});
     return true;
   });
-  auto job = state.jobs.upper_bound(last_served_);
-  for (size_t tried = 0; tried < state.jobs.size(); ++tried, ++job) {
-    if (job == state.jobs.end()) job = state.jobs.begin();
-    if ((upkeep_only && !job->second.upkeep) || held_.contains(job->first)) continue;
-    if (const auto task = next_of(job->second)) {
-      last_served_ = task->job;
-      return task;
+  std::vector<TaskRef> waiting;
+  for (const auto& [id, job] : state.jobs) {
+    if ((upkeep_only && !job.upkeep) || !may_run(state, job, now)) continue;
+    if (const auto task = next_of(job)) waiting.push_back(*task);
+  }
+  return waiting;
+}
+
+std::optional<TaskRef> Scheduler::next_task(const State& state, Millis now, bool upkeep_only) {
+  const std::vector<TaskRef> waiting = waiting_tasks(state, now, upkeep_only);
+  if (waiting.empty()) return std::nullopt;
+  return shares_.pick(state, waiting);
+}
+
+std::optional<FairShares::Handover> Scheduler::overdue(
+    const State& state, Millis now, const std::function<bool(const std::string&)>& usable) {
+  std::vector<TaskRef> waiting = waiting_tasks(state, now, /*upkeep_only=*/false);
+  // Upkeep has slots of its own, so it neither takes any nor gives any up.
+  std::erase_if(waiting, [&](TaskRef task) {
+    const Job& job = state.jobs.at(task.job);
+    return job.upkeep || job.pause != Pause::none;
+  });
+  const auto runs = [](const auto& each) { return each.second.state == JobState::running; };
+  std::vector<FairShares::Holder> holders;
+  if (!waiting.empty() && std::ranges::count_if(state.jobs, runs) > 1) {
+    for (const auto& [id, attempt] : state.attempts) {
+      const Job& job = state.jobs.at(attempt.task.job);
+      holders.push_back({.attempt = id,
+                         .task = attempt.task,
+                         .age = age_of(id, now),
+                         .throttled = rate_of(job, job.phases[attempt.task.phase]) > 0,
+                         .movable = !job.upkeep && usable(attempt.worker)});
     }
   }
-  return std::nullopt;
+  return shares_.overdue(holders, waiting, now);
 }
 
 std::vector<AttemptId> Scheduler::stragglers(const State& state, Millis now) {
@@ -49,8 +88,7 @@ std::vector<AttemptId> Scheduler::stragglers(const State& state, Millis now) {
                 [&](const auto& granted) { return !state.attempts.contains(granted.first); });
   std::vector<AttemptId> slow;
   for (const auto& [id, attempt] : state.attempts) {
-    // An attempt from an earlier term is timed from this one's start.
-    const Millis age = now - granted_.try_emplace(id, now).first->second;
+    const Millis age = age_of(id, now);
     const Job& job = state.jobs.at(attempt.task.job);
     const auto others = durations_.find({job.id, attempt.task.phase});
     if (others == durations_.end() || task_at(state, attempt.task).running > 1 ||
@@ -64,16 +102,26 @@ std::vector<AttemptId> Scheduler::stragglers(const State& state, Millis now) {
 }
 
 void Scheduler::committed(AttemptId attempt, TaskRef task, Millis now) {
+  trials_.erase(task.job);
   const auto granted = granted_.extract(attempt);
   if (granted.empty()) return;
   Durations& durations = durations_[{task.job, task.phase}];
   durations.total += now - granted.mapped();
   ++durations.count;
+  shares_.spent(task.job, now - granted.mapped());
 }
 
 void Scheduler::retry(TaskRef task, Millis when) { resting_[task] = when; }
 
+void Scheduler::disk_was_full(JobId job, Millis now) {
+  Trial& trial = trials_[job];
+  trial.interval = std::clamp(2 * trial.interval, trial_interval_min, trial_interval_max);
+  trial.due = now + trial.interval;
+}
+
 void Scheduler::job_ended(JobId job) {
+  shares_.job_ended(job);
+  trials_.erase(job);
   cursors_.erase(job);
   std::erase_if(durations_, [&](const auto& phase) { return phase.first.first == job; });
 }

@@ -1,18 +1,26 @@
 #pragma once
 
+#include <functional>
 #include <set>
 
-#include "coordinator/core/state.h"
-#include "shared/base/clock.h"
+#include "coordinator/core/fair_shares.h"
 
 namespace sidekey {
+
+// The rows a second that the phase may read; 0 is no limit.
+inline uint64_t rate_of(const Job& job, const Phase& phase) {
+  return phase.throttled ? job.rows_per_second_max : 0;
+}
 
 // Chooses the task to grant next. It is told the time, and what it remembers is only advice, so a
 // new master starts with an empty one.
 class Scheduler {
  public:
-  // A task that nothing runs. Jobs take turns.
+  // A task that nothing runs. Jobs get equal shares.
   std::optional<TaskRef> next_task(const State& state, Millis now, bool upkeep_only = false);
+  // An attempt that must give its slot to another job's task, on a worker that is `usable`.
+  std::optional<FairShares::Handover> overdue(
+      const State& state, Millis now, const std::function<bool(const std::string&)>& usable);
   // Attempts that have run so much longer than their phase's others that a copy may finish first.
   std::vector<AttemptId> stragglers(const State& state, Millis now);
 
@@ -22,6 +30,8 @@ class Scheduler {
   void retry(TaskRef task, Millis when);
   // Attempts of the job have ended, and any of its tasks may need another.
   void rewind(JobId job) { cursors_.erase(job); }
+  // An attempt found no room. The job tries again with one task, less and less often.
+  void disk_was_full(JobId job, Millis now);
   void job_ended(JobId job);
   // A held job gets no attempt.
   void hold(JobId job) { held_.insert(job); }
@@ -40,10 +50,22 @@ class Scheduler {
     int64_t count = 0;
   };
 
+  struct Trial {
+    Millis due{};
+    Millis interval{};
+  };
+
+  [[nodiscard]] bool may_run(const State& state, const Job& job, Millis now) const;
   std::optional<TaskRef> next_of(const Job& job);
+  std::vector<TaskRef> waiting_tasks(const State& state, Millis now, bool upkeep_only);
+  // An attempt from an earlier term is timed from this one's start.
+  Millis age_of(AttemptId attempt, Millis now) {
+    return now - granted_.try_emplace(attempt, now).first->second;
+  }
 
   std::map<JobId, Cursor> cursors_;
-  JobId last_served_ = 0;
+  FairShares shares_;
+  std::map<JobId, Trial> trials_;
   std::set<JobId> held_;
   std::map<TaskRef, Millis> resting_;
   std::map<AttemptId, Millis> granted_;

@@ -5,6 +5,7 @@
 
 #include "shared/codec/bytes.h"
 #include "shared/store/directory_store.h"
+#include "shared/store/disk_room.h"
 
 namespace sidekey {
 namespace {
@@ -19,19 +20,17 @@ std::string slot_key(uint64_t slot) {
   return key;
 }
 
+bool is_full(const rocksdb::Status& status) {
+  return status.IsNoSpace() || (status.IsIOError() && status.ToString().contains("quota exceeded"));
+}
+
 class RocksLog final : public Log {
  public:
-  explicit RocksLog(std::filesystem::path directory) : directory_(std::move(directory)) {
+  explicit RocksLog(std::filesystem::path directory)
+      : directory_(std::move(directory)), reserve_(directory_ / "reserve") {
     create_synced_directories(directory_);
-    rocksdb::Options options;
-    options.create_if_missing = true;
-    // The default would stop at a damaged record in the middle, and silently drop all after it.
-    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
-    options.write_buffer_size = size_t{4} << 20;
-    options.keep_log_file_num = 2;
-    options.max_file_opening_threads = 1;
-    options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
-    const rocksdb::Status status = rocksdb::DB::Open(options, directory_, &db_);
+    const rocksdb::Status status = open();
+    if (is_full(status)) check(status);
     if (status.IsIOError() && status.ToString().contains("LOCK"))
       refuse("{} is in use by another sidekey; wait for it, or reach a server with --connect",
              directory_.parent_path().string());
@@ -45,7 +44,7 @@ class RocksLog final : public Log {
 
   std::optional<std::string> identity() override {
     std::string value;
-    const rocksdb::Status status = db_->Get({}, identity_key, &value);
+    const rocksdb::Status status = db().Get({}, identity_key, &value);
     if (status.IsNotFound()) return std::nullopt;
     check(status);
     return value;
@@ -71,7 +70,7 @@ class RocksLog final : public Log {
 
   std::vector<LogSlot> read(uint64_t first) override {
     std::vector<LogSlot> slots;
-    const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator({}));
+    const std::unique_ptr<rocksdb::Iterator> cursor(db().NewIterator({}));
     for (cursor->Seek(slot_key(first)); cursor->Valid() && slots.size() < page_slots;
          cursor->Next())
       slots.push_back({.number = std::byteswap(load<uint64_t>(cursor->key().data() + 1)),
@@ -81,11 +80,41 @@ class RocksLog final : public Log {
   }
 
   void trim(uint64_t first_kept) override {
-    check(db_->DeleteRange({}, db_->DefaultColumnFamily(), slot_key(0), slot_key(first_kept)));
+    reserve_.refill();
+    check_write(
+        db().DeleteRange({}, db().DefaultColumnFamily(), slot_key(0), slot_key(first_kept)));
   }
 
  private:
+  rocksdb::Status open() {
+    rocksdb::Options options;
+    options.create_if_missing = true;
+    // The default would stop at a damaged record in the middle, and silently drop all after it.
+    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+    options.write_buffer_size = size_t{4} << 20;
+    options.keep_log_file_num = 2;
+    options.max_file_opening_threads = 1;
+    options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
+    // It would take what little a nearly full disk has left.
+    options.allow_fallocate = false;
+    rocksdb::Status status = rocksdb::DB::Open(options, directory_, &db_);
+    if (is_full(status)) {
+      reserve_.release();
+      options.avoid_flush_during_recovery = true;
+      status = rocksdb::DB::Open(options, directory_, &db_);
+    }
+    if (status.ok()) reserve_.refill();
+    return status;
+  }
+
+  rocksdb::DB& db() {
+    if (!db_) check(open());
+    return *db_;
+  }
+
   void check(const rocksdb::Status& status) const {
+    if (is_full(status))
+      fail(ErrorKind::full, "the disk is full: {}: {}", description(), status.ToString());
     if (!status.ok())
       fail(status.IsCorruption() ? ErrorKind::invalid : ErrorKind::unavailable, "{}: {}",
            description(), status.ToString());
@@ -94,13 +123,22 @@ class RocksLog final : public Log {
   void put_synced(const std::string& key, const std::string& value) {
     rocksdb::WriteOptions options;
     options.sync = true;
-    const rocksdb::Status status = db_->Put(options, key, value);
-    // After a full disk, RocksDB takes no write until it is told to try again.
-    if (!status.ok()) db_->Resume().PermitUncheckedError();
+    rocksdb::Status status = db().Put(options, key, value);
+    if (is_full(status) && reserve_.release()) {
+      db_.reset();
+      status = db().Put(options, key, value);
+    }
+    check_write(status);
+  }
+
+  // After a failed write RocksDB takes no other, until it is opened again.
+  void check_write(const rocksdb::Status& status) {
+    if (!status.ok()) db_.reset();
     check(status);
   }
 
   std::filesystem::path directory_;
+  Reserve reserve_;
   std::unique_ptr<rocksdb::DB> db_;
 };
 

@@ -43,18 +43,36 @@ Dispatcher::Dispatcher(Journal& journal, JobDriver& jobs, Outbox& outbox, bool i
 }
 
 void Dispatcher::on_report(PeerId peer, Report report, Millis now) {
-  if (roster_.find(report.worker) == nullptr)
-    log_info("worker {} joined with {} slots", report.worker, report.slots);
-  WorkerView& view = roster_.heard_from(report.worker, peer, report.slots, now);
+  if (const WorkerView* known = roster_.find(report.worker); known == nullptr)
+    log_info("worker {} joined with {} slots", log_field("worker", report.worker), report.slots);
+  else if (report.leaving && !known->leaving)
+    log_info("worker {} is leaving", log_field("worker", report.worker));
+  WorkerView& view = roster_.heard_from(report, peer, now);
   maybe_idle_.insert(report.worker);
-  if (!report.attempts.empty() || !view.granted.empty()) awaiting_orders_.insert(report.worker);
+  if (!report.attempts.empty() || !view.granted.empty() || view.leaving)
+    awaiting_orders_.insert(report.worker);
   view.reported.clear();
   // Attempt ids start over from the snapshot in a new incarnation.
-  if (report.incarnation != state_.epoch.incarnation) return;
+  if (report.incarnation != state_.epoch.incarnation) report.attempts.clear();
   for (AttemptReport& attempt : report.attempts) {
-    view.reported[attempt.attempt] = attempt.rows;
+    view.reported[attempt.attempt] = {.rows = attempt.rows, .busy_ms = attempt.busy_ms};
     settle(attempt, now);
   }
+  if (report.leaving) take_back(view, now);
+}
+
+void Dispatcher::take_back(WorkerView& leaver, Millis now) {
+  for (const AttemptId id : leaver.granted)
+    if (!leaver.reported.contains(id) && state_.attempts.contains(id))
+      end_attempt(id, AttemptEnd::released, {}, now);
+}
+
+// The pause stops the job's other attempts too, which frees what they have written.
+void Dispatcher::pause_for_room(AttemptId id, JobId job, const Failure& failure, Millis now) {
+  end_attempt(id, AttemptEnd::released, {}, now);
+  jobs_.set_pause(job, Pause::full_disk, failure.message);
+  scheduler_.disk_was_full(job, now);
+  on_job_changed(job);
 }
 
 void Dispatcher::settle(AttemptReport& report, Millis now) {
@@ -72,6 +90,10 @@ void Dispatcher::settle(AttemptReport& report, Millis now) {
 void Dispatcher::settle_failure(AttemptId id, TaskRef task, const Failure& failure, Millis now) {
   if (failure.kind == ErrorKind::invalid || failure.kind == ErrorKind::usage) {
     jobs_.abort(task.job, JobState::failed, failure);
+    return;
+  }
+  if (failure.kind == ErrorKind::full) {
+    pause_for_room(id, task.job, failure, now);
     return;
   }
   if (rebuild_lost_input(task, failure, now)) return;
@@ -92,7 +114,8 @@ bool Dispatcher::rebuild_lost_input(TaskRef reader, const Failure& failure, Mill
   const auto writer = committed_writer(job, failure.subject);
   if (!writer || writer->phase >= reader.phase || task_at(state_, *writer).redone >= redone_max)
     return false;
-  log_warning("job {} runs {} again: {}", job.id, task_label(state_, *writer), failure.message);
+  log_warning("job {} runs {} again: {}", log_field("job", job.id),
+              log_field("task", task_label(state_, *writer)), failure.message);
   journal_.propose(RedoTask{.task = *writer, .detail = failure.message});
   scheduler_.retry(*writer, now);
   inputs_.erase(job.id);
@@ -121,7 +144,7 @@ void Dispatcher::expire_workers(Millis now) {
   if (now < next_expiry_check_) return;
   next_expiry_check_ = now + check_interval;
   for (const auto& [worker, view] : roster_.take_expired(now)) {
-    log_info("worker {} is gone", worker);
+    log_info("worker {} is gone", log_field("worker", worker));
     for (const AttemptId id : view.granted) {
       const auto live = state_.attempts.find(id);
       if (live == state_.attempts.end()) continue;
@@ -153,6 +176,7 @@ void Dispatcher::grant_to(const std::string& worker, WorkerView& view, TaskRef t
 
 void Dispatcher::grant(Millis now) {
   fill_slots(now);
+  even_out_shares(now);
   // Writers wait for compaction, so it must never wait for a slot behind a slow build.
   for (const std::string& worker : std::views::keys(roster_.workers())) {
     const auto task = scheduler_.next_task(state_, now, /*upkeep_only=*/true);
@@ -179,6 +203,22 @@ void Dispatcher::fill_slots(Millis now) {
   }
 }
 
+void Dispatcher::even_out_shares(Millis now) {
+  if (now < next_share_check_) return;
+  next_share_check_ = now + check_interval;
+  // With an attempt less, it would have a free slot.
+  const auto usable = [&](const std::string& worker) {
+    return with_room(worker, now, 1) != nullptr;
+  };
+  while (const auto handover = scheduler_.overdue(state_, now, usable)) {
+    const Attempt giver = state_.attempts.at(handover->from);
+    log_info("job {} gives the slot of {} to job {}", log_field("job", giver.task.job),
+             log_field("task", task_label(state_, giver.task)), handover->to.job);
+    end_attempt(handover->from, AttemptEnd::released, {}, now);
+    grant_to(giver.worker, *roster_.find(giver.worker), handover->to, now);
+  }
+}
+
 void Dispatcher::copy_stragglers(Millis now) {
   if (now < next_straggler_check_) return;
   next_straggler_check_ = now + check_interval;
@@ -187,8 +227,8 @@ void Dispatcher::copy_stragglers(Millis now) {
     for (const std::string& worker : maybe_idle_) {
       WorkerView* view = worker == slow.worker ? nullptr : with_room(worker, now);
       if (view == nullptr) continue;
-      log_info("job {} copies {}, which is slow on {}", slow.task.job,
-               task_label(state_, slow.task), slow.worker);
+      log_info("job {} copies {}, which is slow on {}", log_field("job", slow.task.job),
+               log_field("task", task_label(state_, slow.task)), log_field("worker", slow.worker));
       grant_to(worker, *view, slow.task, now);
       break;
     }
@@ -207,7 +247,7 @@ Order Dispatcher::order_for(AttemptId id, const WorkerView& view) {
   const Job& job = state_.jobs.at(task.job);
   const Phase& phase = job.phases[task.phase];
   Order order{.attempt = id};
-  if (phase.throttled && job.rows_per_second_max > 0) {
+  if (rate_of(job, phase) > 0) {
     uint64_t& sharers = rate_sharers_[job.id];
     if (sharers == 0)
       sharers = std::ranges::count(state_.attempts, job.id,
@@ -226,7 +266,7 @@ Order Dispatcher::order_for(AttemptId id, const WorkerView& view) {
   return order;
 }
 
-void Dispatcher::send_orders(Millis now) {
+void Dispatcher::send_orders(const ReadRouter& reads, Millis now) {
   if (now >= next_sharer_count_) {
     next_sharer_count_ = now + check_interval;
     rate_sharers_.clear();
@@ -238,6 +278,7 @@ void Dispatcher::send_orders(Millis now) {
     std::erase_if(view->granted, [&](AttemptId id) { return !state_.attempts.contains(id); });
     Orders orders{.epoch = state_.epoch, .sequence = ++sequence_};
     for (const AttemptId id : view->granted) orders.attempts.push_back(order_for(id, *view));
+    orders.dismissed = view->leaving && view->granted.empty() && !reads.awaits(worker);
     outbox_.send(*peer, std::move(orders));
   }
 }

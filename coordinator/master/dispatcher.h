@@ -3,6 +3,7 @@
 #include "coordinator/core/scheduler.h"
 #include "coordinator/master/job_driver.h"
 #include "coordinator/master/outbox.h"
+#include "coordinator/master/read_router.h"
 #include "coordinator/master/roster.h"
 
 namespace sidekey {
@@ -25,7 +26,7 @@ class Dispatcher {
 
   void expire_workers(Millis now);
   void grant(Millis now);
-  void send_orders(Millis now);
+  void send_orders(const ReadRouter& reads, Millis now);
 
  private:
   struct PhaseInputs {
@@ -34,12 +35,15 @@ class Dispatcher {
   };
 
   void settle(AttemptReport& report, Millis now);
+  void take_back(WorkerView& leaver, Millis now);
+  void pause_for_room(AttemptId id, JobId job, const Failure& failure, Millis now);
   void settle_failure(AttemptId id, TaskRef task, const Failure& failure, Millis now);
   bool rebuild_lost_input(TaskRef reader, const Failure& failure, Millis now);
   void end_attempt(AttemptId id, AttemptEnd why, const std::string& detail, Millis retry_at);
   WorkerView* with_room(const std::string& worker, Millis now, uint32_t spare_slots = 0);
   void fill_slots(Millis now);
   void grant_to(const std::string& worker, WorkerView& view, TaskRef task, Millis now);
+  void even_out_shares(Millis now);
   void copy_stragglers(Millis now);
   const std::vector<DataFile>& inputs_of(const Job& job, uint32_t phase);
   Order order_for(AttemptId id, const WorkerView& view);
@@ -58,6 +62,7 @@ class Dispatcher {
   uint64_t sequence_ = 0;
   Millis next_expiry_check_{};
   Millis next_straggler_check_{};
+  Millis next_share_check_{};
   Millis next_sharer_count_{};
 };
 

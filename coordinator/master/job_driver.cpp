@@ -61,7 +61,8 @@ JobId JobDriver::start(const Submit& submit, bool upkeep) {
                                     .pin = admission.pin,
                                     .upkeep = upkeep},
                             .edits = std::move(admission.edits)});
-  log_info("job {} started: {} {}", id, submit.kind, submit.table);
+  log_info("job {} started: {} {}", log_field("job", id), log_field("kind", submit.kind),
+           log_field("table", submit.table));
   return id;
 }
 
@@ -123,7 +124,8 @@ void JobDriver::control(const ControlJob& request) {
 
 void JobDriver::set_pause(JobId id, Pause pause, const std::string& reason) {
   if (journal_.propose(PauseJob{.job = id, .pause = pause, .reason = reason}) == Verdict::accepted)
-    log_info("job {} {}: {}", id, pause == Pause::none ? "resumed" : "paused", reason);
+    log_info("job {} is {}: {}", log_field("job", id),
+             log_field("state", pause == Pause::none ? "running" : "paused"), reason);
 }
 
 void JobDriver::abort(JobId id, JobState state, const Failure& cause) {
@@ -136,8 +138,9 @@ void JobDriver::abort(JobId id, JobState state, const Failure& cause) {
 }
 
 void JobDriver::end(EndJob record) {
-  log_info("job {} {}{}{}", record.job, state_name(record.state),
-           record.message.empty() ? "" : ": ", record.message);
+  log_info("job {} {}{}{}", log_field("job", record.job),
+           log_field("state", state_name(record.state)), record.message.empty() ? "" : ": ",
+           record.message);
   ended_.push_back(record.job);
   journal_.propose(std::move(record));
 }

@@ -1,5 +1,7 @@
 #include "coordinator/master/job_watch.h"
 
+#include <algorithm>
+
 #include "coordinator/core/history.h"
 #include "coordinator/master/job_driver.h"
 
@@ -17,25 +19,8 @@ Millis watch_moment(const State& state, JobId id) {
   return std::max(moment_min, Millis(tasks / tasks_per_ms));
 }
 
-// The furthest live attempt of each running task.
-using RunningTasks = std::map<TaskRef, TaskStatus>;
-
-RunningTasks running_tasks(const State& state, const Roster& roster, JobId job) {
-  RunningTasks running;
-  for (const auto& [id, attempt] : state.attempts) {
-    if (attempt.task.job != job) continue;
-    TaskStatus& shown = running[attempt.task];
-    if (const uint64_t rows = roster.rows_of(id, attempt); rows >= shown.rows)
-      shown = {.state = "running",
-               .attempt = id,
-               .worker = attempt.worker,
-               .granted_term = attempt.term,
-               .rows = rows};
-  }
-  return running;
-}
-
-std::vector<TaskStatus> task_statuses(const Job& job, const RunningTasks& running) {
+std::vector<TaskStatus> task_statuses(const State& state, const Job& job,
+                                      const RunningTasks& running) {
   std::vector<TaskStatus> statuses;
   for (uint32_t phase = 0; phase < job.phases.size(); ++phase) {
     for (uint32_t number = 0; number < job.phases[phase].tasks.size(); ++number) {
@@ -49,7 +34,11 @@ std::vector<TaskStatus> task_statuses(const Job& job, const RunningTasks& runnin
                   .rows = commit->result.rows};
       else if (const auto live = running.find({.job = job.id, .phase = phase, .task = number});
                live != running.end())
-        status = live->second;
+        status = {.state = "running",
+                  .attempt = live->second.attempt,
+                  .worker = state.attempts.at(live->second.attempt).worker,
+                  .granted_term = state.attempts.at(live->second.attempt).term,
+                  .rows = live->second.progress.rows};
       status.phase = job.phases[phase].name;
       status.task = number;
       statuses.push_back(std::move(status));
@@ -58,29 +47,31 @@ std::vector<TaskStatus> task_statuses(const Job& job, const RunningTasks& runnin
   return statuses;
 }
 
-uint64_t rows_so_far(const Job& job, uint32_t phase, const RunningTasks& running) {
-  uint64_t rows = committed_rows(job.phases[phase]);
-  for (const auto& [task, status] : running)
-    if (task.phase == phase) rows += status.rows;
-  return rows;
-}
-
 }  // namespace
 
-int64_t JobWatch::estimate_ms(JobId job, Pace current) {
-  Pace& first = paces_.try_emplace(job, current).first->second;
-  if (first.phase != current.phase || first.share > current.share) first = current;
-  if (first.share == current.share) return -1;
-  const auto elapsed = static_cast<double>((current.since - first.since).count());
-  return static_cast<int64_t>(elapsed * (1 - current.share) / (current.share - first.share));
+Standing JobWatch::observe(const Job& job, const RunningTasks& running, Millis now) {
+  const Standing standing = standing_of(job, running);
+  if (job.state == JobState::running) {
+    Observed& observed = observed_[job.id];
+    observed.forecast.observe(job, standing, running, now);
+    observed.next_look = now + (2 * watch_moment(state_, job.id));
+  }
+  return standing;
 }
 
 JobStatus JobWatch::status(const Job& job, WatchJob parts, Millis now) {
   const bool runs = job.state == JobState::running;
+  const RunningTasks running = running_tasks(state_, roster_, job.id);
+  const Standing standing = observe(job, running, now);
+  journal_.propose(
+      ShowProgress{.job = job.id, .permille = standing.permille, .rows = standing.rows});
   JobStatus status{.id = job.id,
                    .kind = job.kind,
                    .table = job.table,
                    .state = job.state,
+                   .rows = std::max(standing.rows, job.rows_shown),
+                   .phase_permille = static_cast<uint32_t>(standing.phase_share * 1000),
+                   .eta_ms = runs ? observed_[job.id].forecast.eta_ms(now) : -1,
                    .started_ms = job.started_ms,
                    .ended_ms = job.ended_ms,
                    .slots = runs ? roster_.slots() : 0,
@@ -88,30 +79,20 @@ JobStatus JobWatch::status(const Job& job, WatchJob parts, Millis now) {
                    .output = job.output,
                    .upkeep = job.upkeep,
                    .pause = job.pause,
+                   .permille = std::max(standing.permille, job.permille_shown),
                    .rows_per_second_max = job.rows_per_second_max,
-                   .time_ms = state_.time_ms};
-  const RunningTasks running = running_tasks(state_, roster_, job.id);
-  for (uint32_t number = 0; number < job.phases.size(); ++number) {
-    const Phase& phase = job.phases[number];
+                   .time_ms = journal_.time_ms(),
+                   .embedded = embedded_};
+  for (const Phase& phase : job.phases) {
     const TaskTotals totals = task_totals(phase);
     status.tasks_total += totals.tasks;
     status.tasks_done += totals.done;
     status.tasks_redone += totals.redone;
     status.attempts_lost += totals.losses;
-    if (phase.throttled) status.rows += rows_so_far(job, number, running);
   }
-  if (const uint32_t open = open_phase(job); open < job.phases.size()) {
-    const Phase& phase = job.phases[open];
-    const double share =
-        phase.rows > 0
-            ? static_cast<double>(rows_so_far(job, open, running)) / static_cast<double>(phase.rows)
-            : phase.tasks_done / static_cast<double>(phase.tasks.size());
-    status.phase = phase.name;
-    status.phase_permille = static_cast<uint32_t>(share * 1000);
-    if (runs) status.eta_ms = estimate_ms(job.id, {.phase = open, .since = now, .share = share});
-  }
+  if (standing.phase < job.phases.size()) status.phase = job.phases[standing.phase].name;
   if (parts.tasks || parts.timeline) status.events = job.events;
-  if (parts.tasks) status.tasks = task_statuses(job, running);
+  if (parts.tasks) status.tasks = task_statuses(state_, job, running);
   if (parts.timeline) {
     status.timeline = job.timeline;
     status.timeline_omitted = job.timeline_omitted;
@@ -141,6 +122,10 @@ void JobWatch::answer(Millis now) {
     outbox_.send(watcher.peer, std::move(reply));
     return true;
   });
+  // So that the first to ask gets an estimate too.
+  for (const auto& [id, job] : state_.jobs)
+    if (job.state == JobState::running && now >= observed_[id].next_look)
+      observe(job, running_tasks(state_, roster_, id), now);
 }
 
 }  // namespace sidekey

@@ -1,22 +1,29 @@
 #pragma once
 
+#include "coordinator/log/journal.h"
 #include "coordinator/master/outbox.h"
-#include "coordinator/master/roster.h"
+#include "coordinator/master/progress.h"
 
 namespace sidekey {
 
 // Tells clients how jobs stand.
 class JobWatch {
  public:
-  JobWatch(const State& state, const Roster& roster, Outbox& outbox)
-      : state_(state), roster_(roster), outbox_(outbox) {}
+  JobWatch(Journal& journal, const Roster& roster, Outbox& outbox, bool embedded)
+      : journal_(journal),
+        state_(journal.state()),
+        roster_(roster),
+        outbox_(outbox),
+        embedded_(embedded) {}
 
+  // Logs the progress that it gives, so that none is ever taken back. Of `parts`, only what to
+  // include counts.
   JobStatus status(const Job& job, WatchJob parts, Millis now);
 
   void watch(PeerId peer, uint64_t request, WatchJob watch, Millis now);
   // Answers those whose job has ended, or who have waited their moment.
   void answer(Millis now);
-  void on_job_ended(JobId job) { paces_.erase(job); }
+  void on_job_ended(JobId job) { observed_.erase(job); }
 
  private:
   struct Watcher {
@@ -25,20 +32,20 @@ class JobWatch {
     WatchJob watch;
     Millis due;
   };
-  // Where a phase stood when this master first looked.
-  struct Pace {
-    uint32_t phase = 0;
-    Millis since{};
-    double share = 0;
+  struct Observed {
+    Forecast forecast;
+    Millis next_look{};
   };
 
-  int64_t estimate_ms(JobId job, Pace current);
+  Standing observe(const Job& job, const RunningTasks& running, Millis now);
 
+  Journal& journal_;
   const State& state_;
   const Roster& roster_;
   Outbox& outbox_;
+  bool embedded_;
   std::vector<Watcher> watchers_;
-  std::map<JobId, Pace> paces_;
+  std::map<JobId, Observed> observed_;
 };
 
 }  // namespace sidekey

@@ -10,7 +10,7 @@ Master::Master(Journal& journal, Store& store, const JobKinds& kinds, bool inher
       state_(journal.state()),
       jobs_(journal, kinds),
       dispatcher_(journal, jobs_, outbox_, inherits_attempts),
-      watch_(state_, dispatcher_.roster(), outbox_),
+      watch_(journal, dispatcher_.roster(), outbox_, /*embedded=*/!inherits_attempts),
       clients_(state_, store),
       usage_(journal),
       reads_(dispatcher_.roster(), outbox_, usage_, state_.epoch.term),
@@ -130,7 +130,8 @@ ProcessList Master::processes() const {
                                 .role = "worker",
                                 .term = term,
                                 .slots = view.slots,
-                                .running = static_cast<uint32_t>(view.granted.size())});
+                                .running = static_cast<uint32_t>(view.granted.size()),
+                                .leaving = view.leaving});
   return list;
 }
 
@@ -162,7 +163,7 @@ void Master::step(Millis elapsed) {
   if (dispatcher_.roster().slots() > 0) upkeep_.start_due_jobs(now_);
   if (state_.next_job != next_job) advance_jobs();
   dispatcher_.grant(now_);
-  dispatcher_.send_orders(now_);
+  dispatcher_.send_orders(reads_, now_);
   reads_.route(now_);
   watch_.answer(now_);
   usage_.save_if_due(now_);

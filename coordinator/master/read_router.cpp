@@ -1,5 +1,7 @@
 #include "coordinator/master/read_router.h"
 
+#include <algorithm>
+
 namespace sidekey {
 
 void ReadRouter::add(PeerId client, uint64_t request, std::shared_ptr<const Table> table, Read read,
@@ -24,6 +26,11 @@ void ReadRouter::on_closed(PeerId peer) {
   std::erase_if(pending_, [&](const auto& entry) { return entry.second.client == peer; });
 }
 
+bool ReadRouter::awaits(const std::string& worker) const {
+  return std::ranges::any_of(pending_,
+                             [&](const auto& each) { return each.second.worker == worker; });
+}
+
 bool ReadRouter::is_being_served(const Pending& pending, Millis now) const {
   const auto worker = roster_.workers().find(pending.worker);
   return worker != roster_.workers().end() && worker->second.peer == pending.worker_peer &&
@@ -36,7 +43,7 @@ bool ReadRouter::send(uint64_t id, Pending& pending, Millis now) {
   for (size_t tried = 0; tried < workers.size(); ++tried, ++worker) {
     if (worker == workers.end()) worker = workers.begin();
     const auto& [name, view] = *worker;
-    if (!view.peer || !view.responsive(now)) continue;
+    if (!view.peer || !view.responsive(now) || view.leaving) continue;
     pending.worker = last_worker_ = name;
     pending.worker_peer = view.peer;
     outbox_.send(*view.peer, ReadCall{.id = id,

@@ -21,6 +21,7 @@ class ReadRouter {
   void on_reply(Reply reply);
   void on_closed(PeerId peer);
   void route(Millis now);
+  [[nodiscard]] bool awaits(const std::string& worker) const;
 
  private:
   struct Pending {

@@ -16,9 +16,11 @@ Roster::Roster(const State& state, Millis grace) {
   }
 }
 
-WorkerView& Roster::heard_from(const std::string& worker, PeerId peer, uint32_t slots, Millis now) {
-  WorkerView& view = workers_[worker];
+WorkerView& Roster::heard_from(const Report& report, PeerId peer, Millis now) {
+  WorkerView& view = workers_[report.worker];
   view.peer = peer;
+  view.leaving = view.leaving || report.leaving;
+  const uint32_t slots = view.leaving ? 0 : report.slots;
   slots_ += slots - std::exchange(view.slots, slots);
   view.heard = now;
   view.expires = now + worker_lease;
@@ -49,11 +51,12 @@ WorkerView* Roster::find(const std::string& worker) {
   return found == workers_.end() ? nullptr : &found->second;
 }
 
-uint64_t Roster::rows_of(AttemptId id, const Attempt& attempt) const {
+std::optional<AttemptProgress> Roster::progress_of(AttemptId id, const Attempt& attempt) const {
   const auto worker = workers_.find(attempt.worker);
-  if (worker == workers_.end()) return 0;
-  const auto rows = worker->second.reported.find(id);
-  return rows == worker->second.reported.end() ? 0 : rows->second;
+  if (worker == workers_.end()) return std::nullopt;
+  const auto progress = worker->second.reported.find(id);
+  if (progress == worker->second.reported.end()) return std::nullopt;
+  return progress->second;
 }
 
 }  // namespace sidekey

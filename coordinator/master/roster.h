@@ -11,13 +11,19 @@ namespace sidekey {
 // A worker's attempts are given up when it has been silent this long.
 constexpr Millis worker_lease{5000};
 
+struct AttemptProgress {
+  uint64_t rows = 0;
+  uint64_t busy_ms = 0;
+};
+
 struct WorkerView {
   std::optional<PeerId> peer;
   uint32_t slots = 0;
+  bool leaving = false;  // For good, and then it has no slots.
   Millis heard{};
   Millis expires{};
-  std::set<AttemptId> granted;             // May still hold some that have ended.
-  std::map<AttemptId, uint64_t> reported;  // Their rows so far.
+  std::set<AttemptId> granted;  // May still hold some that have ended.
+  std::map<AttemptId, AttemptProgress> reported;
 
   // Whether it is worth sending work to.
   [[nodiscard]] bool responsive(Millis now) const { return peer && now - heard < Millis(1000); }
@@ -29,7 +35,7 @@ class Roster {
   // The workers of attempts from earlier terms get `grace` to find this master.
   Roster(const State& state, Millis grace);
 
-  WorkerView& heard_from(const std::string& worker, PeerId peer, uint32_t slots, Millis now);
+  WorkerView& heard_from(const Report& report, PeerId peer, Millis now);
   void on_closed(PeerId peer, Millis now);
   // Removes and returns those whose lease is over.
   std::map<std::string, WorkerView> take_expired(Millis now);
@@ -37,8 +43,9 @@ class Roster {
   [[nodiscard]] const std::map<std::string, WorkerView>& workers() const { return workers_; }
   WorkerView* find(const std::string& worker);
   [[nodiscard]] uint32_t slots() const { return slots_; }
-  // How far a live attempt has come.
-  [[nodiscard]] uint64_t rows_of(AttemptId id, const Attempt& attempt) const;
+  // How far a live attempt has come, if its worker has told this master.
+  [[nodiscard]] std::optional<AttemptProgress> progress_of(AttemptId id,
+                                                           const Attempt& attempt) const;
 
  private:
   std::map<std::string, WorkerView> workers_;

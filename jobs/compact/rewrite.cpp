@@ -98,7 +98,7 @@ std::optional<Phase> plan_rewrite_phase(const Job& job, uint32_t slots) {
   const auto rewrite = decode<Rewrite>(job.spec);
   const uint64_t rows = view_of(rewrite).stored_rows();
   return job.phases.empty() ? plan_split(rows, range_rows_min, slots)
-                            : plan_ranges("merge", job.phases[split_phase], rows);
+                            : plan_ranges("merge", job.phases[split_phase], rows, /*last=*/true);
 }
 
 TaskResult run_rewrite_task(const Assignment& assignment, TaskContext& context) {

@@ -144,7 +144,8 @@ class LoadKind final : public JobKind {
     switch (job.phases.size()) {
       case inspect_phase:
         return Phase{.name = "inspect",
-                     .tasks = std::vector<Task>(decode<LoadSpec>(job.spec).request.files.size())};
+                     .tasks = std::vector<Task>(decode<LoadSpec>(job.spec).request.files.size()),
+                     .percent_of_rest = 25};
       case sort_phase: return plan_sort(job);
       case write_phase: return plan_write(job, planning.slots);
       default: return publish(job, planning);

@@ -27,8 +27,11 @@ TaskResult run_split(const Assignment& assignment, const TableView& view, TaskCo
   return {.summary = encode(split)};
 }
 
-Phase plan_ranges(std::string name, const Phase& split, uint64_t rows) {
-  Phase phase{.name = std::move(name), .throttled = true, .rows = rows};
+Phase plan_ranges(std::string name, const Phase& split, uint64_t rows, bool last) {
+  Phase phase{.name = std::move(name),
+              .throttled = true,
+              .rows = rows,
+              .percent_of_rest = last ? 100U : 0U};
   const auto ranges = split.tasks.empty()
                           ? std::vector<KeyRange>(1)
                           : decode<TableSplit>(result_of(split.tasks[0]).summary).ranges;

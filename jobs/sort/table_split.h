@@ -18,7 +18,8 @@ Phase plan_split(uint64_t rows, uint64_t range_rows_min, uint32_t slots);
 TaskResult run_split(const Assignment& assignment, const TableView& view, TaskContext& context);
 
 // Each task's params are a KeyRange, and its result counts the stored rows that it went through.
-Phase plan_ranges(std::string name, const Phase& split, uint64_t rows);
+// `last` says that little or no work follows it.
+Phase plan_ranges(std::string name, const Phase& split, uint64_t rows, bool last = false);
 // Throws unless that count is the one recorded when the layers were written.
 void require_all_rows_read(const Phase& ranges);
 

@@ -10,6 +10,8 @@
 #include "shared/base/error.h"
 #include "shared/base/random_id.h"
 #include "shared/base/text.h"
+#include "shared/model/limits.h"
+#include "shared/store/disk_room.h"
 
 namespace sidekey {
 namespace {
@@ -18,9 +20,14 @@ namespace fs = std::filesystem;
 
 // Files in the making for put() lie here, where no listing of the store's folders shows them.
 constexpr std::string_view staging_folder = "staging";
+// Asking for the free space may be a call over the network.
+constexpr size_t room_check_bytes = 256 * kibibyte;
 
 [[noreturn]] void fail_call(std::string_view action, const fs::path& path) {
   const int cause = errno;
+  if (cause == ENOSPC || cause == EDQUOT)
+    fail(ErrorKind::full, "the disk is full: cannot {} {}: {}", action, path.string(),
+         std::generic_category().message(cause));
   fail(ErrorKind::unavailable, "cannot {} {}: {}", action, path.string(),
        std::generic_category().message(cause));
 }
@@ -77,10 +84,13 @@ class LocalReadableFile final : public ReadableFile {
   uint64_t size_ = 0;
 };
 
+// Which of the disk's free space a file may take (disk_room.h).
+enum class Room : uint8_t { for_data, all };
+
 class LocalWritableFile final : public WritableFile {
  public:
-  LocalWritableFile(const fs::path& path, Durability durability)
-      : path_(path), fd_(path, O_WRONLY | O_CREAT | O_EXCL), durability_(durability) {
+  LocalWritableFile(const fs::path& path, Durability durability, Room room)
+      : path_(path), fd_(path, O_WRONLY | O_CREAT | O_EXCL), durability_(durability), room_(room) {
     if (fd_.get() < 0) fail_call("create", path_);
   }
   LocalWritableFile(const LocalWritableFile&) = delete;
@@ -90,6 +100,12 @@ class LocalWritableFile final : public WritableFile {
   }
 
   void append(std::string_view bytes) override {
+    unchecked_bytes_ += bytes.size();
+    if (room_ == Room::for_data && unchecked_bytes_ >= room_check_bytes) {
+      unchecked_bytes_ = 0;
+      if (!has_room_for(path_, bytes.size()))
+        fail(ErrorKind::full, "the disk is full: there is no space left for {}", path_.string());
+    }
     while (!bytes.empty()) {
       const ssize_t put = ::write(fd_.get(), bytes.data(), bytes.size());
       if (put < 0 && errno != EINTR) fail_call("write", path_);
@@ -112,6 +128,8 @@ class LocalWritableFile final : public WritableFile {
   fs::path path_;
   Descriptor fd_;
   Durability durability_;
+  Room room_;
+  size_t unchecked_bytes_ = room_check_bytes;
   bool finished_ = false;
 };
 
@@ -141,15 +159,32 @@ std::unique_ptr<WritableFile> DirectoryStore::create(const std::string& name,
                                                      Durability durability) {
   const fs::path path = path_of(name);
   create_synced_directories(path.parent_path());
-  return std::make_unique<LocalWritableFile>(path, durability);
+  return std::make_unique<LocalWritableFile>(path, durability, Room::for_data);
 }
 
 void DirectoryStore::put(const std::string& name, std::string_view bytes) {
+  Reserve reserve(root_ / staging_folder / "reserve");
+  try {
+    put_once(name, bytes);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::full || !reserve.release()) throw;
+    put_once(name, bytes);
+  }
+  reserve.refill();
+}
+
+void DirectoryStore::put_once(const std::string& name, std::string_view bytes) {
   const std::string staged = fmt::format("{}/{}", staging_folder, random_id());
-  const auto file = create(staged, Durability::synced);
-  file->append(bytes);
-  file->finish();
-  move(staged, name);
+  create_synced_directories(root_ / staging_folder);
+  LocalWritableFile file(path_of(staged), Durability::synced, Room::all);
+  file.append(bytes);
+  file.finish();
+  try {
+    move(staged, name);
+  } catch (const Error&) {
+    remove(staged);
+    throw;
+  }
 }
 
 std::vector<std::string> DirectoryStore::list(const std::string& folder) {

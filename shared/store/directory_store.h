@@ -22,6 +22,8 @@ class DirectoryStore final : public Store {
  private:
   [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
 
+  void put_once(const std::string& name, std::string_view bytes);
+
   std::filesystem::path root_;
 };
 

@@ -21,6 +21,7 @@ void Auditor::restart_from(const State& state) {
   grants_.clear();
   given_up_.clear();
   committed_.clear();
+  paused_.clear();
   published_.clear();
   note_catalog();
 }
@@ -60,7 +61,11 @@ void Auditor::check(const Record& record) {
             for (const std::string& name : start.job.inputs)
               world_.require(is_whole(name), "a job starts on {}, which is lost", name);
           },
-          [&](const ContinueJob& again) { note_request(again.request_id, again.job); },
+          [&](const ContinueJob& again) {
+            note_request(again.request_id, again.job);
+            paused_.erase(again.job);
+          },
+          [&](const PauseJob& pause) { note_pause(pause); },
           [&](const GrantAttempt& grant) {
             const auto [job, phase, task] = grant.task;
             world_.trace("LOG {}: attempt {} at task {}/{}/{} goes to {}", slot_, grant.attempt,
@@ -69,6 +74,7 @@ void Auditor::check(const Record& record) {
                            "attempt {} was granted twice", grant.attempt);
             world_.require(!committed_.contains(grant.task),
                            "attempt {} runs a task that has committed", grant.attempt);
+            world_.require(!paused_.contains(job), "attempt {} is of a paused job", grant.attempt);
           },
           [&](const CommitAttempt& commit) { check_commit(commit); },
           [&](const EndAttempt& end) {
@@ -94,6 +100,16 @@ void Auditor::check_commit(const CommitAttempt& commit) {
   for (const DataFile& file : commit.result.files)
     world_.require(disk_.is_whole(file.name) || disk_.was_destroyed(file.name),
                    "{} was deleted before its commit", file.name);
+}
+
+void Auditor::note_pause(const PauseJob& pause) {
+  world_.trace("LOG {}: job {}: {}", slot_, pause.job, pause.reason);
+  pauses_.insert(pause.pause);
+  paused_.erase(pause.job);
+  if (pause.pause == Pause::by_user) paused_.insert(pause.job);
+  if (pause.pause == Pause::none) return;
+  for (const auto& [id, attempt] : state_.attempts)
+    if (attempt.task.job == pause.job) given_up_.insert(id);
 }
 
 void Auditor::check_redo(const RedoTask& redo) {

@@ -25,6 +25,7 @@ class Auditor {
   [[nodiscard]] bool has_landed(const Write& write) const {
     return writes_.contains({write.writer, write.sequence});
   }
+  [[nodiscard]] uint64_t pauses(Pause cause) const { return pauses_.count(cause); }
   // The files in the store that nothing needs.
   [[nodiscard]] std::vector<std::string> litter() const;
 
@@ -36,6 +37,7 @@ class Auditor {
  private:
   void check(const Record& record);
   void check_commit(const CommitAttempt& commit);
+  void note_pause(const PauseJob& pause);
   void check_redo(const RedoTask& redo);
   void check_writes(const CommitWrites& writes);
   [[nodiscard]] bool is_whole(const std::string& name) const;
@@ -51,6 +53,8 @@ class Auditor {
   std::map<uint64_t, std::string> entries_;
   std::map<AttemptId, GrantAttempt> grants_;
   std::set<AttemptId> given_up_;
+  std::set<JobId> paused_;  // By a user.
+  std::multiset<Pause> pauses_;
   std::set<TaskRef> committed_;
   std::map<std::string, JobId> requests_;
   std::set<std::pair<std::string, uint64_t>> writes_;

@@ -70,9 +70,22 @@ JobStatus Client::submit(Submit submit) {
 }
 
 JobStatus Client::wait_for(JobId job) {
-  while (true) {
+  for (JobStatus before;;) {
     auto status = call<JobStatus>(WatchJob{.job = job, .wait = true});
+    world_.require(status.permille >= before.permille && status.rows >= before.rows,
+                   "the progress of job {} went back", job);
     if (status.state != JobState::running) return status;
+    // A late copy of a pause may arrive after its resume.
+    if (status.pause == Pause::by_user) control(job, JobAction::resume);
+    before = std::move(status);
+  }
+}
+
+void Client::control(JobId job, JobAction action, uint64_t rate) {
+  try {
+    call<JobStatus>(ControlJob{.job = job, .action = action, .rows_per_second_max = rate});
+  } catch (const Error& error) {
+    if (!std::string_view(error.what()).contains("already ended")) throw;
   }
 }
 

@@ -43,7 +43,10 @@ class Client final : private Actor {
   Write stamp(Write write);
   // Stamps the request if need be, and checks that the job in the reply is the one in the log.
   JobStatus submit(Submit submit);
+  // Resumes the job if a user has paused it, and checks that its progress never falls.
   JobStatus wait_for(JobId job);
+  // Does nothing to a job that has ended.
+  void control(JobId job, JobAction action, uint64_t rate = 0);
   JobStatus run(Submit submit) { return wait_for(this->submit(std::move(submit)).id); }
 
   Table table(const std::string& name);

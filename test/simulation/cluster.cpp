@@ -25,6 +25,7 @@ struct Cluster::Node {
   virtual ~Node() = default;
   // Null for a worker.
   [[nodiscard]] virtual const Coordinator* coordinator() const { return nullptr; }
+  virtual void terminate() { host.stop(); }
 
   std::string role;
   Host host;
@@ -90,6 +91,12 @@ class Cluster::WorkerNode final : public Node, private Executor {
                      }},
                 host, host, *this, *cluster.setup_.kinds) {
     host.start(worker_, [this, &cluster] { cluster.crash(host.process(), down_after_stop); });
+  }
+
+  void terminate() override {
+    world_.trace("FAULT: {} leaves", host.process().name);
+    worker_.leave();
+    host.stop_when([this] { return worker_.has_left(); });
   }
 
  private:
@@ -214,7 +221,7 @@ void Cluster::terminate(const Process& process, Millis down) {
   Node* node = find(process);
   if (node == nullptr) return;
   node->down_after_stop = down;
-  node->host.stop();
+  node->terminate();
 }
 
 void Cluster::cut_power(Millis down) {

@@ -36,8 +36,9 @@ class Cluster {
   // A new process takes its place after `down`. Its peers hear of the crash after `notice`.
   // These do nothing to a process that is no living server.
   void crash(const Process& process, Millis down, Millis notice = {});
-  // As SIGTERM does: a master hands over first.
+  // As SIGTERM does: a master hands over first, and a worker winds down.
   void terminate(const Process& process, Millis down);
+  void start_worker(const std::string& role);
   // Crashes every server, and loses what was not synced.
   void cut_power(Millis down);
   // Recovers into an empty log, with new coordinators. The old ones run on, with the old log.
@@ -62,7 +63,6 @@ class Cluster {
 
   Process& add_server_process(const std::string& role);
   void start_coordinator(const std::string& address);
-  void start_worker(const std::string& role);
   void start_coordinators();
   void add_log();
   [[nodiscard]] Node* find(const Process& process) const;

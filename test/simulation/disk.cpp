@@ -21,6 +21,9 @@ std::string_view repeatable(std::string_view name) {
 void Disk::call(std::string_view action, const std::string& name,
                 const std::function<void()>& effect) {
   world_.step(action, name);
+  if (world_.now() < full_until_ &&
+      (action == "create" || action == "write" || action == "finish" || action == "put"))
+    fail(ErrorKind::full, "the disk is full: cannot {} {}", action, repeatable(name));
   const bool fails = world_.chance(world_.faults.store_error);
   if (!fails || world_.chance(0.5)) {
     world_.trace("{} {}", action, repeatable(name));
@@ -162,6 +165,11 @@ class Disk::Mount final : public Store {
 
 std::unique_ptr<Store> Disk::mount(Process& process) {
   return std::make_unique<Mount>(*this, process);
+}
+
+void Disk::fill(Millis duration) {
+  world_.trace("FAULT: the disk is full for {} ms", duration.count());
+  full_until_ = world_.now() + duration;
 }
 
 void Disk::lose(const std::string& name) {

@@ -19,6 +19,8 @@ class Disk {
 
   // Loses or tears what `writer` has not synced; with no writer, what anyone has not.
   void cut_power(const Process* writer = nullptr);
+  // Until then, no file can be made or grow.
+  void fill(Millis duration);
   void lose(const std::string& name);
 
   [[nodiscard]] std::vector<std::string> names(const std::string& folder) const;
@@ -56,6 +58,7 @@ class Disk {
   std::vector<std::pair<std::string, std::shared_ptr<File>>> unsynced_removals_;
   std::set<std::string> destroyed_;
   std::set<std::string> misread_;
+  Millis full_until_{};
   uint64_t files_made_ = 0;
   uint64_t faults_injected_ = 0;
 };

@@ -102,7 +102,10 @@ void LiveTable::write(Client& client, const Change& change) {
       client.call<Written>(write);
       acknowledged = true;
     } catch (const Error& error) {
-      if (!std::string_view(error.what()).contains("injected error")) throw;
+      if (error.kind() == ErrorKind::full)
+        world_.sleep(Millis(500));
+      else if (!std::string_view(error.what()).contains("injected error"))
+        throw;
     }
   }
   world_.require(auditor_.has_landed(write), "write {} of {} is acknowledged, and is not logged",

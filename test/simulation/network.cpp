@@ -135,7 +135,7 @@ Millis Host::calendar_time() const { return calendar_start + now() + process_.ca
 
 void Host::start(Actor& actor, std::function<void()> last_words) {
   loop_ = &world_.spawn(process_, [this, &actor, last_words = std::move(last_words)] {
-    while (!stopped_ && process_.alive) feed(actor);
+    while (!stopped_ && !done_() && process_.alive) feed(actor);
     last_words();
   });
 }

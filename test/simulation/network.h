@@ -55,6 +55,8 @@ class Host final : public Network, public Clock {
 
   // Feeds the actor until stop(), and then calls `last_words`.
   void start(Actor& actor, std::function<void()> last_words = [] {});
+  // The actor is fed until `done`, and then stops.
+  void stop_when(std::function<bool()> done) { done_ = std::move(done); }
   void stop() { stopped_ = true; }
   void wake();
   // No message means that the connection closed.
@@ -70,6 +72,7 @@ class Host final : public Network, public Clock {
   World::Fiber* loop_ = nullptr;
   bool idle_ = false;
   bool woken_ = true;
+  std::function<bool()> done_ = [] { return false; };
   bool stopped_ = false;
 };
 

@@ -60,7 +60,7 @@ class Storm {
 
   void strike(Process& process) {
     const Millis duration = world_.between(0, world_.chance(0.3) ? 500 : fault_ms_max);
-    switch (world_.below(10)) {
+    switch (world_.below(11)) {
       case 0: cluster_.crash(process, duration); break;
       case 1: cluster_.terminate(process, duration); break;
       case 2:
@@ -81,6 +81,7 @@ class Storm {
         world_.trace("FAULT: the calendar of {} jumps", process.name);
         process.calendar_skew = world_.between(-86'400'000, 86'400'000);
         break;
+      case 7: cluster_.disk.fill(duration); break;
       default: world_.pause(process, duration);
     }
   }
@@ -129,6 +130,8 @@ SeedResult run_seed(uint64_t seed, bool print_trace) {
   result.trace_hash = world.trace_hash();
   const State& state = cluster.auditor.state();
   result.terms = state.epoch.term;
+  result.pauses_by_user = cluster.auditor.pauses(Pause::by_user);
+  result.pauses_for_room = cluster.auditor.pauses(Pause::full_disk);
   result.attempts = state.next_attempt - 1;
   for (const auto& [id, job] : state.jobs)
     for (const Phase& phase : job.phases)

@@ -30,6 +30,8 @@ struct SeedResult {
   uint64_t terms = 0;
   uint64_t attempts = 0;
   uint64_t tasks_redone = 0;
+  uint64_t pauses_by_user = 0;
+  uint64_t pauses_for_room = 0;
   LiveCounts live;
 };
 

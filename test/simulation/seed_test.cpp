@@ -16,10 +16,19 @@ TEST_CASE("a seed replays exactly, whatever ran before it") {
   CHECK(std::set(hashes.begin(), hashes.end()).size() == seeds);
 }
 
-TEST_CASE("seeds write files, compact, update, and answer through indexes") {
-  constexpr uint64_t seeds = 10;
+TEST_CASE("seeds write files, compact, update, pause jobs, and answer through indexes") {
+  constexpr uint64_t seeds = 30;
   LiveCounts total;
-  for (uint64_t seed = 1; seed <= seeds; ++seed) total.add(run_seed(seed).live);
+  uint64_t pauses_by_user = 0;
+  uint64_t pauses_for_room = 0;
+  for (uint64_t seed = 1; seed <= seeds; ++seed) {
+    const SeedResult result = run_seed(seed);
+    total.add(result.live);
+    pauses_by_user += result.pauses_by_user;
+    pauses_for_room += result.pauses_for_room;
+  }
+  CHECK(pauses_by_user > 0);
+  CHECK(pauses_for_room > 0);
   CHECK(total.layer_files >= seeds);
   CHECK(total.compactions >= seeds);
   CHECK(total.updates >= seeds);

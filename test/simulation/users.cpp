@@ -22,6 +22,15 @@ void Users::add(std::function<void(Client&)> script) {
   });
 }
 
+void Users::meddle(Client& client, JobId job) {
+  while (world_.chance(0.3)) {
+    world_.sleep(world_.between(0, 200));
+    const auto action = static_cast<JobAction>(world_.below(3));
+    client.control(job, action, world_.below(3) * 20);
+    if (action == JobAction::pause) world_.sleep(world_.between(0, 3000));
+  }
+}
+
 JobState Users::outcome(const JobStatus& job) {
   const bool by_the_store =
       job.message.contains("injected error") || job.message.contains("it is cut short");

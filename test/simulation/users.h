@@ -14,6 +14,9 @@ class Users {
   void add(std::function<void(Client&)> script);
   [[nodiscard]] bool finished() const { return at_work_ == 0; }
 
+  // At times pauses or throttles the job for a while. Client::wait_for resumes it.
+  void meddle(Client& client, JobId job);
+
   // A job may fail only by using up its retries on injected faults.
   JobState outcome(const JobStatus& job);
   // A query may fail only if a fault can have cost it its hold on the table.

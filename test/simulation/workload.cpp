@@ -39,7 +39,8 @@ void Workload::load(Client& client) {
     } catch (const Error& error) {
       // A late copy of the request that was refused can still have been accepted.
       if (retried && std::string_view(error.what()).contains("already exists")) return;
-      if (error.kind() != ErrorKind::unavailable) throw;
+      if (error.kind() != ErrorKind::unavailable && error.kind() != ErrorKind::full) throw;
+      if (error.kind() == ErrorKind::full) world_.sleep(Millis(500));
     }
   }
 }
@@ -64,6 +65,7 @@ std::optional<IndexState> Workload::build(Client& client, const Names& indexes) 
   Submit submit = build_request(indexes);
   if (world_.chance(0.2)) submit.rows_per_second_max = 50;
   const JobId job = client.submit(submit).id;
+  users_.meddle(client, job);
   const bool cancels = world_.chance(0.15);
   const bool drops = world_.chance(0.15);
   if (cancels || drops) world_.sleep(world_.between(0, 400));

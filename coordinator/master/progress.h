@@ -1,0 +1,54 @@
+// How far jobs have come, and how long they have left.
+#pragma once
+
+#include "coordinator/master/roster.h"
+
+namespace sidekey {
+
+// The furthest live attempt of each of a job's running tasks.
+struct RunningTask {
+  AttemptId attempt = 0;
+  AttemptProgress progress;
+  bool unheard = false;  // It is from an earlier term, and its worker has yet to report.
+};
+using RunningTasks = std::map<TaskRef, RunningTask>;
+
+RunningTasks running_tasks(const State& state, const Roster& roster, JobId job);
+
+// Where a job stands. It falls back when an attempt is given up.
+struct Standing {
+  uint32_t phase = 0;  // The first with work left; the number of phases if there is none.
+  double phase_share = 0;
+  uint32_t permille = 0;
+  uint64_t rows = 0;  // Scanned.
+};
+
+Standing standing_of(const Job& job, const RunningTasks& running);
+
+// Estimates from the recent pace of the open phase, and from its part in the job. What it knows is
+// only advice, so a new master starts with an empty one.
+class Forecast {
+ public:
+  // Call now and then for a running job, whether or not anyone watches it.
+  void observe(const Job& job, const Standing& standing, const RunningTasks& running, Millis now);
+  // Negative when unknown.
+  [[nodiscard]] int64_t eta_ms(Millis now) const;
+
+ private:
+  struct Mark {
+    Millis time{};
+    double share = 0;
+  };
+
+  std::optional<double> measured_phase_ms(const Standing& standing, Millis now);
+
+  uint64_t rate_ = 0;
+  std::optional<uint32_t> phase_;  // That the marks are in.
+  Mark older_;
+  Mark newer_;
+  // What the phase would take with no limit. Later phases have none, so they are judged by this.
+  double work_ms_ = 0;
+  std::optional<Millis> end_;
+};
+
+}  // namespace sidekey
