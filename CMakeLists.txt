@@ -13,6 +13,8 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 find_package(Threads REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Arrow CONFIG REQUIRED)
+find_package(aws-cpp-sdk-core CONFIG REQUIRED)
+find_package(aws-cpp-sdk-s3 CONFIG REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS json program_options)
 find_package(CapnProto CONFIG REQUIRED)
 find_package(Catch2 3 CONFIG REQUIRED)
@@ -26,11 +28,15 @@ find_library(EDIT_LIBRARY edit REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_program(ETCD_BINARY etcd)
+find_program(WEED_BINARY weed)
 
 include(cmake/folders.cmake)
 
 sidekey_folder(shared Boost::json CapnProto::capnp fmt::fmt RocksDB::rocksdb-shared
                OpenSSL::SSL spdlog::spdlog Threads::Threads ${XXHASH_LIBRARY})
+# Their headers lie beside the other libraries', and need none of their compiler flags.
+target_link_libraries(sidekey_shared INTERFACE $<LINK_ONLY:Arrow::arrow_shared>
+                      $<LINK_ONLY:aws-cpp-sdk-s3>)
 sidekey_folder(indexes sidekey_shared)
 sidekey_folder(query sidekey_indexes re2::re2)
 sidekey_folder(jobs sidekey_indexes Arrow::arrow_shared Parquet::parquet_shared

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "cli/credentials.h"
+#include "cli/places.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 
@@ -111,7 +112,8 @@ std::vector<Option> with_client_options(std::vector<Option> own) {
                  .help = "Work on the cluster of these coordinators"});
   own.push_back(token_option());
   own.push_back(format_option());
-  return with_resource_options(std::move(own));
+  return with_store_options(with_resource_options(std::move(own)),
+                            "With --data, where its tables and indexes lie (default: inside it)");
 }
 
 std::vector<Option> with_job_options(std::vector<Option> own) {

@@ -4,11 +4,13 @@
 #include <algorithm>
 
 #include "cli/commands/commands.h"
+#include "cli/environment.h"
 #include "cli/row_printer.h"
 #include "shared/base/error.h"
 #include "shared/base/log.h"
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
+#include "shared/store/s3/process.h"
 
 namespace sidekey {
 namespace {
@@ -92,6 +94,7 @@ int dispatch(std::vector<std::string> words, std::string& help_command) {
 }
 
 void prepare_process() {
+  prepare_environment();
   // Left to itself, glibc raises this until freed buffers of many MiB stay resident.
   ::mallopt(M_MMAP_THRESHOLD, 2 * mebibyte);
   ::mallopt(M_TRIM_THRESHOLD, 8 * mebibyte);
@@ -119,4 +122,8 @@ int run(std::vector<std::string> words) {
 }  // namespace
 }  // namespace sidekey
 
-int main(int count, char** words) { return sidekey::run({words + 1, words + count}); }
+int main(int count, char** words) {
+  const int status = sidekey::run({words + 1, words + count});
+  sidekey::finish_s3();
+  return status;
+}

@@ -14,7 +14,6 @@
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
 #include "shared/rpc/address.h"
-#include "shared/store/directory_store.h"
 #include "worker/thread_executor.h"
 #include "worker/worker.h"
 
@@ -73,20 +72,16 @@ ConnectionLimits connection_limits(const Arguments& arguments) {
 
 WorkerSettings worker_settings(const Arguments& arguments, WorkerRole role, uint32_t threads,
                                bool has_neighbour) {
-  const std::string own_store = arguments.text("store");
   const Reach reach = role == WorkerRole::server ? Reach::sections : Reach::anywhere;
-  const auto sources = make_sources(arguments, reach);
+  const WorkerPlaces places =
+      worker_places(arguments, reach, arguments.bytes("memory", memory_default));
   return {.name = fmt::format("{}/{}/{}", host_name(), ::getpid(), random_id().substr(0, 8)),
           .coordinators =
               has_neighbour ? std::vector{Endpoint::neighbour_address} : arguments.list("connect"),
           .slots = role == WorkerRole::embedded_reader ? 0 : threads,
           .memory_bytes = arguments.bytes("memory", memory_default),
-          .sources = sources,
-          .open_store = [=](const std::string& uri) {
-            auto store = open_store(own_store.empty() ? uri : own_store);
-            if (reach == Reach::sections) sources->exclude(store->uri());
-            return store;
-          }};
+          .sources = places.sources,
+          .open_store = places.open_store};
 }
 
 }  // namespace
@@ -104,10 +99,6 @@ std::filesystem::path data_directory(const Arguments& arguments) {
 std::unique_ptr<Log> open_log(const Arguments& arguments) {
   if (!arguments.has("etcd")) return open_rocks_log(data_directory(arguments) / "log");
   return open_etcd_log(etcd_access(arguments), arguments.text("etcd-prefix", "/sidekey"));
-}
-
-std::unique_ptr<Store> open_store(const Arguments& arguments) {
-  return open_store(arguments.text("store", data_directory(arguments) / "store"));
 }
 
 struct CoordinatorNode::Parts {
@@ -144,7 +135,10 @@ CoordinatorNode::CoordinatorNode(const Arguments& arguments, const std::string& 
     // Some file systems have no sockets.
     log_info("other commands on this directory will wait their turn: {}", error.what());
   }
+  // A server waits for its store, but a command's user wants to hear at once.
+  if (listen.empty()) parts_->store->list("");
   parts_->coordinator.tick();
+  remember_store(arguments, *parts_->store);
   parts_->thread = run_actor(parts_->endpoint, parts_->coordinator, parts_->vitals);
 }
 

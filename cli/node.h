@@ -19,7 +19,6 @@ struct WorkerVitals;
 std::string host_name();
 std::filesystem::path data_directory(const Arguments& arguments);
 std::unique_ptr<Log> open_log(const Arguments& arguments);
-std::unique_ptr<Store> open_store(const Arguments& arguments);
 
 // An error that a node cannot ride out ends the process with status 1.
 class CoordinatorNode {

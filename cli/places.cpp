@@ -1,11 +1,22 @@
 #include "cli/places.h"
 
+#include <fstream>
+
 #include "cli/node.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
+#include "shared/store/directory_store.h"
+#include "shared/store/s3/s3_store.h"
 
 namespace sidekey {
 namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uint64_t cache_memory_share = 8;
+constexpr uint64_t cache_disk_share = 4;  // Of what is free.
+constexpr uint64_t cache_disk_bytes_max = 16 * 1024 * mebibyte;
+const std::string remembered_store_file = "store-address";
 
 std::vector<SourceSection> source_sections(const Arguments& arguments) {
   std::map<std::string, SourceSection> named;
@@ -36,15 +47,83 @@ std::vector<SourceSection> source_sections(const Arguments& arguments) {
   return sections;
 }
 
+std::shared_ptr<BlockCache> make_cache(const Arguments& arguments, uint64_t memory_bytes) {
+  if (!arguments.has("scratch"))
+    return std::make_shared<BlockCache>(memory_bytes / cache_memory_share);
+  const fs::path directory = scratch_directory(arguments);
+  return std::make_shared<BlockCache>(
+      std::min(cache_disk_bytes_max, fs::space(directory).available / cache_disk_share), directory);
+}
+
+struct StoreChoice {
+  std::string uri;
+  std::string profile;
+};
+
+StoreChoice remembered_store(const Arguments& arguments) {
+  StoreChoice choice;
+  std::ifstream file(data_directory(arguments) / remembered_store_file);
+  std::getline(std::getline(file, choice.uri), choice.profile);
+  return choice;
+}
+
+std::unique_ptr<Store> open_chosen(const Arguments& arguments, const StoreChoice& choice,
+                                   std::shared_ptr<BlockCache> cache) {
+  const std::string uri = arguments.text("store", choice.uri);
+  if (!is_s3(uri)) return open_store(uri);
+  return open_s3_store(uri,
+                       {.endpoint = arguments.text("store-endpoint"),
+                        .region = arguments.text("store-region"),
+                        .profile = arguments.text("store-profile", choice.profile)},
+                       std::move(cache));
+}
+
 }  // namespace
 
-std::shared_ptr<GuardedSources> make_sources(const Arguments& arguments, Reach reach) {
-  auto sources = std::make_shared<GuardedSources>(reach, source_sections(arguments));
-  if (reach == Reach::anywhere) return sources;
-  sources->exclude(data_directory(arguments));
+std::vector<Option> with_store_options(std::vector<Option> own, const std::string& what) {
+  own.push_back({.name = "store", .value = "DIR|s3://BUCKET/PREFIX", .help = what});
+  own.push_back(
+      {.name = "store-endpoint", .value = "URL", .help = "The store's S3 server (default: AWS)"});
+  own.push_back({.name = "store-region", .value = "NAME", .help = "The store's S3 region"});
+  own.push_back(
+      {.name = "store-profile",
+       .value = "NAME",
+       .help = "The AWS profile with the store's keys, or @instance for the machine's role"});
+  return own;
+}
+
+std::unique_ptr<Store> open_store(const Arguments& arguments) {
+  StoreChoice choice = remembered_store(arguments);
+  if (choice.uri.empty()) choice.uri = data_directory(arguments) / "store";
+  return open_chosen(arguments, choice, nullptr);
+}
+
+void remember_store(const Arguments& arguments, const Store& store) {
+  const fs::path directory = data_directory(arguments);
+  if (!is_s3(store.uri()) || !arguments.has("store") || arguments.has("etcd") ||
+      fs::exists(directory / "store"))
+    return;
+  const StoreChoice before = remembered_store(arguments);
+  const std::string profile = arguments.text("store-profile", before.profile);
+  if (before.uri != store.uri() || before.profile != profile)
+    DirectoryStore(directory).put(remembered_store_file, store.uri() + "\n" + profile + "\n");
+}
+
+WorkerPlaces worker_places(const Arguments& arguments, Reach reach, uint64_t memory_bytes) {
+  const auto cache = make_cache(arguments, memory_bytes);
+  const auto sources = std::make_shared<GuardedSources>(reach, source_sections(arguments), cache);
+  const auto keep_private = [=](const std::string& uri) {
+    if (reach == Reach::sections) sources->exclude(store_place(uri));
+  };
+  keep_private(data_directory(arguments));
   for (const char* option : {"config", "token-file"})
-    if (arguments.has(option)) sources->exclude(arguments.text(option));
-  return sources;
+    if (arguments.has(option)) keep_private(arguments.text(option));
+  return {.sources = sources, .open_store = [=](const std::string& uri) {
+            auto store = open_chosen(
+                arguments, {.uri = uri, .profile = remembered_store(arguments).profile}, cache);
+            keep_private(store->uri());
+            return store;
+          }};
 }
 
 std::filesystem::path scratch_directory(const Arguments& arguments) {

@@ -15,6 +15,7 @@ constexpr Millis step_gap_max{250};
 constexpr Millis damage_patience{10'000};
 // A pause can use up all that time between two looks.
 constexpr int damage_sightings_min = 10;
+constexpr Millis store_patience{30'000};
 
 }  // namespace
 
@@ -105,6 +106,11 @@ void Coordinator::tick() {
     if (!std::exchange(trouble_, {}).empty()) log_warning("the log and the store answer again");
   } catch (const Error& error) {
     // A lead that it cannot use must go to the other coordinator.
+    // An append that waits for the store holds everything up, and a standby may be able to reach
+    // it.
+    if (master_ && !settings_.embedded && error.subject() == store_.uri() &&
+        clock_.now() - last_step_ > store_patience)
+      step_down();
     if (!master_ || error.kind() == ErrorKind::invalid) log_.resign();
     report_trouble(error);
   }

@@ -2,6 +2,7 @@
 #include "jobs/build/build.h"
 #include "jobs/compact/compact.h"
 #include "jobs/drop/drop.h"
+#include "jobs/export/export.h"
 #include "jobs/job_kind.h"
 #include "jobs/load/load.h"
 #include "jobs/retype/retype.h"
@@ -14,8 +15,8 @@ namespace sidekey {
 const JobKinds& job_kinds() {
   static const JobKinds kinds{
       {"alter", &alter_kind()},   {"build", &build_kind()},   {"compact", &compact_kind()},
-      {"drop", &drop_kind()},     {"load", &load_kind()},     {"retype", &retype_kind()},
-      {"update", &update_kind()}, {"verify", &verify_kind()},
+      {"drop", &drop_kind()},     {"export", &export_kind()}, {"load", &load_kind()},
+      {"retype", &retype_kind()}, {"update", &update_kind()}, {"verify", &verify_kind()},
   };
   return kinds;
 }

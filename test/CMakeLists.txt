@@ -10,7 +10,15 @@ target_compile_options(sidekey_tests PRIVATE -O0)
 set_source_files_properties(
   support/cli.cpp PROPERTIES COMPILE_DEFINITIONS
   "SIDEKEY_BINARY=\"${PROJECT_BINARY_DIR}/sidekey\";SIDEKEY_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+set_source_files_properties(support/s3_server.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "WEED_BINARY=\"${WEED_BINARY}\"")
 add_dependencies(sidekey_tests sidekey)
 catch_discover_tests(sidekey_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+# The same tests again, in one process so that they share a server.
+add_test(NAME "the job tests pass with S3 as the store"
+         COMMAND sidekey_tests --filenames-as-tags
+                 "[#load_test],[#changing_tables_test],[#nothing_lost_test],[#checksum_test],[#export_test]")
+set_tests_properties("the job tests pass with S3 as the store"
+                     PROPERTIES ENVIRONMENT SIDEKEY_TEST_STORE=s3 TIMEOUT 600)
 
 add_subdirectory(simulation)

@@ -1,6 +1,7 @@
 #include "worker/attempt.h"
 
 #include "shared/base/log.h"
+#include "worker/store_outage.h"
 
 namespace sidekey {
 namespace {
@@ -15,7 +16,17 @@ void RunningAttempt::run(const JobKinds& kinds, const Assignment& assignment) {
     paid_until_ = clock_.now();
     advance(0);
     if (!assignment.refusal.empty()) refuse("{}", assignment.refusal);
-    TaskResult result = find_kind(kinds, assignment.kind).run(assignment, *this);
+    TaskResult result;
+    ride_out_outages(
+        store(), clock_,
+        [&] {
+          rows_ = 0;
+          result = find_kind(kinds, assignment.kind).run(assignment, *this);
+        },
+        [&](Millis time) {
+          executor_.sleep(time);
+          advance(0);
+        });
     advance(0);
     result_ = std::move(result);
   } catch (const std::exception& error) {
@@ -29,7 +40,7 @@ void RunningAttempt::run(const JobKinds& kinds, const Assignment& assignment) {
 // An attempt that never offered a result cannot have committed, so its files are surely dead.
 void RunningAttempt::remove_files() {
   try {
-    for (const std::string& name : file_names()) store().remove(name);
+    store().remove_all(file_names());
   } catch (const Error& error) {
     log_info("leaving the files of attempt {} to the sweeper: {}", log_field("attempt", id_),
              error.what());

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/commands/commands.h"
+#include "cli/export_folder.h"
 #include "cli/job_runner.h"
 #include "cli/paged_query.h"
 #include "cli/parquet_file.h"
@@ -9,11 +10,8 @@
 #include "indexes/global/entry_encoder.h"
 #include "jobs/update/update.h"
 #include "query/reads.h"
-#include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/schema.h"
-#include "shared/store/data_file.h"
-#include "shared/store/directory_store.h"
 
 namespace sidekey {
 namespace {
@@ -23,35 +21,13 @@ Table pin_table(Client& client, const std::string& name) {
   return decode<Table>(client.call<ReadResult>(Read{.table = name, .kind = table_read}).bytes);
 }
 
-void copy_file(Client& client, const Table& table, const DataFile& file, DataFileWriter copy) {
-  while (copy.size() < file.bytes) {
-    const FileRequest request{.name = file.name, .offset = copy.size()};
-    copy.append(client
-                    .call<ReadResult>(Read{.table = table.name,
-                                           .revision = table.revision,
-                                           .kind = file_read,
-                                           .params = encode(request)})
-                    .bytes);
-  }
-  if (copy.finish().checksum != file.checksum) fail_damaged(file.name, "its checksum has changed");
+void export_ssts(Client& client, const Table& table, const Index& index, ExportFolder& folder) {
+  size_t count = 0;
+  for (const DataFile& file : index.data.segments.at(0).files)
+    folder.copy(client, table, file, fmt::format("{:06}.sst", ++count));
 }
 
-void export_ssts(Client& client, const Table& table, const Index& index, Store& folder) {
-  std::vector<std::string> started;
-  try {
-    for (const DataFile& file : index.data.segments.at(0).files) {
-      DataFileWriter copy(folder, fmt::format("{:06}.sst", started.size() + 1), Durability::synced);
-      started.push_back(fmt::format("{:06}.sst", started.size() + 1));
-      copy_file(client, table, file, std::move(copy));
-    }
-  } catch (const std::exception&) {
-    // Some of the files would ingest without complaint, as a short index.
-    for (const std::string& name : started) folder.remove(name);
-    throw;
-  }
-}
-
-void export_parquet(Client& client, const Table& table, const Index& index, Store& folder) {
+void export_parquet(Client& client, const Table& table, const Index& index, ExportFolder& folder) {
   Selection held;
   select_index_cells(index.def, held);
   QueryRequest request{.use_index = index.def.name};
@@ -63,8 +39,7 @@ void export_parquet(Client& client, const Table& table, const Index& index, Stor
   request.columns.emplace_back(row_key_name);
 
   PagedQuery pages(client, table.name, request);
-  ParquetFile file(folder.create("000001.parquet", Durability::synced),
-                   pages.summary().result.columns);
+  ParquetFile file(folder.create(client, "000001.parquet"), pages.summary().result.columns);
   pages.for_each([&](const ResultRow& row) {
     file.add(row.cells);
     return true;
@@ -81,11 +56,7 @@ bool is_whole(const Table& table, const Index& index) {
 
 int export_index(const Arguments& arguments) {
   const bool as_sst = arguments.choice("as", {"sst", "parquet"}) == "sst";
-  const std::string& directory = arguments.operands[2];
-  if (std::filesystem::exists(directory) &&
-      (!std::filesystem::is_directory(directory) || !std::filesystem::is_empty(directory)))
-    refuse("{} is in the way; export to a new or empty directory", quote(directory));
-  const auto folder = open_store(directory);
+  const auto folder = open_export_folder(arguments.operands[2]);
   Session session(arguments, Intent::run_jobs);
   Client& client = session.client();
   const std::vector<std::string> names{arguments.operands[1]};
@@ -99,12 +70,10 @@ int export_index(const Arguments& arguments) {
     fail(ErrorKind::unavailable,
          "the index was updated just as it was to be copied; run the command again");
 
-  create_synced_directories(folder->uri());
   (as_sst ? export_ssts : export_parquet)(client, table, index, *folder);
+  const auto files = folder->finish(client, table);
   RowPrinter printer(output_format(arguments), {text_column("file"), number_column("bytes")});
-  for (const std::string& name : folder->list(""))
-    printer.print({Cell::of((std::filesystem::path(directory) / name).string()),
-                   number_cell(folder->open(name)->size())});
+  for (const auto& [place, bytes] : files) printer.print({Cell::of(place), number_cell(bytes)});
   printer.finish();
   return 0;
 }
@@ -113,7 +82,7 @@ int export_index(const Arguments& arguments) {
 
 Command export_command() {
   return {.name = "export",
-          .operands = "TABLE INDEX DIRECTORY",
+          .operands = "TABLE INDEX DIRECTORY|s3://BUCKET/FOLDER",
           .operands_min = 3,
           .operands_max = 3,
           .summary = "Write an index as SST files that RocksDB ingests, or as Parquet",

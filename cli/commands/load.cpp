@@ -7,14 +7,15 @@
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
 #include "cli/row_printer.h"
+#include "cli/uploads.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/limits.h"
+#include "shared/source/sources.h"
 
 namespace sidekey {
 namespace {
 
-constexpr size_t upload_part_bytes = 4 * mebibyte;
 constexpr int upload_tries = 5;
 
 void check_hbase_columns(const LoadRequest& request) {
@@ -49,21 +50,27 @@ LoadRequest parse_request(const Arguments& arguments) {
       request.delimiter.find_first_of("\"\r\n") != std::string::npos)
     fail(ErrorKind::usage,
          "--delimiter must be one character or `tab`, and no quote or line break");
-  for (const std::string& name : std::span(arguments.operands).subspan(1))
-    request.files.emplace_back(describe_local_file(name)).headerless = arguments.has("columns");
+  for (const std::string& name : std::span(arguments.operands).subspan(1)) {
+    // An address is for the workers to open, and a plain path is this machine's.
+    request.files.push_back(name.contains("://") ? InputFile{.name = name, .uri = outside_uri(name)}
+                                                 : describe_local_file(name));
+    request.files.back().headerless = arguments.has("columns");
+  }
   return request;
 }
 
-// Servers open no path that a client names, so the bytes go through the master to the store.
+// A server cannot open the client's paths, so the bytes go through the master to the store.
 InputFile upload(Client& client, const InputFile& local) {
   InputFile uploaded{.name = local.name, .bytes = local.bytes, .headerless = local.headerless};
   std::ifstream file(local.local_path, std::ios::binary);
-  for (uint64_t offset = 0; offset < local.bytes; offset += upload_part_bytes) {
-    Upload part{.bytes = std::string(std::min(upload_part_bytes, local.bytes - offset), '\0')};
-    if (!file.read(part.bytes.data(), std::ssize(part.bytes)))
-      refuse("cannot read {}", quote(local.name));
-    uploaded.parts.push_back(client.call<DataFile>(std::move(part)));
+  const auto copy = upload_file(client, uploaded.parts);
+  std::string bytes;
+  for (uint64_t offset = 0; offset < local.bytes; offset += bytes.size()) {
+    bytes.resize(std::min(mebibyte, local.bytes - offset));
+    if (!file.read(bytes.data(), std::ssize(bytes))) refuse("cannot read {}", quote(local.name));
+    copy->append(bytes);
   }
+  copy->finish();
   require_unchanged(local);
   return uploaded;
 }
@@ -74,7 +81,7 @@ JobStatus submit_with_uploads(Client& client, const LoadRequest& local, Submit s
       LoadRequest request = local;
       submit.uploads.clear();
       for (InputFile& file : request.files) {
-        file = upload(client, file);
+        if (file.uri.empty()) file = upload(client, file);
         for (const DataFile& part : file.parts) submit.uploads.push_back(part.name);
       }
       submit.request = encode(request);

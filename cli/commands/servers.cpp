@@ -7,10 +7,12 @@
 #include "cli/http/listener.h"
 #include "cli/http/site.h"
 #include "cli/node.h"
+#include "cli/places.h"
 #include "cli/row_printer.h"
 #include "coordinator/log/recovery.h"
 #include "coordinator/log/rocks_log.h"
 #include "shared/base/log.h"
+#include "shared/store/s3/s3_store.h"
 
 namespace sidekey {
 namespace {
@@ -48,16 +50,13 @@ std::vector<Option> place_options() {
       {.name = "data",
        .value = "DIR",
        .help = "Holds the log, and by default the store (default: ./sidekey-data)"},
-      {.name = "store",
-       .value = "DIR",
-       .help = "Holds the tables and indexes; every worker must reach it"},
       {.name = "etcd",
        .value = "URL,...",
        .help = "Keep the log in this etcd, which lets a standby take over"},
       {.name = "etcd-prefix", .value = "KEY", .help = "Where in etcd (default: /sidekey)"},
   };
   options.append_range(etcd_access_options());
-  return options;
+  return with_store_options(std::move(options), "Holds the tables and indexes; every worker must reach it");
 }
 
 std::vector<Option> with_server_options(std::vector<Option> own, const std::string& http_default) {
@@ -83,7 +82,7 @@ std::vector<Option> coordinator_options() {
 
 int coordinate(const Arguments& arguments, bool with_worker) {
   if (arguments.has("etcd") && !arguments.has("store"))
-    fail(ErrorKind::usage, "--etcd needs --store, the directory that both coordinators share");
+    fail(ErrorKind::usage, "--etcd needs --store, the directory or bucket that both coordinators share");
   const Service service(arguments);
   std::optional<DirectoryLocks> locks;
   if (!arguments.has("etcd")) {
@@ -122,7 +121,10 @@ int work(const Arguments& arguments) {
 int recover_cluster(const Arguments& arguments) {
   const auto store = open_store(arguments);
   // A data directory has its log beside its store.
-  if (const auto old_log = std::filesystem::path(store->uri()).parent_path() / "log";
+  if (const auto old_log =
+          (is_s3(store->uri()) ? data_directory(arguments)
+                               : std::filesystem::path(store->uri()).parent_path()) /
+          "log";
       arguments.has("etcd") && std::filesystem::exists(old_log / "CURRENT"))
     save_last_writes(*store, *open_rocks_log(old_log));
   const auto [state, files_set_aside] = recover(*store, *open_log(arguments));
@@ -139,7 +141,8 @@ int recover_cluster(const Arguments& arguments) {
   tell(fmt::format("Restored the cluster as it was at {} UTC. Start its coordinators now.",
                    format_cell(time_column({}).type, time_cell(state.time_ms))));
   if (files_set_aside > 0)
-    tell(fmt::format("Files that it did not know are in {}/{}.", store->uri(), set_aside_folder));
+    tell(fmt::format("Files that it did not know are in {}/{}.", store_place(store->uri()),
+                     set_aside_folder));
   return 0;
 }
 
@@ -167,13 +170,10 @@ Command worker_command() {
           .summary = "Run a worker",
           .example = "sidekey worker --connect 127.0.0.1:7410,127.0.0.1:7420 --memory 4GiB",
           .options = with_server_options(
-              with_resource_options({
+              with_store_options(with_resource_options({
                   {.name = "connect", .value = "HOST:PORT,...", .help = "The coordinators"},
                   token_option(),
-                  {.name = "store",
-                   .value = "DIR",
-                   .help = "Where the store is on this machine (default: where the master has it)"},
-              }),
+}), "Where the store is from this machine (default: where the master has it)"),
               "off"),
           .run = work};
 }

@@ -23,6 +23,9 @@ constexpr int lease_seconds = 2;  // The shortest that etcd grants.
 constexpr Millis renew_interval{250};
 // A member that hangs must leave time to renew the lease at the next.
 constexpr Millis renew_timeout{600};
+// A master asks at every step whether it leads. One that has not for this long hangs, most likely
+// on its store, and must not keep the lead from a standby.
+constexpr Millis hang_patience{60'000};
 constexpr Millis call_timeout{2000};
 // With the journal's bound on an entry, a page stays under the 4 MiB that etcd 3.4 will send.
 constexpr int page_slots = 48;
@@ -119,6 +122,7 @@ class EtcdLog final : public Log {
     if (const json::value* master = first_pair(found)) return learn_from(*master);
     resign();
     const int64_t lease = number_in(etcd_.post("/v3/lease/grant", {{"TTL", lease_seconds}}), "ID");
+    last_used_ = clock_.now();
     lease_ = lease;
     const json::object outcome =
         create(master_key_, {{"value", base64(address)}, {"lease", std::to_string(lease)}}, {});
@@ -127,8 +131,11 @@ class EtcdLog final : public Log {
     return {.won = true, .master = address};
   }
 
-  [[nodiscard]] bool leading() const override { return fence_ && lease_ != 0; }
   [[nodiscard]] bool out_of_touch() const override { return renewal_failed_ && lease_ != 0; }
+  [[nodiscard]] bool leading() const override {
+    last_used_ = clock_.now();
+    return fence_ && lease_ != 0;
+  }
 
   bool confirm_lead() override {
     const json::object found = get(master_key_);
@@ -219,7 +226,7 @@ class EtcdLog final : public Log {
     std::condition_variable_any stopped;
     while (!stopped.wait_for(lock, stop, renew_interval, [&] { return stop.stop_requested(); })) {
       int64_t lease = lease_;
-      if (lease == 0) continue;
+      if (lease == 0 || clock_.now() - last_used_.load() > hang_patience) continue;
       try {
         const json::object answer =
             renewals_.post("/v3/lease/keepalive", {{"ID", std::to_string(lease)}});
@@ -242,6 +249,8 @@ class EtcdLog final : public Log {
   std::optional<Fence> fence_;
   std::atomic<int64_t> lease_ = 0;
   std::atomic<bool> renewal_failed_ = false;
+  SystemClock clock_;
+  mutable std::atomic<Millis> last_used_;
   std::jthread renewer_;
 };
 

@@ -1,14 +1,14 @@
 #include "jobs/load/input_file.h"
 
-#include <arrow/buffer.h>
 #include <arrow/io/compressed.h>
-#include <arrow/io/file.h>
+#include <arrow/io/interfaces.h>
 #include <arrow/util/compression.h>
 
 #include <filesystem>
 
 #include "shared/base/text.h"
 #include "shared/codec/bytes.h"
+#include "shared/source/arrow_file.h"
 #include "shared/source/sources.h"
 #include "shared/store/data_file.h"
 
@@ -30,46 +30,30 @@ arrow::Compression::type compression_of(const InputFile& file) {
 }
 
 // Joins an upload's parts. Each is checked whole, since a flipped byte in a CSV file would load.
-class UploadedFile final : public arrow::io::RandomAccessFile {
+// One thread reads it at a time.
+class UploadedFile final : public ReadableFile {
  public:
   UploadedFile(const InputFile& file, Store& store) : file_(file), store_(store) {}
 
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  [[nodiscard]] bool closed() const override { return false; }
-  [[nodiscard]] arrow::Result<int64_t> Tell() const override {
-    return static_cast<int64_t>(position_);
-  }
-  arrow::Result<int64_t> GetSize() override { return static_cast<int64_t>(file_.bytes); }
-  arrow::Status Seek(int64_t position) override {
-    position_ = position;
-    return arrow::Status::OK();
-  }
+  [[nodiscard]] uint64_t size() const override { return file_.bytes; }
 
-  arrow::Result<int64_t> Read(int64_t size, void* out) override {
-    int64_t done = 0;
-    while (done < size && position_ < file_.bytes) {
-      if (position_ < part_start_ || position_ >= part_start_ + part_.size()) read_part();
+  void read(uint64_t offset, size_t size, char* out) const override {
+    for (const uint64_t end = offset + size; offset < end;) {
+      if (offset < part_start_ || offset >= part_start_ + part_.size()) read_part(offset);
       const std::string_view bytes =
-          std::string_view(part_).substr(position_ - part_start_, size - done);
-      put_bytes(static_cast<char*>(out) + done, bytes);
-      done += std::ssize(bytes);
-      position_ += bytes.size();
+          std::string_view(part_).substr(offset - part_start_, end - offset);
+      out = put_bytes(out, bytes);
+      offset += bytes.size();
     }
-    return done;
-  }
-
-  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t size) override {
-    std::string bytes(std::min<uint64_t>(size, file_.bytes), '\0');
-    bytes.resize(*Read(std::ssize(bytes), bytes.data()));
-    return arrow::Buffer::FromString(std::move(bytes));
   }
 
  private:
-  void read_part() {
+  void read_part(uint64_t offset) const {
     part_start_ = 0;
     for (const DataFile& part : file_.parts) {
-      if (position_ < part_start_ + part.bytes) {
-        part_ = open_data_file(store_, part)->read_string(0, part.bytes);
+      if (offset < part_start_ + part.bytes) {
+        const auto stored = open_data_file(store_, part);
+        part_ = stored->read_string(0, part.bytes);
         if (checksum(part_) != part.checksum) fail_damaged(part.name, "its checksum has changed");
         return;
       }
@@ -80,10 +64,61 @@ class UploadedFile final : public arrow::io::RandomAccessFile {
 
   const InputFile& file_;
   Store& store_;
-  uint64_t position_ = 0;
-  uint64_t part_start_ = 0;
-  std::string part_;
+  mutable uint64_t part_start_ = 0;
+  mutable std::string part_;
 };
+
+[[noreturn]] void refuse_changed(const InputFile& file) {
+  refuse("{} changed while it was being loaded; load it again", quote(file.name));
+}
+
+// To a load, a change is no reason to try again: the pieces that were planned no longer fit.
+class FileInPlace final : public ReadableFile {
+ public:
+  FileInPlace(const InputFile& file, OutsideFile place, Sources& sources)
+      : file_(file), place_(std::move(place)) {
+    unless_changed([&] { opened_ = sources.open(place_); });
+  }
+
+  [[nodiscard]] uint64_t size() const override { return place_.bytes; }
+  void read(uint64_t offset, size_t size, char* out) const override {
+    unless_changed([&] { opened_->read(offset, size, out); });
+  }
+
+ private:
+  template <class Call>
+  void unless_changed(Call call) const {
+    try {
+      call();
+    } catch (const Error& error) {
+      if (error.subject() == place_.uri) refuse_changed(file_);
+      throw;
+    }
+  }
+
+  const InputFile& file_;
+  OutsideFile place_;
+  std::unique_ptr<ReadableFile> opened_;
+};
+
+OutsideFile find_file(const std::string& uri, Sources& sources) {
+  const auto found = sources.list(uri, [](std::string_view /*folder*/) { return false; });
+  if (!found) refuse("cannot read {}: there is no such file", printable(uri));
+  if (found->size() != 1 || found->front().uri != uri)
+    refuse("cannot load {}: it is a folder; name its files, or attach it", printable(uri));
+  return found->front();
+}
+
+std::unique_ptr<ReadableFile> open_bytes(const InputFile& file, TaskContext& context) {
+  if (file.uri.empty() && file.local_path.empty())
+    return std::make_unique<UploadedFile>(file, context.store());
+  OutsideFile place{.uri = file.uri, .bytes = file.bytes, .identity = file.identity};
+  if (file.uri.empty()) {
+    place = find_file(file.local_path, context.sources());
+    require_unchanged(file);
+  }
+  return std::make_unique<FileInPlace>(file, std::move(place), context.sources());
+}
 
 }  // namespace
 
@@ -103,12 +138,13 @@ void check_read(const arrow::Status& status, const InputFile& file) {
 
 std::shared_ptr<arrow::io::RandomAccessFile> open_input(const InputFile& file,
                                                         TaskContext& context) {
-  if (file.local_path.empty()) return std::make_shared<UploadedFile>(file, context.store());
-  context.sources().list(file.local_path);
-  auto opened =
-      check_read(arrow::io::ReadableFile::Open(file.local_path, arrow::system_memory_pool()), file);
-  require_unchanged(file);
-  return opened;
+  return as_arrow_file(open_bytes(file, context));
+}
+
+void look_up(InputFile& file, Sources& sources) {
+  const OutsideFile found = find_file(file.uri, sources);
+  file.bytes = found.bytes;
+  file.identity = found.identity;
 }
 
 std::shared_ptr<arrow::io::InputStream> open_text(const InputFile& file, uint64_t offset,
@@ -123,8 +159,7 @@ std::shared_ptr<arrow::io::InputStream> open_text(const InputFile& file, uint64_
 
 void require_unchanged(const InputFile& file) {
   const InputFile now = describe_local_file(file.local_path);
-  if (now.bytes != file.bytes || now.modified_ns != file.modified_ns)
-    refuse("{} changed while it was being loaded; load it again", quote(file.name));
+  if (now.bytes != file.bytes || now.modified_ns != file.modified_ns) refuse_changed(file);
 }
 
 InputFile describe_local_file(const std::string& name) {

@@ -10,6 +10,8 @@ struct InputFile {
   localPath @3 :Data;
   modifiedNs @4 :Int64;
   headerless @5 :Bool;
+  uri @6 :Data;
+  identity @7 :Data;
 }
 enum LoadMode { merge @0; append @1; replace @2; }
 struct LoadRequest {
@@ -30,8 +32,8 @@ struct FitCheck { rowKey @0 :List(Model.ColumnDef); indexes @1 :List(Model.Index
 struct TypeEvidence { seen @0 :Bool; ruledOut @1 :UInt8; scale @2 :UInt8; }
 struct FileColumn { name @0 :Data; type @1 :Model.Type; evidence @2 :TypeEvidence; }
 struct FilePiece { start @0 :UInt64; rowsBefore @1 :UInt64; rows @2 :UInt64; }
-struct FileShape { columns @0 :List(FileColumn); pieces @1 :List(FilePiece); }
+struct FileShape { columns @0 :List(FileColumn); pieces @1 :List(FilePiece); bytes @2 :UInt64; identity @3 :Data; }
 
 struct FilePlan { rowsBefore @0 :UInt64; columns @1 :List(UInt32); keyColumns @2 :List(UInt32); }
 struct LoadPlan { schema @0 :Model.Schema; files @1 :List(FilePlan); lastRowNumber @2 :Int64; }
-struct LoadPiece { file @0 :UInt32; piece @1 :FilePiece; }
+struct LoadPiece { file @0 :UInt32; piece @1 :FilePiece; bytes @2 :UInt64; identity @3 :Data; }

@@ -17,6 +17,14 @@ constexpr uint32_t inspect_phase = 0;
 constexpr uint32_t sort_phase = 1;
 constexpr uint32_t write_phase = 2;
 
+FileShape inspect(const LoadRequest& request, InputFile file, TaskContext& context) {
+  if (!file.uri.empty()) look_up(file, context.sources());
+  FileShape shape = open_source(request, file, context)->inspect();
+  shape.bytes = file.bytes;
+  shape.identity = file.identity;
+  return shape;
+}
+
 Phase plan_sort(const Job& job) {
   std::vector<FileShape> shapes;
   for (const Task& task : job.phases[inspect_phase].tasks)
@@ -26,7 +34,10 @@ Phase plan_sort(const Job& job) {
              .throttled = true};
   for (uint32_t file = 0; file < shapes.size(); ++file) {
     for (const FilePiece& piece : shapes[file].pieces) {
-      sort.tasks.push_back({.params = encode(LoadPiece{.file = file, .piece = piece})});
+      sort.tasks.push_back({.params = encode(LoadPiece{.file = file,
+                                                       .piece = piece,
+                                                       .bytes = shapes[file].bytes,
+                                                       .identity = shapes[file].identity})});
       sort.rows += piece.rows;
     }
   }
@@ -154,13 +165,18 @@ class LoadKind final : public JobKind {
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     if (assignment.phase > write_phase) return run_fit_check(assignment, context);
-    const LoadRequest request = decode<LoadSpec>(assignment.spec).request;
+    LoadRequest request = decode<LoadSpec>(assignment.spec).request;
     if (assignment.phase == inspect_phase)
-      return {.summary = encode(
-                  open_source(request, request.files.at(assignment.task), context)->inspect())};
+      return {.summary = encode(inspect(request, request.files.at(assignment.task), context))};
     const auto plan = decode<LoadPlan>(assignment.phase_params);
-    if (assignment.phase == sort_phase)
-      return sort_piece(request, plan, decode<LoadPiece>(assignment.task_params), context);
+    if (assignment.phase == sort_phase) {
+      const auto piece = decode<LoadPiece>(assignment.task_params);
+      if (InputFile& file = request.files.at(piece.file); !file.uri.empty()) {
+        file.bytes = piece.bytes;
+        file.identity = piece.identity;
+      }
+      return sort_piece(request, plan, piece, context);
+    }
     return write_rows(request, plan, decode<Share>(assignment.task_params), assignment.inputs,
                       context);
   }

@@ -5,7 +5,7 @@
 
 namespace sidekey {
 
-// A user's file: uploaded to the store in parts, or at a path that the worker can open.
+// A user's file: uploaded to the store in parts, or where the worker's sources reach it.
 struct InputFile {
   std::string name;  // As the user gave it; its ending tells the format.
   uint64_t bytes = 0;
@@ -13,10 +13,15 @@ struct InputFile {
   std::string local_path;
   int64_t modified_ns = 0;  // Of the local file.
   bool headerless = false;
+  // For a file that only workers can see. The task that inspects it finds its identity and size.
+  std::string uri;
+  std::string identity;
 };
 
 // Refuses what is not a regular file.
 InputFile describe_local_file(const std::string& name);
+// Fills in the size and identity of a file that has a uri.
+void look_up(InputFile& file, Sources& sources);
 // Refuses a local file that is no longer as it was described.
 void require_unchanged(const InputFile& file);
 

@@ -32,6 +32,8 @@ struct LoadPlan {
 struct LoadPiece {
   uint32_t file = 0;
   FilePiece piece;
+  uint64_t bytes = 0;  // With the identity: as in the file's FileShape.
+  std::string identity;
 };
 
 // Joins the files' columns by name, and settles their types and the key.

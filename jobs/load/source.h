@@ -26,6 +26,8 @@ struct FilePiece {
 struct FileShape {
   std::vector<FileColumn> columns;
   std::vector<FilePiece> pieces;
+  uint64_t bytes = 0;  // With the identity: as InputFile had them when it was inspected.
+  std::string identity;
 };
 
 // Takes some rows, as one Column for each of the file's.

@@ -60,6 +60,9 @@ DataFile RunWriter::finish() {
 RunReader::RunReader(Store& store, const DataFile& run, KeyRange range)
     : name_(run.name), file_(open_data_file(store, run)), range_(std::move(range)) {
   read_directory();
+  if (blocks_.empty()) return;
+  const uint64_t start = blocks_.front().offset;
+  file_->will_read(start, blocks_.back().offset + blocks_.back().stored_size - start);
 }
 
 void RunReader::read_directory() {

@@ -4,6 +4,7 @@
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
+#include "shared/source/s3_files.h"
 
 namespace sidekey {
 namespace {
@@ -26,8 +27,9 @@ std::string checked(const std::string& uri) {
 
 }  // namespace
 
-GuardedSources::GuardedSources(Reach reach, std::vector<SourceSection> sections)
-    : reach_(reach), sections_(std::move(sections)) {
+GuardedSources::GuardedSources(Reach reach, std::vector<SourceSection> sections,
+                               std::shared_ptr<BlockCache> cache)
+    : reach_(reach), sections_(std::move(sections)), cache_(std::move(cache)) {
   for (SourceSection& section : sections_) section.root = resolved(section.root);
   std::ranges::sort(sections_, std::greater(), &SourceSection::root);
 }
@@ -50,6 +52,14 @@ S3Settings GuardedSources::admit(const std::string& asked, const std::string& re
   return section == sections_.end() ? S3Settings() : section->s3;
 }
 
+Sources& GuardedSources::service_for(const std::string& uri) {
+  const S3Settings settings = admit(uri, uri);
+  const std::scoped_lock lock(mutex_);
+  std::unique_ptr<Sources>& service = services_[settings];
+  if (!service) service = std::make_unique<S3Files>(settings, cache_);
+  return *service;
+}
+
 PathGuard GuardedSources::guard() {
   return [this](const std::string& asked, const std::string& real) { admit(asked, real); };
 }
@@ -57,18 +67,21 @@ PathGuard GuardedSources::guard() {
 std::optional<std::vector<OutsideFile>> GuardedSources::list(const std::string& uri,
                                                              const FolderFilter& enter) {
   const std::string place = checked(uri);
-  if (is_s3(place)) refuse("S3 is not yet a source");
-  return list_local(place, enter, guard());
+  if (!is_s3(place)) return list_local(place, enter, guard());
+  auto files = service_for(place).list(place, enter);
+  if (files)
+    for (const OutsideFile& file : *files) admit(place, file.uri);
+  return files;
 }
 
 std::unique_ptr<ReadableFile> GuardedSources::open(const OutsideFile& file) {
-  if (is_s3(checked(file.uri))) refuse("S3 is not yet a source");
+  if (is_s3(checked(file.uri))) return service_for(file.uri).open(file);
   return open_local(file, guard());
 }
 
 std::unique_ptr<WritableFile> GuardedSources::create(const std::string& uri) {
   const std::string place = checked(uri);
-  if (is_s3(place)) refuse("S3 is not yet a source");
+  if (is_s3(place)) return service_for(place).create(place);
   return create_local(place, guard());
 }
 

@@ -9,7 +9,7 @@
 
 namespace sidekey {
 
-class S3Files;
+class BlockCache;
 
 // A [source.NAME] section of a config file.
 struct SourceSection {
@@ -25,7 +25,8 @@ enum class Reach : uint8_t {
 // Of the sections whose root holds a uri, the deepest says how to reach it.
 class GuardedSources final : public Sources {
  public:
-  explicit GuardedSources(Reach reach, std::vector<SourceSection> sections = {});
+  explicit GuardedSources(Reach reach, std::vector<SourceSection> sections = {},
+                          std::shared_ptr<BlockCache> cache = nullptr);
 
   // Puts a file or folder out of reach whatever the sections say, as a server does with its store.
   void exclude(const std::string& uri);
@@ -39,13 +40,14 @@ class GuardedSources final : public Sources {
   // Refuses `asked` unless `real` is within reach.
   S3Settings admit(const std::string& asked, const std::string& real);
   PathGuard guard();
-  S3Files& service_for(const std::string& uri);
+  Sources& service_for(const std::string& uri);
 
   Reach reach_;
   std::vector<SourceSection> sections_;
+  std::shared_ptr<BlockCache> cache_;
   std::mutex mutex_;
   std::set<std::string> excluded_;
-  std::map<S3Settings, std::shared_ptr<S3Files>> services_;
+  std::map<S3Settings, std::unique_ptr<Sources>> services_;
 };
 
 }  // namespace sidekey

@@ -135,6 +135,10 @@ class LocalWritableFile final : public WritableFile {
 
 }  // namespace
 
+void require_store_name(const std::string& name) {
+  if (name.starts_with('/') || name.contains("..")) refuse("{} is not a store file", quote(name));
+}
+
 void create_synced_directories(const fs::path& directory) {
   if (::access(directory.c_str(), F_OK) == 0) return;
   const fs::path parent = fs::absolute(directory).parent_path();
@@ -147,7 +151,7 @@ DirectoryStore::DirectoryStore(const fs::path& root)
     : root_(fs::weakly_canonical(fs::absolute(root))) {}
 
 fs::path DirectoryStore::path_of(const std::string& name) const {
-  if (name.starts_with('/') || name.contains("..")) refuse("{} is not a store file", quote(name));
+  require_store_name(name);
   return root_ / name;
 }
 
@@ -219,7 +223,8 @@ std::unique_ptr<Store> open_store(const std::string& uri) {
   constexpr std::string_view file_scheme = "file://";
   if (uri.starts_with(file_scheme))
     return std::make_unique<DirectoryStore>(uri.substr(file_scheme.size()));
-  if (uri.contains("://")) refuse("the store must be a directory, and {} is not one", quote(uri));
+  if (uri.contains("://"))
+    refuse("the store must be a directory or an s3:// address, and {} is neither", quote(uri));
   return std::make_unique<DirectoryStore>(uri);
 }
 

@@ -27,10 +27,13 @@ class DirectoryStore final : public Store {
   std::filesystem::path root_;
 };
 
+// Refuses a name that could lead out of a store.
+void require_store_name(const std::string& name);
+
 // Creates `directory` and its parents so that they outlive a power cut.
 void create_synced_directories(const std::filesystem::path& directory);
 
-// Refuses a kind of store that this program lacks.
+// Takes a path or a file:// address, and refuses other schemes.
 std::unique_ptr<Store> open_store(const std::string& uri);
 
 }  // namespace sidekey

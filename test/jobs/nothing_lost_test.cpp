@@ -31,9 +31,9 @@ TEST_CASE("a killed load rests until it is asked for, and never replaces later w
   if (replaces) load.emplace_back("--replace");
 
   // A snapshot follows the start of a job, and the rate keeps this one going for 100 s.
-  const auto before = std::filesystem::directory_iterator(sandbox / "data/store/snapshots")->path();
+  const Lines before = sandbox.store_files("snapshots");
   auto loading = sandbox.start(load + Words{"--max-rows-per-second=1"});
-  while (std::filesystem::exists(before) && !loading->process().poll())
+  while (sandbox.store_files("snapshots") == before && !loading->process().poll())
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   loading.reset();
 

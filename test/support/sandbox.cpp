@@ -6,7 +6,28 @@
 #include <boost/json/serialize.hpp>
 #include <catch2/catch_test_macros.hpp>
 
+#include "shared/store/s3/s3_store.h"
+#include "test/support/s3_server.h"
+
 namespace sidekey::test {
+namespace {
+
+const S3Server* shared_server() {
+  const char* store = std::getenv("SIDEKEY_TEST_STORE");
+  if (store == nullptr || std::string_view(store) != "s3") return nullptr;
+  static const S3Server server;
+  return &server;
+}
+
+Words place_in(const TemporaryDirectory& directory) {
+  const S3Server* server = shared_server();
+  return Words{"--data", directory / "data"} +
+         (server == nullptr ? Words() : server->store_options(directory.path().filename()));
+}
+
+}  // namespace
+
+Sandbox::Sandbox() : Cli(place_in(*this)) {}
 
 void Sandbox::load_csv(const std::string& table, std::string_view csv, const Words& options) const {
   ok(Words{"load", table, write_file(*this / (table + ".csv"), csv)} + options);
@@ -20,11 +41,14 @@ Lines Sandbox::build_files(const Words& arguments) const {
   return added;
 }
 
-Lines Sandbox::store_files() const {
+Lines Sandbox::store_files(const std::string& folder) const {
+  if (const S3Server* server = shared_server())
+    return open_s3_store("s3://test/" + path().filename().string(), server->settings())
+        ->list(folder);
   Lines names;
   std::error_code absent;
-  for (const auto& file : std::filesystem::directory_iterator(store_path("data"), absent))
-    names.push_back("data/" + file.path().filename().string());
+  for (const auto& file : std::filesystem::directory_iterator(store_path(folder), absent))
+    names.push_back(folder + "/" + file.path().filename().string());
   std::ranges::sort(names);
   return names;
 }

@@ -12,7 +12,8 @@ using Lines = std::vector<std::string>;
 // A data directory of its own, with room beside it for the test's files.
 class Sandbox : private TemporaryDirectory, public Cli {
  public:
-  Sandbox() : Cli({"--data", *this / "data"}) {}
+  // With SIDEKEY_TEST_STORE=s3 its store is on an S3 server that the process's tests share.
+  Sandbox();
 
   using TemporaryDirectory::operator/;
 
@@ -21,7 +22,7 @@ class Sandbox : private TemporaryDirectory, public Cli {
   [[nodiscard]] Lines build_files(const Words& arguments) const;
 
   // As the store names them, in ascending order.
-  [[nodiscard]] Lines store_files() const;
+  [[nodiscard]] Lines store_files(const std::string& folder = "data") const;
   [[nodiscard]] std::string store_path(const std::string& name) const;
   // All that a refused command must leave alone: tables, their indexes and the store's files.
   [[nodiscard]] std::string state() const;

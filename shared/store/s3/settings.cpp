@@ -17,6 +17,13 @@ bool fits_bucket(unsigned char c) {
 
 }  // namespace
 
+void require_endpoint(std::string_view endpoint) {
+  const bool has_scheme = endpoint.starts_with("http://") || endpoint.starts_with("https://");
+  // Not repeated in the message, since it may hold a password.
+  if (!endpoint.empty() && (!has_scheme || endpoint.find_first_of("@?&# ") != std::string::npos))
+    refuse("an S3 endpoint is http://HOST:PORT or https://HOST:PORT, with no keys in it");
+}
+
 bool is_s3(std::string_view uri) { return uri.starts_with(s3_scheme); }
 
 S3Path S3Path::parse(std::string_view uri) {

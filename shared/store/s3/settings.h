@@ -9,14 +9,19 @@ namespace sidekey {
 struct S3Settings {
   std::string endpoint;  // As in http://127.0.0.1:8333; empty for AWS.
   std::string region;
-  // A profile in AWS's credentials file, or `instance_profile`. Empty for the environment's keys.
+  // A profile in AWS's credentials file, or one of those below. Empty for the environment's keys.
   std::string profile;
 
   auto operator<=>(const S3Settings&) const = default;
 };
 
-// The one profile that asks the machine's metadata service for credentials.
+// The one profile that asks the machine's or container's metadata service for credentials.
 constexpr std::string_view instance_profile = "@instance";
+// Signs nothing, for public buckets.
+constexpr std::string_view anonymous_profile = "@anonymous";
+
+// Refuses one that is neither empty nor http(s)://HOST[:PORT].
+void require_endpoint(std::string_view endpoint);
 
 bool is_s3(std::string_view uri);
 

@@ -1,0 +1,84 @@
+#include "jobs/export/export.h"
+
+#include <algorithm>
+
+#include "jobs/export/export.capnp.h"
+#include "shared/base/text.h"
+#include "shared/codec/wire_bridge.h"
+#include "shared/model/limits.h"
+#include "shared/source/sources.h"
+#include "shared/store/data_file.h"
+
+namespace sidekey {
+
+SIDEKEY_WIRE_TYPE(ExportRequest)
+
+namespace {
+
+constexpr uint32_t check_phase = 0;
+constexpr uint32_t copy_phase = 1;
+
+void copy_part(const DataFile& part, WritableFile& out, TaskContext& context) {
+  const auto in = open_data_file(context.store(), part);
+  in->will_read(0, part.bytes);
+  RunningChecksum sum;
+  for (uint64_t offset = 0; offset < part.bytes; offset += mebibyte) {
+    const std::string bytes = in->read_string(offset, std::min(mebibyte, part.bytes - offset));
+    sum.add(bytes);
+    out.append(bytes);
+    context.advance(0);
+  }
+  if (sum.value() != part.checksum) fail_damaged(part.name, "its checksum has changed");
+}
+
+class ExportKind final : public JobKind {
+ public:
+  [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
+                                const Submit& submit) const override {
+    const auto of_table = file_names(find_table(planning.catalog, submit.table));
+    Admission admission{.spec = submit.request};
+    for (const ExportedFile& file : decode<ExportRequest>(submit.request).files) {
+      for (const DataFile& part : file.parts) {
+        if (!std::ranges::contains(of_table, part.name) &&
+            !std::ranges::contains(submit.uploads, part.name))
+          refuse("table {} changed just as it was to be copied; run the command again",
+                 quote(submit.table));
+        admission.inputs.push_back(part.name);
+      }
+    }
+    return admission;
+  }
+
+  [[nodiscard]] Step advance(const Job& job, const Planning& /*planning*/) const override {
+    if (job.phases.size() == check_phase)
+      return Phase{.name = "check", .tasks = std::vector<Task>(1)};
+    const size_t files = decode<ExportRequest>(job.spec).files.size();
+    if (job.phases.size() == copy_phase && files > 0)
+      return Phase{.name = "copy", .tasks = std::vector<Task>(files)};
+    return Publication();
+  }
+
+  // No attempt removes anything, since a late one could remove what its successor wrote.
+  TaskResult run(const Assignment& assignment, TaskContext& context) const override {
+    const auto request = decode<ExportRequest>(assignment.spec);
+    if (assignment.phase == check_phase) {
+      if (const auto found = context.sources().list(request.folder); found && !found->empty())
+        refuse("{} is in the way; export to a new or empty folder", printable(request.folder));
+      return {};
+    }
+    const ExportedFile& file = request.files.at(assignment.task);
+    const auto out = context.sources().create(request.folder + "/" + file.name);
+    for (const DataFile& part : file.parts) copy_part(part, *out, context);
+    out->finish();
+    return {};
+  }
+};
+
+}  // namespace
+
+const JobKind& export_kind() {
+  static const ExportKind kind;
+  return kind;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,21 @@
+// Twins: export.capnp.
+#pragma once
+
+#include "jobs/job_kind.h"
+
+namespace sidekey {
+
+struct ExportedFile {
+  std::string name;
+  std::vector<DataFile> parts;  // Files of the table's indexes, or the job's uploads, end to end.
+};
+
+struct ExportRequest {
+  std::string folder;  // A uri for the workers' Sources. It must be new or empty.
+  std::vector<ExportedFile> files;
+};
+
+// Copies files out of the store: checks the folder, and then writes each file in a task.
+const JobKind& export_kind();
+
+}  // namespace sidekey

@@ -1,0 +1,92 @@
+#include "shared/source/s3_files.h"
+
+#include <map>
+
+#include "shared/base/text.h"
+#include "shared/store/remote_file.h"
+#include "shared/store/s3/explained.h"
+
+namespace sidekey {
+namespace {
+
+using Cause = S3Failure::Cause;
+
+Explain on(std::string_view action, const std::string& uri) {
+  return [=](const S3Failure& failure) {
+    const std::string message =
+        fmt::format("cannot {} {}: {}", action, printable(uri), printable(failure.what()));
+    if (failure.cause() == Cause::refused)
+      refuse("{}; check the region, and AWS_ACCESS_KEY_ID or the source's profile", message);
+    if (failure.cause() == Cause::no_bucket || failure.cause() == Cause::too_short)
+      refuse("{}", message);
+    fail(ErrorKind::unavailable, "{}", message);
+  };
+}
+
+// Asks about each folder once, and not about those inside one that was turned down.
+class FolderAnswers {
+ public:
+  explicit FolderAnswers(const FolderFilter& enter) : enter_(enter) {}
+
+  bool lead_to(std::string_view file) {
+    for (size_t slash = file.find('/'); enter_ && slash != std::string_view::npos;
+         slash = file.find('/', slash + 1)) {
+      const auto [answer, fresh] = answers_.try_emplace(file.substr(0, slash));
+      if (fresh) answer->second = enter_(answer->first);
+      if (!answer->second) return false;
+    }
+    return true;
+  }
+
+ private:
+  const FolderFilter& enter_;
+  std::map<std::string_view, bool> answers_;
+};
+
+}  // namespace
+
+S3Files::S3Files(const S3Settings& settings, std::shared_ptr<BlockCache> cache)
+    : service_(std::make_shared<S3Service>(settings)), cache_(std::move(cache)) {}
+
+std::optional<std::vector<OutsideFile>> S3Files::list(const std::string& uri,
+                                                      const FolderFilter& enter) {
+  const S3Path path = S3Path::parse(uri);
+  const std::string prefix = path.key.empty() ? "" : path.key + "/";
+  const std::vector<S3Object> objects = explained(on("list", uri), [&] {
+    std::vector<S3Object> found = service_->list(path.bucket, prefix, S3Service::Depth::all);
+    if (found.empty() && !path.key.empty())
+      if (auto file = service_->find(path)) found.push_back(std::move(*file));
+    return found;
+  });
+  if (objects.empty()) return std::nullopt;
+  FolderAnswers folders(enter);
+  std::vector<OutsideFile> files;
+  for (const S3Object& object : objects)
+    if (object.key == path.key ||
+        folders.lead_to(std::string_view(object.key).substr(prefix.size())))
+      files.push_back({.uri = S3Path{.bucket = path.bucket, .key = object.key}.uri(),
+                       .bytes = object.bytes,
+                       .identity = object.etag});
+  return files;
+}
+
+std::unique_ptr<ReadableFile> S3Files::open(const OutsideFile& file) {
+  const Explain explain = [file](const S3Failure& failure) {
+    if (failure.cause() == Cause::changed || failure.cause() == Cause::no_object)
+      fail_changed(file);
+    on("read", file.uri)(failure);
+  };
+  return open_remote_file(
+      fmt::format("{} {} {}", file.identity, file.bytes, file.uri), file.bytes,
+      [service = service_, path = S3Path::parse(file.uri), etag = file.identity, explain](
+          uint64_t offset, size_t size, char* out) {
+        explained(explain, [&] { service->read_version(path, etag, offset, size, out); });
+      },
+      cache_);
+}
+
+std::unique_ptr<WritableFile> S3Files::create(const std::string& uri) {
+  return std::make_unique<ExplainedUpload>(*service_, S3Path::parse(uri), on("write", uri));
+}
+
+}  // namespace sidekey

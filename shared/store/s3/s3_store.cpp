@@ -1,0 +1,191 @@
+#include "shared/store/s3/s3_store.h"
+
+#include <ranges>
+
+#include "shared/base/text.h"
+#include "shared/store/directory_store.h"
+#include "shared/store/remote_file.h"
+#include "shared/store/s3/explained.h"
+
+namespace sidekey {
+namespace {
+
+using Cause = S3Failure::Cause;
+
+// What a worker writes, it or its next task is likely to read.
+class CachedUpload final : public ExplainedUpload {
+ public:
+  CachedUpload(S3Service& service, const S3Path& path, Explain explain,
+               std::shared_ptr<BlockCache> cache)
+      : ExplainedUpload(service, path, std::move(explain)),
+        key_(path.path()),
+        cache_(std::move(cache)) {}
+
+  void append(std::string_view bytes) override {
+    ExplainedUpload::append(bytes);
+    unkept_ += bytes;
+    keep(unkept_.size() - (unkept_.size() % BlockCache::block_bytes));
+  }
+
+  void finish() override {
+    ExplainedUpload::finish();
+    keep(unkept_.size());
+  }
+
+ private:
+  void keep(size_t size) {
+    cache_->add(key_, kept_, std::string_view(unkept_).substr(0, size));
+    kept_ += size;
+    unkept_.erase(0, size);
+  }
+
+  std::string key_;
+  std::shared_ptr<BlockCache> cache_;
+  uint64_t kept_ = 0;
+  std::string unkept_;
+};
+
+class S3Store final : public Store {
+ public:
+  S3Store(S3Path root, const S3Settings& settings, std::shared_ptr<BlockCache> cache)
+      : root_(std::move(root)),
+        service_(std::make_shared<S3Service>(settings)),
+        cache_(std::move(cache)) {}
+
+  // Credentials and profiles are each machine's own, so they are not passed on.
+  [[nodiscard]] std::string uri() const override {
+    const S3Settings& settings = service_->settings();
+    return fmt::format("{}?{}region={}", root_.uri(),
+                       settings.endpoint.empty() ? "" : "endpoint=" + settings.endpoint + "&",
+                       settings.region);
+  }
+
+  [[nodiscard]] size_t memory_bytes() const override { return cache_ ? cache_->memory_bytes() : 0; }
+
+  // Whoever asks for the size wants the file as it is now, as `verify` does.
+  std::unique_ptr<ReadableFile> open(const std::string& name) override {
+    if (cache_) cache_->forget(path_of(name).path());
+    return open_file(
+        name, explained(on_file(name), [&] { return service_->size_of(path_of(name)); }), nullptr);
+  }
+
+  std::unique_ptr<ReadableFile> open_known(const std::string& name, uint64_t bytes) override {
+    return open_file(name, bytes, cache_);
+  }
+
+  std::unique_ptr<WritableFile> create(const std::string& name,
+                                       Durability /*durability*/) override {
+    if (cache_)
+      return std::make_unique<CachedUpload>(*service_, path_of(name), on("write " + name), cache_);
+    return std::make_unique<ExplainedUpload>(*service_, path_of(name), on("write " + name));
+  }
+
+  void put(const std::string& name, std::string_view bytes) override {
+    if (bucket_missing_)
+      explained(on("create the bucket"), [&] { service_->create_bucket(root_.bucket); });
+    bucket_missing_ = false;
+    ExplainedUpload file(*service_, path_of(name), on("write " + name));
+    file.append(bytes);
+    file.finish();
+  }
+
+  std::vector<std::string> list(const std::string& folder) override {
+    const size_t root_size = path_of("").key.size();
+    std::vector<std::string> names;
+    try {
+      for (const S3Object& object :
+           service_->list(root_.bucket, path_of(folder.empty() ? "" : folder + "/").key,
+                          S3Service::Depth::top))
+        names.push_back(object.key.substr(root_size));
+      answered_ = true;
+    } catch (const S3Failure& failure) {
+      // On a server of one's own, a bucket is made at the first write, as a directory would be.
+      // On AWS it is a public name, with policies that its owner must choose.
+      bucket_missing_ = failure.cause() == Cause::no_bucket && !answered_ &&
+                        !service_->settings().endpoint.empty();
+      if (!bucket_missing_) on("list the files")(failure);
+    }
+    return names;
+  }
+
+  void remove(const std::string& name) override { remove_all({name}); }
+
+  void remove_all(const std::vector<std::string>& names) override {
+    std::vector<std::string> keys;
+    for (const std::string& name : names) {
+      keys.push_back(path_of(name).key);
+      if (cache_) cache_->forget(path_of(name).path());
+    }
+    explained(on("remove files"), [&] { service_->remove(root_.bucket, keys); });
+  }
+
+  void move(const std::string& from, const std::string& to) override {
+    explained(on("move " + from), [&] { service_->move(path_of(from), path_of(to)); });
+  }
+
+ private:
+  [[nodiscard]] S3Path path_of(const std::string& name) const {
+    require_store_name(name);
+    return {.bucket = root_.bucket, .key = root_.key.empty() ? name : root_.key + "/" + name};
+  }
+
+  std::unique_ptr<ReadableFile> open_file(const std::string& name, uint64_t bytes,
+                                          std::shared_ptr<BlockCache> cache) {
+    const S3Path path = path_of(name);
+    return open_remote_file(
+        path.path(), bytes,
+        [this, path, explain = on_file(name)](uint64_t offset, size_t size, char* out) {
+          explained(explain, [&] { service_->read(path, offset, size, out); });
+        },
+        std::move(cache));
+  }
+
+  [[nodiscard]] Explain on(std::string action) const {
+    return [this, action = std::move(action)](const S3Failure& failure) {
+      const std::string message =
+          fmt::format("cannot {} in the store {}: {}", action, uri(), printable(failure.what()));
+      if (failure.cause() == Cause::full) fail(ErrorKind::unavailable, "{}", message);
+      // Settings that have worked are right. A server that is starting may refuse anything.
+      if (!answered_ && failure.cause() == Cause::no_bucket) refuse("{}", message);
+      if (!answered_ && failure.cause() == Cause::refused)
+        refuse("{}; check --store-region, and AWS_ACCESS_KEY_ID or --store-profile", message);
+      throw Error(ErrorKind::unavailable, message, uri());
+    };
+  }
+
+  [[nodiscard]] Explain on_file(const std::string& name) const {
+    return [this, name](const S3Failure& failure) {
+      if (failure.cause() == Cause::no_object) fail_damaged(name, "it is missing");
+      if (failure.cause() == Cause::too_short) fail_damaged(name, "it is cut short");
+      on("read " + name)(failure);
+    };
+  }
+
+  S3Path root_;
+  std::shared_ptr<S3Service> service_;
+  std::shared_ptr<BlockCache> cache_;
+  std::atomic<bool> answered_ = false;
+  std::atomic<bool> bucket_missing_ = false;
+};
+
+}  // namespace
+
+std::string store_place(const std::string& uri) {
+  return is_s3(uri) ? uri.substr(0, uri.find('?')) : uri;
+}
+
+std::unique_ptr<Store> open_s3_store(const std::string& uri, S3Settings settings,
+                                     std::shared_ptr<BlockCache> cache) {
+  const std::string place = store_place(uri);
+  const std::string query = uri.substr(std::min(place.size() + 1, uri.size()));
+  for (const auto piece : std::views::split(query, '&')) {
+    const std::string_view pair(piece);
+    if (!pair.starts_with("endpoint=") && !pair.starts_with("region="))
+      refuse("the address of a store takes only endpoint= and region= after its `?`");
+    std::string& setting = pair.starts_with("region=") ? settings.region : settings.endpoint;
+    if (setting.empty()) setting = pair.substr(pair.find('=') + 1);
+  }
+  return std::make_unique<S3Store>(S3Path::parse(place), settings, std::move(cache));
+}
+
+}  // namespace sidekey

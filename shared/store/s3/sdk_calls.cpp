@@ -1,0 +1,145 @@
+#include <aws/core/client/RetryStrategy.h>
+#include <aws/s3/S3Client.h>
+#include <aws/s3/model/AbortMultipartUploadRequest.h>
+#include <aws/s3/model/DeleteObjectsRequest.h>
+#include <aws/s3/model/GetObjectRequest.h>
+#include <aws/s3/model/ListMultipartUploadsRequest.h>
+#include <aws/s3/model/ListObjectsV2Request.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "shared/store/s3/access.h"
+#include "shared/store/s3/service.h"
+
+namespace sidekey {
+namespace {
+
+namespace model = Aws::S3::Model;
+using SdkError = Aws::Client::AWSError<Aws::Client::CoreErrors>;
+
+constexpr size_t removals_per_request = 1000;
+
+template <class Outcome>
+auto check(Outcome outcome) {
+  if (outcome.IsSuccess()) return outcome.GetResultWithOwnership();
+  const auto& error = outcome.GetError();
+  const std::string& code = error.GetExceptionName();
+  throw S3Failure(code, static_cast<int>(error.GetResponseCode()),
+                  code + (code.empty() ? "" : ": ") + error.GetMessage());
+}
+
+class Retries final : public Aws::Client::RetryStrategy {
+ public:
+  [[nodiscard]] bool ShouldRetry(const SdkError& error, long retries) const override {
+    return error.ShouldRetry() && may_retry(error.GetMessage(), retries);
+  }
+  [[nodiscard]] long CalculateDelayBeforeNextRetry(const SdkError& /*error*/,
+                                                   long retries) const override {
+    return retry_delay(retries).count();
+  }
+};
+
+// Some servers quote an ETag in one answer and not in another.
+std::string bare(std::string etag) {
+  std::erase(etag, '"');
+  return etag;
+}
+
+}  // namespace
+
+std::shared_ptr<Aws::S3::S3Client> make_s3_client(const S3Settings& settings) {
+  Aws::S3::S3ClientConfiguration config(
+      Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
+  config.region = settings.region;
+  config.endpointOverride = settings.endpoint;
+  config.useVirtualAddressing = settings.endpoint.empty();
+  config.connectTimeoutMs = s3_connect_timeout.count();
+  config.requestTimeoutMs = s3_stall_timeout.count();
+  config.retryStrategy = std::make_shared<Retries>();
+  return std::make_shared<Aws::S3::S3Client>(credentials_for(settings.profile), nullptr, config);
+}
+
+std::vector<S3Object> S3Service::list(const std::string& bucket, const std::string& prefix,
+                                      Depth depth) {
+  model::ListObjectsV2Request request;
+  request.WithBucket(bucket).WithPrefix(prefix);
+  if (depth == Depth::top) request.SetDelimiter("/");
+  std::vector<S3Object> objects;
+  while (true) {
+    const auto page = check(client_->ListObjectsV2(request));
+    for (const model::Object& object : page.GetContents())
+      // An empty object whose key ends in a slash is how some tools mark a folder.
+      if (!object.GetKey().ends_with('/'))
+        objects.push_back({.key = object.GetKey(),
+                           .bytes = static_cast<uint64_t>(object.GetSize()),
+                           .etag = bare(object.GetETag())});
+    if (!page.GetIsTruncated()) break;
+    request.SetContinuationToken(page.GetNextContinuationToken());
+  }
+  // Servers that keep real folders list one folder after another.
+  std::ranges::sort(objects, {}, &S3Object::key);
+  return objects;
+}
+
+std::optional<S3Object> S3Service::find(const S3Path& path) {
+  // A listing, unlike a HEAD, says why it is refused, and does not take a folder for a file.
+  const auto page = check(client_->ListObjectsV2(model::ListObjectsV2Request()
+                                                     .WithBucket(path.bucket)
+                                                     .WithPrefix(path.key)
+                                                     .WithDelimiter("/")
+                                                     .WithMaxKeys(1)));
+  for (const model::Object& object : page.GetContents())
+    if (object.GetKey() == path.key)
+      return S3Object{.key = path.key,
+                      .bytes = static_cast<uint64_t>(object.GetSize()),
+                      .etag = bare(object.GetETag())};
+  return std::nullopt;
+}
+
+void S3Service::read_version(const S3Path& path, const std::string& etag, uint64_t offset,
+                             size_t size, char* out) {
+  auto found = check(
+      client_->GetObject(model::GetObjectRequest()
+                             .WithBucket(path.bucket)
+                             .WithKey(path.key)
+                             .WithIfMatch('"' + etag + '"')
+                             .WithRange(fmt::format("bytes={}-{}", offset, offset + size - 1))));
+  // For a server that ignores the condition.
+  if (bare(found.GetETag()) != etag) throw S3Failure(S3Failure::Cause::changed, "it has changed");
+  if (std::cmp_not_equal(found.GetContentLength(), size) ||
+      !found.GetBody().read(out, static_cast<std::streamsize>(size)))
+    throw S3Failure(S3Failure::Cause::too_short, "it is cut short");
+}
+
+void S3Service::remove(const std::string& bucket, const std::vector<std::string>& keys) {
+  abort_abandoned();
+  for (const auto some : keys | std::views::chunk(removals_per_request)) {
+    model::Delete removal;
+    removal.SetQuiet(true);
+    for (const std::string& key : some) removal.AddObjects(model::ObjectIdentifier().WithKey(key));
+    const auto result = check(client_->DeleteObjects(
+        model::DeleteObjectsRequest().WithBucket(bucket).WithDelete(std::move(removal))));
+    for (const model::Error& error : result.GetErrors())
+      if (error.GetCode() != "NoSuchKey")
+        throw S3Failure(error.GetCode(), 0, error.GetKey() + ": " + error.GetMessage());
+  }
+}
+
+bool S3Service::abort_parts(const S3Path& path) {
+  try {
+    const auto begun = check(client_->ListMultipartUploads(
+        model::ListMultipartUploadsRequest().WithBucket(path.bucket).WithPrefix(path.key)));
+    for (const model::MultipartUpload& upload : begun.GetUploads())
+      if (upload.GetKey() == path.key)
+        check(client_->AbortMultipartUpload(model::AbortMultipartUploadRequest()
+                                                .WithBucket(path.bucket)
+                                                .WithKey(path.key)
+                                                .WithUploadId(upload.GetUploadId())));
+    return true;
+  } catch (const S3Failure&) {
+    return false;
+  }
+}
+
+}  // namespace sidekey

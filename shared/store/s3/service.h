@@ -1,0 +1,102 @@
+// One S3 service. Bytes move through Arrow. What Arrow has no call for goes through the AWS SDK
+// beneath it: listings with ETags, reads of one version, and removing many objects at once.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "shared/base/error.h"
+#include "shared/store/s3/settings.h"
+#include "shared/store/store.h"
+
+namespace arrow::fs {
+class S3FileSystem;
+}  // namespace arrow::fs
+namespace arrow::io {
+class OutputStream;
+}  // namespace arrow::io
+namespace Aws::S3 {  // NOLINT(readability-identifier-naming)
+class S3Client;
+}  // namespace Aws::S3
+
+namespace sidekey {
+
+// What went wrong, for the caller to turn into an Error that suits it.
+class S3Failure : public std::runtime_error {
+ public:
+  enum class Cause : uint8_t {
+    no_object,
+    no_bucket,
+    changed,    // It is not the version asked for.
+    too_short,  // It ends before the range asked for.
+    refused,    // By credentials, region or certificate.
+    full,
+    no_answer,
+  };
+
+  // `code` is S3's or the SDK's name for the error, and `status` is HTTP's, or 0.
+  S3Failure(std::string_view code, int status, const std::string& message);
+  S3Failure(Cause cause, const std::string& message) : runtime_error(message), cause_(cause) {}
+
+  [[nodiscard]] Cause cause() const { return cause_; }
+
+ private:
+  Cause cause_;
+};
+
+struct S3Object {
+  std::string key;
+  uint64_t bytes = 0;
+  std::string etag;
+};
+
+// Thread-safe. Its calls, and those of its files, throw S3Failure.
+class S3Service : public std::enable_shared_from_this<S3Service> {
+ public:
+  explicit S3Service(const S3Settings& settings);
+  S3Service(const S3Service&) = delete;
+  S3Service& operator=(const S3Service&) = delete;
+  ~S3Service();
+
+  // With the defaults filled in.
+  [[nodiscard]] const S3Settings& settings() const { return settings_; }
+
+  uint64_t size_of(const S3Path& path);
+  void read(const S3Path& path, uint64_t offset, size_t size, char* out);
+  void read_version(const S3Path& path, const std::string& etag, uint64_t offset, size_t size,
+                    char* out);
+  // Nothing shows before finish(), and without it the upload is aborted.
+  std::unique_ptr<WritableFile> create(const S3Path& path);
+  void move(const S3Path& from, const S3Path& to);
+  void remove(const std::string& bucket, const std::vector<std::string>& keys);
+  void create_bucket(const std::string& bucket);
+
+  enum class Depth : uint8_t { top, all };
+  // The objects whose keys start with `prefix`.
+  std::vector<S3Object> list(const std::string& bucket, const std::string& prefix, Depth depth);
+  // The object of exactly that key.
+  std::optional<S3Object> find(const S3Path& path);
+
+ private:
+  class Upload;
+  struct Abandoned {
+    S3Path path;
+    std::shared_ptr<arrow::io::OutputStream> stream;
+    bool has_parts = false;
+  };
+
+  // Those that cannot be aborted now are tried again at the next upload or removal.
+  void abort_abandoned(std::optional<Abandoned> another = {});
+  bool abort_parts(const S3Path& path);
+
+  S3Settings settings_;
+  std::shared_ptr<arrow::fs::S3FileSystem> files_;
+  std::shared_ptr<Aws::S3::S3Client> client_;
+  std::mutex mutex_;
+  std::vector<Abandoned> abandoned_;
+};
+
+// Defined with the SDK's calls, so that no other source has to include them.
+std::shared_ptr<Aws::S3::S3Client> make_s3_client(const S3Settings& settings);
+
+}  // namespace sidekey

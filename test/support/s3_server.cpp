@@ -1,0 +1,112 @@
+#include "test/support/s3_server.h"
+
+#include <catch2/reporters/catch_reporter_event_listener.hpp>
+#include <catch2/reporters/catch_reporter_registrars.hpp>
+
+#include "cli/drill/waiting.h"
+#include "shared/store/s3/process.h"
+#include "shared/store/s3/service.h"
+
+namespace sidekey::test {
+namespace {
+
+class S3Finisher final : public Catch::EventListenerBase {
+ public:
+  using EventListenerBase::EventListenerBase;
+  void testRunEnded(const Catch::TestRunStats& /*stats*/) override { finish_s3(); }
+};
+
+std::shared_ptr<S3Service> connect(const S3Server& server) {
+  return std::make_shared<S3Service>(server.settings());
+}
+
+}  // namespace
+
+CATCH_REGISTER_LISTENER(S3Finisher)
+
+S3Server::S3Server() : program_("weed", command(), directory_.path()) { wait_until_ready(); }
+
+Words S3Server::command() const {
+  ::setenv("AWS_ACCESS_KEY_ID", "test-key", 1);
+  ::setenv("AWS_SECRET_ACCESS_KEY", "test-secret-7f3a", 1);
+  ::setenv("AWS_EC2_METADATA_DISABLED", "true", 1);
+  ::unsetenv("AWS_SESSION_TOKEN");
+  Words words{WEED_BINARY,
+              "server",
+              "-dir=" + directory_.path().string(),
+              "-ip=127.0.0.1",
+              "-ip.bind=127.0.0.1",
+              "-master.peers=none",
+              "-master.telemetry=false",
+              "-master.volumeSizeLimitMB=256",
+              "-volume.max=64",
+              "-volume.preStopSeconds=0",
+              "-filer.localSocket=" + directory_ / "filer.sock",
+              "-s3",
+              "-s3.localSocket=" + directory_ / "s3.sock",
+              "-s3.port.iceberg=0"};
+  const ReservedPort* port = ports_.data();
+  for (const char* part : {"s3", "master", "volume", "filer"})
+    for (const char* option : {"port", "port.grpc"}) {
+      const std::string address = port++->address();
+      words.push_back(
+          fmt::format("-{}.{}={}", part, option, address.substr(address.find(':') + 1)));
+    }
+  return words;
+}
+
+void S3Server::wait_until_ready() {
+  wait_for("SeaweedFS to start", [&] {
+    program_.require_no_crash();
+    if (!ports_[0].connect()) return false;
+    try {
+      connect(*this)->create_bucket("test");
+      put("s3://test/ready", "yes");
+      return get("s3://test/ready") == "yes";
+    } catch (const S3Failure&) {
+      return false;
+    }
+  });
+}
+
+void S3Server::restart() {
+  program_.restart();
+  wait_until_ready();
+}
+
+Words S3Server::store_options(const std::string& prefix) const {
+  return {"--store", "s3://test/" + prefix, "--store-endpoint", endpoint()};
+}
+
+std::string S3Server::section(const std::string& name, const std::string& root) const {
+  return fmt::format("[source.{}]\nroot = {}\nendpoint = {}\n", name, root, endpoint());
+}
+
+void S3Server::put(const std::string& uri, std::string_view bytes) const {
+  const auto file = connect(*this)->create(S3Path::parse(uri));
+  file->append(bytes);
+  file->finish();
+}
+
+std::string S3Server::get(const std::string& uri) const {
+  const auto service = connect(*this);
+  std::string bytes(service->size_of(S3Path::parse(uri)), '\0');
+  service->read(S3Path::parse(uri), 0, bytes.size(), bytes.data());
+  return bytes;
+}
+
+void S3Server::remove(const std::string& uri) const {
+  const S3Path path = S3Path::parse(uri);
+  connect(*this)->remove(path.bucket, {path.key});
+}
+
+std::vector<std::string> S3Server::list(const std::string& uri) const {
+  const S3Path path = S3Path::parse(uri);
+  std::vector<std::string> uris;
+  for (const S3Object& object :
+       connect(*this)->list(path.bucket, path.key + "/", S3Service::Depth::all))
+    uris.push_back(S3Path{.bucket = path.bucket, .key = object.key}.uri());
+  return uris;
+}
+
+}  // namespace sidekey::test
