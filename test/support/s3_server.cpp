@@ -100,6 +100,10 @@ void S3Server::remove(const std::string& uri) const {
   connect(*this)->remove(path.bucket, {path.key});
 }
 
+size_t S3Server::unfinished_uploads(const std::string& bucket) const {
+  return connect(*this)->unfinished_uploads(bucket, "").size();
+}
+
 std::vector<std::string> S3Server::list(const std::string& uri) const {
   const S3Path path = S3Path::parse(uri);
   std::vector<std::string> uris;

@@ -31,6 +31,9 @@ class S3Server {
   // The addresses of everything below it.
   [[nodiscard]] std::vector<std::string> list(const std::string& uri) const;
 
+  // Multipart uploads that were neither completed nor aborted.
+  [[nodiscard]] size_t unfinished_uploads(const std::string& bucket) const;
+
   Program& program() { return program_; }
   // With the same address and data. Returns once it takes writes.
   void restart();

@@ -126,16 +126,24 @@ void S3Service::remove(const std::string& bucket, const std::vector<std::string>
   }
 }
 
+std::vector<std::pair<std::string, std::string>> S3Service::unfinished_uploads(
+    const std::string& bucket, const std::string& prefix) {
+  const auto begun = check(client_->ListMultipartUploads(
+      model::ListMultipartUploadsRequest().WithBucket(bucket).WithPrefix(prefix)));
+  std::vector<std::pair<std::string, std::string>> uploads;
+  for (const model::MultipartUpload& upload : begun.GetUploads())
+    uploads.emplace_back(upload.GetKey(), upload.GetUploadId());
+  return uploads;
+}
+
 bool S3Service::abort_parts(const S3Path& path) {
   try {
-    const auto begun = check(client_->ListMultipartUploads(
-        model::ListMultipartUploadsRequest().WithBucket(path.bucket).WithPrefix(path.key)));
-    for (const model::MultipartUpload& upload : begun.GetUploads())
-      if (upload.GetKey() == path.key)
+    for (const auto& [key, id] : unfinished_uploads(path.bucket, path.key))
+      if (key == path.key)
         check(client_->AbortMultipartUpload(model::AbortMultipartUploadRequest()
                                                 .WithBucket(path.bucket)
-                                                .WithKey(path.key)
-                                                .WithUploadId(upload.GetUploadId())));
+                                                .WithKey(key)
+                                                .WithUploadId(id)));
     return true;
   } catch (const S3Failure&) {
     return false;

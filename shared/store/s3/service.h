@@ -76,6 +76,9 @@ class S3Service : public std::enable_shared_from_this<S3Service> {
   std::vector<S3Object> list(const std::string& bucket, const std::string& prefix, Depth depth);
   // The object of exactly that key.
   std::optional<S3Object> find(const S3Path& path);
+  // The key and id of multipart uploads that were neither completed nor aborted; up to 1,000.
+  std::vector<std::pair<std::string, std::string>> unfinished_uploads(const std::string& bucket,
+                                                                      const std::string& prefix);
 
  private:
   class Upload;
