@@ -7,11 +7,12 @@ A new one costs a module in this folder and a line below.
 from collections.abc import Callable
 
 from bench.config import Config
-from bench.sections import builds, failover, live, memory
+from bench.sections import builds, failover, live, memory, s3
 
 SECTIONS: dict[str, Callable[[Config], bool]] = {
     "builds": builds.run,
     "memory": memory.run,
     "live": live.run,
     "failover": failover.run,
+    "s3": s3.run,
 }

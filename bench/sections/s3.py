@@ -1,0 +1,107 @@
+"""W4 with the store on loopback S3, beside the directory store."""
+
+import os
+import resource
+import statistics
+import time
+from dataclasses import dataclass
+
+from bench import datasets, process
+from bench.config import SORT_MEMORY_MIB, Config
+from bench.errors import BenchError
+from bench.files import scratch
+from bench.output import progress, publish, table
+from bench.s3_server import S3Server, serve_s3
+from bench.sidekey_cli import SidekeyCli, build_arguments
+from bench.workloads import ROW_KEY, WORKLOADS
+
+_INDEXES = WORKLOADS["W4"].indexes
+_BASELINE = "Directory"
+
+
+@dataclass(frozen=True)
+class _Run:
+    seconds: float
+    own_cpu: float
+    server_cpu: float
+    requests: dict[str, int]
+
+
+def run(config: Config) -> bool:
+    if "sidekey" not in config.systems:
+        progress("s3: skipped, since it measures only sidekey")
+        return True
+    try:
+        _report(config, _measure(config))
+    except BenchError as error:
+        progress(f"s3: failed: {error}")
+        return False
+    return True
+
+
+def _measure(config: Config) -> dict[str, list[_Run]]:
+    lineitem = datasets.lineitem(config.scale)
+    with scratch("s3") as folder, serve_s3(folder) as server:
+        local = SidekeyCli(config, folder / "local", "lineitem", SORT_MEMORY_MIB)
+        remote = SidekeyCli(config, folder / "remote", "lineitem", SORT_MEMORY_MIB)
+        progress("s3: loading")
+        process.run(local.load_command(lineitem.path, ROW_KEY))
+        process.run([*remote.load_command(lineitem.path, ROW_KEY), *server.store_options("store")])
+        ways: dict[str, tuple[SidekeyCli, list[str]]] = {
+            _BASELINE: (local, []),
+            "S3": (remote, []),
+            "S3, with `--scratch`": (remote, ["--scratch", str(folder / "scratch")]),
+        }
+        runs: dict[str, list[_Run]] = {name: [] for name in ways}
+        # In turn, so that a slow minute of the machine falls on all alike.
+        for _ in range(config.repeats):
+            for name, (cli, options) in ways.items():
+                command = cli.build_command([*build_arguments(_INDEXES), *options])
+                runs[name].append(_timed(command, server))
+                progress(f"s3: {name}: {runs[name][-1].seconds:.2f} s")
+                for index in _INDEXES:
+                    cli.check(index.name, lineitem.rows)
+                process.run(cli.command("drop", *(index.name for index in _INDEXES)))
+    return runs
+
+
+def _timed(command: process.Command, server: S3Server) -> _Run:
+    os.sync()
+    requests, own_cpu, server_cpu = server.requests(), _children_cpu(), server.cpu_seconds()
+    start = time.perf_counter()
+    process.run(command)
+    return _Run(
+        seconds=time.perf_counter() - start,
+        own_cpu=_children_cpu() - own_cpu,
+        server_cpu=server.cpu_seconds() - server_cpu,
+        requests=server.requests_since(requests),
+    )
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _report(config: Config, runs: dict[str, list[_Run]]) -> None:
+    seconds = {name: statistics.median_low(r.seconds for r in each) for name, each in runs.items()}
+    rows = []
+    for name, each in runs.items():
+        middle = next(r for r in each if r.seconds == seconds[name])
+        figures = (
+            middle.seconds,
+            middle.seconds / seconds[_BASELINE],
+            middle.own_cpu,
+            middle.server_cpu,
+        )
+        kinds = ", ".join(f"{count} {kind}" for kind, count in middle.requests.items())
+        requests = f"{sum(middle.requests.values())} ({kinds})" if kinds else "0"
+        rows.append([name, *(f"{figure:.2f}" for figure in figures), requests])
+    publish(
+        "## S3",
+        f"W4 at scale {config.scale:g} with {SORT_MEMORY_MIB} MiB, as the median of "
+        f"{config.repeats} whole commands, each starting with an empty cache. SeaweedFS runs on "
+        "loopback on the same cores, does not sync, and counts the requests. The target is 1.6 "
+        "times the directory's time.",
+        table(["Store", "Seconds", "Ratio", "sidekey's CPU", "SeaweedFS's CPU", "Requests"], rows),
+    )
