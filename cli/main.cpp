@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/completion.h"
 #include "cli/environment.h"
 #include "cli/row_printer.h"
 #include "shared/base/error.h"
@@ -20,11 +21,13 @@ constexpr int exit_usage = 2;
 
 // The indexer comes last.
 std::vector<Command> all_commands() {
-  return {load_command(),  retype_command(),      tables_command(), build_command(),
-          drop_command(),  show_command(),        verify_command(), export_command(),
-          query_command(), shell_command(),       job_command(),    cluster_command(),
-          serve_command(), coordinator_command(), worker_command(), recover_command(),
-          drill_command(), indexer_command()};
+  return {load_command(),    retype_command(),      tables_command(),
+          build_command(),   drop_command(),        show_command(),
+          verify_command(),  export_command(),      query_command(),
+          shell_command(),   job_command(),         cluster_command(),
+          serve_command(),   coordinator_command(), worker_command(),
+          recover_command(), drill_command(),       completion_command(all_commands),
+          indexer_command()};
 }
 
 std::string overview(std::span<const Command> commands) {

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "cli/drill/waiting.h"
+#include "cli/environment.h"
 #include "coordinator/log/etcd_client.h"
 #include "shared/base/text.h"
 
@@ -22,6 +23,7 @@ std::filesystem::path find_etcd(const std::string& given) {
     if (!is_program(given)) refuse("{} is not a program that can be run", quote(given));
     return std::filesystem::absolute(given);
   }
+  if (auto own = packaged_file("libexec/etcd"); is_program(own)) return own;
   const char* path = std::getenv("PATH");
   std::istringstream folders(path == nullptr ? "" : path);
   for (std::string folder; std::getline(folders, folder, ':');)
