@@ -115,12 +115,13 @@ WorkerPlaces worker_places(const Arguments& arguments, Reach reach, uint64_t mem
   const auto keep_private = [=](const std::string& uri) {
     if (reach == Reach::sections) sources->exclude(store_place(uri));
   };
-  keep_private(data_directory(arguments));
+  if (std::error_code hidden; fs::exists(data_directory(arguments), hidden))
+    keep_private(data_directory(arguments));
   for (const char* option : {"config", "token-file"})
     if (arguments.has(option)) keep_private(arguments.text(option));
   return {.sources = sources, .open_store = [=](const std::string& uri) {
-            auto store = open_chosen(
-                arguments, {.uri = uri, .profile = remembered_store(arguments).profile}, cache);
+            const StoreChoice own = remembered_store(arguments);
+ auto store = open_chosen(arguments, own.uri == uri ? own : StoreChoice{.uri = uri}, cache);
             keep_private(store->uri());
             return store;
           }};

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "coordinator/vitals.h"
+#include "shared/store/s3/process.h"
 #include "worker/worker.h"
 
 namespace sidekey {
@@ -70,8 +71,16 @@ std::string cluster_metrics(const CoordinatorVitals& vitals) {
 
 }  // namespace
 
+std::string s3_metrics() {
+  constexpr std::string_view name = "sidekey_s3_requests_total";
+  std::string text = heading(name, "Requests sent to the store and to sources, with retries.");
+  for (const auto& [verb, count] : s3_requests())
+    text += fmt::format("{}{{verb=\"{}\"}} {}\n", name, verb, count);
+  return text;
+}
+
 std::string process_metrics() {
-  return metric("process_cpu_seconds_total", "User and system CPU time.",
+  return s3_metrics() + metric("process_cpu_seconds_total", "User and system CPU time.",
                 static_cast<double>(std::clock()) / CLOCKS_PER_SEC) +
          metric("process_resident_memory_bytes", "Resident memory.", resident_bytes()) +
          metric("process_start_time_seconds", "When the process started, since 1970.",

@@ -19,7 +19,7 @@ Explain on(std::string_view action, const std::string& uri) {
       refuse("{}; check the region, and AWS_ACCESS_KEY_ID or the source's profile", message);
     if (failure.cause() == Cause::no_bucket || failure.cause() == Cause::too_short)
       refuse("{}", message);
-    fail(ErrorKind::unavailable, "{}", message);
+    fail(failure.cause() == Cause::full ? ErrorKind::full : ErrorKind::unavailable, "{}", message);
   };
 }
 

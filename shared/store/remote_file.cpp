@@ -4,6 +4,7 @@
 #include <cstring>
 #include <future>
 #include <mutex>
+#include <optional>
 
 namespace sidekey {
 namespace {

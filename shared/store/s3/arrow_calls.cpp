@@ -3,6 +3,7 @@
 #include <arrow/memory_pool.h>
 
 #include <charconv>
+#include <utility>
 
 #include "shared/model/limits.h"
 #include "shared/store/s3/access.h"

@@ -144,7 +144,7 @@ class S3Store final : public Store {
     return [this, action = std::move(action)](const S3Failure& failure) {
       const std::string message =
           fmt::format("cannot {} in the store {}: {}", action, uri(), printable(failure.what()));
-      if (failure.cause() == Cause::full) fail(ErrorKind::unavailable, "{}", message);
+      if (failure.cause() == Cause::full) fail(ErrorKind::full, "{}", message);
       // Settings that have worked are right. A server that is starting may refuse anything.
       if (!answered_ && failure.cause() == Cause::no_bucket) refuse("{}", message);
       if (!answered_ && failure.cause() == Cause::refused)
