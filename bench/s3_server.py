@@ -88,6 +88,9 @@ def serve_s3(folder: Path) -> Iterator[S3Server]:
         finally:
             # It takes half a minute over SIGTERM.
             weed.kill()
+            for port in ports.values():
+                for leftover in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+                    leftover.unlink()
 
 
 def _free_ports(names: list[str]) -> dict[str, int]:

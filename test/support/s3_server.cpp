@@ -16,6 +16,13 @@ class S3Finisher final : public Catch::EventListenerBase {
   void testRunEnded(const Catch::TestRunStats& /*stats*/) override { finish_s3(); }
 };
 
+// Each has a port for HTTP, and then one for gRPC.
+constexpr std::array parts{"s3", "master", "volume", "filer"};
+
+std::string number_of(const ReservedPort& port) {
+  return port.address().substr(port.address().find(':') + 1);
+}
+
 std::shared_ptr<S3Service> connect(const S3Server& server) {
   return std::make_shared<S3Service>(server.settings());
 }
@@ -25,6 +32,13 @@ std::shared_ptr<S3Service> connect(const S3Server& server) {
 CATCH_REGISTER_LISTENER(S3Finisher)
 
 S3Server::S3Server() : program_("weed", command(), directory_.path()) { wait_until_ready(); }
+
+// SeaweedFS has no option that moves these sockets.
+S3Server::~S3Server() {
+  std::error_code ignored;
+  for (size_t part = 0; part < parts.size(); ++part)
+    std::filesystem::remove(fmt::format("/tmp/seaweedfs-{}-grpc-{}.sock", parts[part], number_of(ports_[(2 * part) + 1])), ignored);
+}
 
 Words S3Server::command() const {
   ::setenv("AWS_ACCESS_KEY_ID", "test-key", 1);
@@ -46,12 +60,9 @@ Words S3Server::command() const {
               "-s3.localSocket=" + directory_ / "s3.sock",
               "-s3.port.iceberg=0"};
   const ReservedPort* port = ports_.data();
-  for (const char* part : {"s3", "master", "volume", "filer"})
-    for (const char* option : {"port", "port.grpc"}) {
-      const std::string address = port++->address();
-      words.push_back(
-          fmt::format("-{}.{}={}", part, option, address.substr(address.find(':') + 1)));
-    }
+  for (const char* part : parts)
+    for (const char* option : {"port", "port.grpc"})
+      words.push_back(fmt::format("-{}.{}={}", part, option, number_of(*port++)));
   return words;
 }
 

@@ -16,6 +16,7 @@ class S3Server {
  public:
   // Has the bucket `test`, and returns once it takes writes.
   S3Server();
+  ~S3Server();
 
   [[nodiscard]] std::string endpoint() const { return ports_[0].url(); }
   [[nodiscard]] S3Settings settings() const { return {.endpoint = endpoint()}; }
