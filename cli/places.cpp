@@ -55,6 +55,21 @@ std::shared_ptr<BlockCache> make_cache(const Arguments& arguments, uint64_t memo
       std::min(cache_disk_bytes_max, fs::space(directory).available / cache_disk_share), directory);
 }
 
+// Where a server keeps its log and its secrets.
+std::vector<fs::path> private_paths(const Arguments& arguments) {
+  std::vector<fs::path> paths{data_directory(arguments)};
+  for (const char* option : {"config", "token-file", "etcd-key", "etcd-password-file", "http-key"})
+    paths.emplace_back(arguments.text(option));
+  for (const auto& [variable, below] : {std::pair("HOME", "/.aws"),
+                                        {"HOME", "/.config/sidekey"},
+                                        {"XDG_CONFIG_HOME", "/sidekey"},
+                                        {"AWS_SHARED_CREDENTIALS_FILE", ""}})
+    if (const char* value = std::getenv(variable)) paths.emplace_back(std::string(value) + below);
+  std::error_code hidden;
+  std::erase_if(paths, [&](const fs::path& path) { return !fs::exists(path, hidden); });
+  return paths;
+}
+
 struct StoreChoice {
   std::string uri;
   std::string profile;
@@ -112,17 +127,14 @@ void remember_store(const Arguments& arguments, const Store& store) {
 WorkerPlaces worker_places(const Arguments& arguments, Reach reach, uint64_t memory_bytes) {
   const auto cache = make_cache(arguments, memory_bytes);
   const auto sources = std::make_shared<GuardedSources>(reach, source_sections(arguments), cache);
-  const auto keep_private = [=](const std::string& uri) {
-    if (reach == Reach::sections) sources->exclude(store_place(uri));
-  };
-  if (std::error_code hidden; fs::exists(data_directory(arguments), hidden))
-    keep_private(data_directory(arguments));
-  for (const char* option : {"config", "token-file"})
-    if (arguments.has(option)) keep_private(arguments.text(option));
+  const bool server = reach == Reach::sections;
+  if (server)
+    for (const fs::path& path : private_paths(arguments)) sources->exclude(path);
   return {.sources = sources, .open_store = [=](const std::string& uri) {
             const StoreChoice own = remembered_store(arguments);
- auto store = open_chosen(arguments, own.uri == uri ? own : StoreChoice{.uri = uri}, cache);
-            keep_private(store->uri());
+            auto store =
+                open_chosen(arguments, own.uri == uri ? own : StoreChoice{.uri = uri}, cache);
+            if (server) sources->exclude(store_place(store->uri()));
             return store;
           }};
 }

@@ -56,7 +56,8 @@ std::vector<Option> place_options() {
       {.name = "etcd-prefix", .value = "KEY", .help = "Where in etcd (default: /sidekey)"},
   };
   options.append_range(etcd_access_options());
-  return with_store_options(std::move(options), "Holds the tables and indexes; every worker must reach it");
+  return with_store_options(std::move(options),
+                            "Holds the tables and indexes; every worker must reach it");
 }
 
 std::vector<Option> with_server_options(std::vector<Option> own, const std::string& http_default) {
@@ -82,7 +83,8 @@ std::vector<Option> coordinator_options() {
 
 int coordinate(const Arguments& arguments, bool with_worker) {
   if (arguments.has("etcd") && !arguments.has("store"))
-    fail(ErrorKind::usage, "--etcd needs --store, the directory or bucket that both coordinators share");
+    fail(ErrorKind::usage,
+         "--etcd needs --store, the directory or bucket that both coordinators share");
   const Service service(arguments);
   std::optional<DirectoryLocks> locks;
   if (!arguments.has("etcd")) {
@@ -170,10 +172,12 @@ Command worker_command() {
           .summary = "Run a worker",
           .example = "sidekey worker --connect 127.0.0.1:7410,127.0.0.1:7420 --memory 4GiB",
           .options = with_server_options(
-              with_store_options(with_resource_options({
-                  {.name = "connect", .value = "HOST:PORT,...", .help = "The coordinators"},
-                  token_option(),
-}), "Where the store is from this machine (default: where the master has it)"),
+              with_store_options(
+                  with_resource_options({
+                      {.name = "connect", .value = "HOST:PORT,...", .help = "The coordinators"},
+                      token_option(),
+                  }),
+                  "Where the store is from this machine (default: where the master has it)"),
               "off"),
           .run = work};
 }

@@ -80,7 +80,8 @@ std::string s3_metrics() {
 }
 
 std::string process_metrics() {
-  return s3_metrics() + metric("process_cpu_seconds_total", "User and system CPU time.",
+  return s3_metrics() +
+         metric("process_cpu_seconds_total", "User and system CPU time.",
                 static_cast<double>(std::clock()) / CLOCKS_PER_SEC) +
          metric("process_resident_memory_bytes", "Resident memory.", resident_bytes()) +
          metric("process_start_time_seconds", "When the process started, since 1970.",

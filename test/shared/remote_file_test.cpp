@@ -1,8 +1,8 @@
 #include "shared/store/remote_file.h"
 
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
-#include <array>
 #include <random>
 
 #include "cli/drill/temporary_directory.h"

@@ -37,7 +37,9 @@ S3Server::S3Server() : program_("weed", command(), directory_.path()) { wait_unt
 S3Server::~S3Server() {
   std::error_code ignored;
   for (size_t part = 0; part < parts.size(); ++part)
-    std::filesystem::remove(fmt::format("/tmp/seaweedfs-{}-grpc-{}.sock", parts[part], number_of(ports_[(2 * part) + 1])), ignored);
+    std::filesystem::remove(fmt::format("/tmp/seaweedfs-{}-grpc-{}.sock", parts[part],
+                                        number_of(ports_[(2 * part) + 1])),
+                            ignored);
 }
 
 Words S3Server::command() const {
