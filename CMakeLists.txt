@@ -36,7 +36,7 @@ sidekey_folder(shared Boost::json CapnProto::capnp fmt::fmt RocksDB::rocksdb-sha
                OpenSSL::SSL spdlog::spdlog Threads::Threads ${XXHASH_LIBRARY})
 # Their headers lie beside the other libraries', and need none of their compiler flags.
 target_link_libraries(sidekey_shared INTERFACE $<LINK_ONLY:Arrow::arrow_shared>
-                      $<LINK_ONLY:aws-cpp-sdk-s3>)
+                      $<LINK_ONLY:aws-cpp-sdk-s3> $<LINK_ONLY:aws-cpp-sdk-core>)
 sidekey_folder(indexes sidekey_shared)
 sidekey_folder(query sidekey_indexes re2::re2)
 sidekey_folder(jobs sidekey_indexes Arrow::arrow_shared Parquet::parquet_shared

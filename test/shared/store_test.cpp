@@ -52,6 +52,7 @@ void check_store(Store& store) {
   store.move("data/a", "aside/a");
   store.remove_all({"data/large", "data/absent"});
   CHECK(store.get("aside/a") == "abc");
+  check_damaged(store, file);
   CHECK(store.list("data").empty());
 }
 

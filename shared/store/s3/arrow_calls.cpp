@@ -158,11 +158,11 @@ void S3Service::read(const S3Path& path, uint64_t offset, size_t size, char* out
   // Told a size, Arrow does not ask for one.
   arrow::fs::FileInfo about(path.path(), arrow::fs::FileType::File);
   about.set_size(static_cast<int64_t>(offset + size));
-  const int64_t got = check(check(files_->OpenInputFile(about))
-                                ->ReadAt(static_cast<int64_t>(offset), static_cast<int64_t>(size),
-                                         /*allow_short_read=*/true, out));
-  if (std::cmp_not_equal(got, size))
-    throw S3Failure(S3Failure::Cause::too_short, "it is cut short");
+  const auto got = check(files_->OpenInputFile(about))
+                       ->ReadAt(static_cast<int64_t>(offset), static_cast<int64_t>(size), out);
+  // An error's text overflows a small `out`, and is lost. A HEAD then finds a file that is missing.
+  if (got.status().message().contains("Failed to flush response stream")) size_of(path);
+  check(got.status());
 }
 
 void S3Service::move(const S3Path& from, const S3Path& to) {

@@ -1,5 +1,6 @@
 #include "shared/store/s3/s3_store.h"
 
+#include <map>
 #include <ranges>
 
 #include "shared/base/text.h"
@@ -11,6 +12,8 @@ namespace sidekey {
 namespace {
 
 using Cause = S3Failure::Cause;
+
+constexpr size_t sizes_max = 10'000;
 
 // What a worker writes, it or its next task is likely to read.
 class CachedUpload final : public ExplainedUpload {
@@ -65,8 +68,7 @@ class S3Store final : public Store {
   // Whoever asks for the size wants the file as it is now, as `verify` does.
   std::unique_ptr<ReadableFile> open(const std::string& name) override {
     if (cache_) cache_->forget(path_of(name).path());
-    return open_file(
-        name, explained(on_file(name), [&] { return service_->size_of(path_of(name)); }), nullptr);
+    return open_file(name, explained(on_file(name), [&] { return ask_size(name); }), nullptr);
   }
 
   std::unique_ptr<ReadableFile> open_known(const std::string& name, uint64_t bytes) override {
@@ -129,12 +131,29 @@ class S3Store final : public Store {
     return {.bucket = root_.bucket, .key = root_.key.empty() ? name : root_.key + "/" + name};
   }
 
+  uint64_t ask_size(const std::string& name) {
+    const uint64_t bytes = service_->size_of(path_of(name));
+    const std::scoped_lock lock(mutex_);
+    if (sizes_.size() == sizes_max) sizes_.clear();
+    return sizes_[name] = bytes;
+  }
+
+  // Asks once for each file, however often it is opened.
+  uint64_t known_size(const std::string& name) {
+    if (const std::scoped_lock lock(mutex_); sizes_.contains(name)) return sizes_[name];
+    return ask_size(name);
+  }
+
   std::unique_ptr<ReadableFile> open_file(const std::string& name, uint64_t bytes,
                                           std::shared_ptr<BlockCache> cache) {
     const S3Path path = path_of(name);
     return open_remote_file(
         path.path(), bytes,
-        [this, path, explain = on_file(name)](uint64_t offset, size_t size, char* out) {
+        [=, this, explain = on_file(name)](uint64_t offset, size_t size, char* out) {
+          if (const uint64_t found = explained(explain, [&] { return known_size(name); });
+              found != bytes)
+            fail_damaged(name, fmt::format("it has {} bytes, and {} were written", found, bytes));
+          if (offset > bytes || size > bytes - offset) fail_damaged(name, "it is cut short");
           explained(explain, [&] { service_->read(path, offset, size, out); });
         },
         std::move(cache));
@@ -164,6 +183,8 @@ class S3Store final : public Store {
   S3Path root_;
   std::shared_ptr<S3Service> service_;
   std::shared_ptr<BlockCache> cache_;
+  std::mutex mutex_;
+  std::map<std::string, uint64_t> sizes_;
   std::atomic<bool> answered_ = false;
   std::atomic<bool> bucket_missing_ = false;
 };

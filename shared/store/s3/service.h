@@ -62,6 +62,7 @@ class S3Service : public std::enable_shared_from_this<S3Service> {
   [[nodiscard]] const S3Settings& settings() const { return settings_; }
 
   uint64_t size_of(const S3Path& path);
+  // REQUIRES: the object is known to hold the range, since Arrow does not notice a short answer.
   void read(const S3Path& path, uint64_t offset, size_t size, char* out);
   void read_version(const S3Path& path, const std::string& etag, uint64_t offset, size_t size,
                     char* out);
