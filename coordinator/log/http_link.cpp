@@ -14,6 +14,7 @@
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 #include "shared/rpc/address.h"
+#include "shared/rpc/name_lookup.h"
 
 namespace sidekey {
 namespace {
@@ -75,12 +76,23 @@ struct HttpLink::Parts {
     throw BrokenConnection(outcome.message());
   }
 
-  void connect() {
-    beast::error_code unknown;
-    const auto found = asio::ip::tcp::resolver(io).resolve(target.host, target.port, unknown);
-    if (unknown) throw BrokenConnection(unknown.message());
+  std::vector<asio::ip::tcp::endpoint> resolve(Millis timeout) {
+    if (!lookup.valid()) lookup = look_up(target.host);
+    if (lookup.wait_for(timeout) != std::future_status::ready)
+      fail(ErrorKind::unavailable, "its name was not found in time");
+    std::vector<asio::ip::tcp::endpoint> found;
+    for (const std::string& each : lookup.get())
+      found.emplace_back(asio::ip::make_address(each), std::stoi(target.port));
+    if (found.empty()) fail(ErrorKind::unavailable, "no such host");
+    return found;
+  }
+
+  void connect(Millis timeout) {
+    const auto found = resolve(timeout);
+    stream.expires_after(timeout);
     await([&](auto done) { stream.async_connect(found, done); });
-    std::ignore = stream.socket().set_option(asio::ip::tcp::no_delay(true), unknown);
+    beast::error_code met_again;
+    std::ignore = stream.socket().set_option(asio::ip::tcp::no_delay(true), met_again);
     if (!context) return;
     secured.emplace(stream, *context);
     secured->set_verify_callback(ssl::host_name_verification(target.host));
@@ -98,13 +110,16 @@ struct HttpLink::Parts {
   }
 
   Answer exchange(const http::request<http::string_body>& request, Millis timeout) {
-    stream.expires_after(timeout);
-    if (!stream.socket().is_open()) connect();
+    if (stream.socket().is_open())
+      stream.expires_after(timeout);
+    else
+      connect(timeout);
     return secured ? exchange_over(*secured, request) : exchange_over(stream, request);
   }
 
   std::string address;
   HostAndPort target;
+  std::future<std::vector<std::string>> lookup;  // One that was slow serves the next try.
   std::optional<ssl::context> context;
   asio::io_context io;
   beast::tcp_stream stream{io};

@@ -1,16 +1,16 @@
 #include "shared/rpc/socket_connection.h"
 
+#include <array>
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
-#include <future>
-#include <thread>
 
 #include "shared/base/log.h"
 #include "shared/rpc/address.h"
 #include "shared/rpc/frames.h"
+#include "shared/rpc/name_lookup.h"
 
 namespace sidekey {
 namespace {
@@ -24,29 +24,19 @@ constexpr size_t piece_bytes = 256 * kibibyte;
 constexpr size_t backlog_bytes_max = 4 * message_bytes_max;
 constexpr Millis unknown_name_pause{500};
 
-// Asio looks names up one at a time, and waits for the last before it ends. A name that hangs, such
-// as one that only the servers' network knows, must hold up neither the others nor the exit.
-awaitable<std::vector<tcp::endpoint>> resolve(HostAndPort target) {
-  boost::system::error_code not_numeric;
-  if (const auto address = asio::ip::make_address(target.host, not_numeric); !not_numeric)
-    co_return std::vector{tcp::endpoint(address, std::stoi(target.port))};
-  std::packaged_task<std::vector<tcp::endpoint>()> lookup([target] {
-    asio::io_context io;
-    boost::system::error_code unknown;
-    const auto found = tcp::resolver(io).resolve(target.host, target.port, unknown);
-    return std::vector<tcp::endpoint>(found.begin(), found.end());
-  });
-  auto answer = lookup.get_future();
-  std::thread(std::move(lookup)).detach();
+awaitable<std::vector<std::string>> resolve(std::string host) {
+  auto answer = look_up(host);
   asio::steady_timer pause(co_await asio::this_coro::executor);
   for (Millis wait{1}; answer.wait_for(Millis(0)) != std::future_status::ready;
        wait = std::min(2 * wait, Millis(tick_interval_ms))) {
     pause.expires_after(wait);
     co_await pause.async_wait();
   }
-  std::vector<tcp::endpoint> found = answer.get();
-  pause.expires_after(found.empty() ? unknown_name_pause : Millis(0));
-  co_await pause.async_wait();
+  std::vector<std::string> found = answer.get();
+  if (found.empty()) {
+    pause.expires_after(unknown_name_pause);
+    co_await pause.async_wait();
+  }
   co_return found;
 }
 
@@ -109,13 +99,15 @@ awaitable<void> SocketConnection::connect_and_receive() {
     co_await receive(std::nullopt);
     co_return;
   }
-  const std::vector<tcp::endpoint> candidates = co_await resolve(split_address(far_end_));
+  const HostAndPort target = split_address(far_end_);
+  const std::vector<std::string> candidates = co_await resolve(target.host);
   if (candidates.empty()) rebuff_ = {.reason = far_end_ + " is not a known host"};
-  for (const tcp::endpoint& candidate : candidates) {
+  for (const std::string& candidate : candidates) {
     if (shut_) break;
     socket_.close();
     try {
-      co_await socket_.async_connect(candidate);
+      co_await socket_.async_connect(
+          tcp::endpoint(asio::ip::make_address(candidate), std::stoi(target.port)));
     } catch (const boost::system::system_error&) {
       continue;
     }

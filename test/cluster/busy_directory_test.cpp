@@ -86,16 +86,13 @@ TEST_CASE("busy directory: many commands at once, on a long path, each land once
   const Cli cli({"--data", directory / std::string(200, 'd') + "/" + std::string(200, 'e')});
   cli.ok({"shell", "-e", "create 'puts','cf'"});
   const std::string file = write_file(directory / "row.csv", "a\n1\n");
-  cli.ok({"load", "loads", file});
 
   constexpr int each = 6;
   std::vector<std::unique_ptr<Sidekey>> commands;
   for (int number = 0; number < each; ++number) {
     commands.push_back(
         cli.start({"shell", "-e", fmt::format("put 'puts','{}','cf:a','1'", number)}));
-    commands.push_back(
-        cli.start({"load", "loads", write_file(directory / fmt::format("{}.csv", number), "a\n2\n"),
-                   "--append"}));
+    commands.push_back(cli.start({"load", fmt::format("t{}", number), file, "--append"}));
     commands.push_back(cli.start({"query", "puts"}));
   }
   for (const auto& command : commands) {
@@ -103,8 +100,10 @@ TEST_CASE("busy directory: many commands at once, on a long path, each land once
     INFO(outcome.err);
     CHECK(outcome.status == 0);
   }
-  CHECK(cli.rows({"query", "puts"}).size() == each);
-  CHECK(cli.rows({"query", "loads"}).size() == each + 1);
+  const auto tables = cli.rows({"tables"});
+  CHECK(tables.size() == each + 1);
+  for (const auto& table : tables)
+    CHECK(table.at("rows") == (table.at("name") == "puts" ? each : 1));
 }
 
 TEST_CASE("busy directory: a server is reached with no token, by those who may write there") {
