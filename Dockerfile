@@ -1,0 +1,26 @@
+# One image with sidekey, etcd and SeaweedFS. docs/deployment.md describes its use.
+
+# Needs bash, and mamba, micromamba or conda. The compiler and libraries come from environment.yml.
+ARG BUILD_BASE=condaforge/miniforge3:latest
+# Needs bash, coreutils and glibc.
+ARG RUNTIME_BASE=debian:12-slim
+
+FROM ${BUILD_BASE} AS build
+COPY . /src
+# A base that has the programs already, from `./run image-files`, is spared compiling them.
+RUN test -d /opt/sidekey || /src/run image-files /opt/sidekey
+
+FROM ${RUNTIME_BASE} AS runtime
+# A new volume takes its owner from the folder that it is mounted on.
+RUN echo 'sidekey:x:10001:10001::/home/sidekey:/bin/bash' >>/etc/passwd \
+    && echo 'sidekey:x:10001:' >>/etc/group \
+    && install --directory --owner=10001 --group=10001 --mode=700 /home/sidekey /data \
+        /secrets/sidekey /secrets/etcd /secrets/store /secrets/own
+COPY --from=build /opt/sidekey /opt/sidekey
+# XDG_CONFIG_HOME makes /secrets/sidekey/token the token of every command in a container.
+ENV PATH=/opt/sidekey/bin:/opt/sidekey/libexec:/usr/local/bin:/usr/bin:/bin \
+    HOME=/home/sidekey \
+    XDG_CONFIG_HOME=/secrets
+USER 10001:10001
+WORKDIR /home/sidekey
+CMD ["sidekey", "--help"]
