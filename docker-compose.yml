@@ -107,8 +107,6 @@ services:
     <<: *sidekey
     command: [start-sidekey, worker]
     deploy: {replicas: 2}
-    # A worker that is told to stop first finishes its tasks.
-    stop_grace_period: 1m
     volumes:
       - ${SIDEKEY_CONFIGS:-./configs}:/etc/sidekey:ro
       - token:/secrets/sidekey:ro
