@@ -24,7 +24,7 @@ std::vector<Command> all_commands() {
   return {load_command(),    retype_command(),      tables_command(),
           build_command(),   drop_command(),        show_command(),
           verify_command(),  export_command(),      query_command(),
-          shell_command(),   job_command(),         cluster_command(),
+          profile_command(), recommend_command(), shell_command(),   job_command(),         cluster_command(),
           serve_command(),   coordinator_command(), worker_command(),
           recover_command(), drill_command(),       completion_command(all_commands),
           indexer_command()};

@@ -40,20 +40,6 @@ std::jthread run_actor(Endpoint& endpoint, Runner& actor, Latest<Vitals>& vitals
   });
 }
 
-uint32_t thread_count(const Arguments& arguments, uint64_t memory) {
-  cpu_set_t allowed;
-  const uint64_t cores =
-      ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  const uint64_t affordable = memory / memory_per_thread_min;
-  const uint64_t threads = arguments.number("threads", std::clamp<uint64_t>(affordable, 1, cores));
-  if (threads == 0 || threads > threads_max)
-    fail(ErrorKind::usage, "--threads must be from 1 to {}", threads_max);
-  if (threads > affordable)
-    fail(ErrorKind::usage, "--memory must give each thread at least {}",
-         format_bytes(memory_per_thread_min));
-  return threads;
-}
-
 std::string announced_address(const Arguments& arguments, const std::string& bound) {
   std::string address = arguments.text("advertise", bound);
   const auto [host, port] = split_address(address);
@@ -85,6 +71,20 @@ WorkerSettings worker_settings(const Arguments& arguments, WorkerRole role, uint
 }
 
 }  // namespace
+
+uint32_t thread_count(const Arguments& arguments) {
+  cpu_set_t allowed;
+  const uint64_t cores =
+      ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const uint64_t affordable = arguments.bytes("memory", memory_default) / memory_per_thread_min;
+  const uint64_t threads = arguments.number("threads", std::clamp<uint64_t>(affordable, 1, cores));
+  if (threads == 0 || threads > threads_max)
+    fail(ErrorKind::usage, "--threads must be from 1 to {}", threads_max);
+  if (threads > affordable)
+    fail(ErrorKind::usage, "--memory must give each thread at least {}",
+         format_bytes(memory_per_thread_min));
+  return threads;
+}
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -155,7 +155,7 @@ const Latest<CoordinatorVitals>& CoordinatorNode::vitals() const { return parts_
 
 struct WorkerNode::Parts {
   Parts(const Arguments& arguments, WorkerRole role, CoordinatorNode* neighbour)
-      : threads(thread_count(arguments, arguments.bytes("memory", memory_default))),
+      : threads(thread_count(arguments)),
         endpoint(neighbour == nullptr ? nullptr : &neighbour->endpoint(), token_source(arguments)),
         executor(std::make_unique<ThreadExecutor>(threads, [this] { endpoint.wake(); })),
         worker(worker_settings(arguments, role, threads, neighbour != nullptr), endpoint, clock,

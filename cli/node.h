@@ -20,6 +20,9 @@ std::string host_name();
 std::filesystem::path data_directory(const Arguments& arguments);
 std::unique_ptr<Log> open_log(const Arguments& arguments);
 
+// Of a worker in this process.
+uint32_t thread_count(const Arguments& arguments);
+
 // An error that a node cannot ride out ends the process with status 1.
 class CoordinatorNode {
  public:

@@ -5,6 +5,7 @@
 #include "jobs/export/export.h"
 #include "jobs/job_kind.h"
 #include "jobs/load/load.h"
+#include "jobs/profile/profile.h"
 #include "jobs/retype/retype.h"
 #include "jobs/update/update.h"
 #include "jobs/verify/verify.h"
@@ -16,7 +17,7 @@ const JobKinds& job_kinds() {
   static const JobKinds kinds{
       {"alter", &alter_kind()},   {"build", &build_kind()},   {"compact", &compact_kind()},
       {"drop", &drop_kind()},     {"export", &export_kind()}, {"load", &load_kind()},
-      {"retype", &retype_kind()}, {"update", &update_kind()}, {"verify", &verify_kind()},
+      {"profile", &profile_kind()}, {"retype", &retype_kind()}, {"update", &update_kind()}, {"verify", &verify_kind()},
   };
   return kinds;
 }

@@ -1,5 +1,6 @@
 #include "query/reads.h"
 
+#include "query/estimate.h"
 #include "query/query.capnp.h"
 #include "query/query.h"
 #include "shared/base/text.h"
@@ -30,6 +31,9 @@ std::string read(FileCache& files, const ReadCall& call) {
   if (call.kind == query_read)
     return encode(run_query(files, *call.table, call.time_ms, call.threads,
                             decode<QueryRequest>(call.params)));
+  if (call.kind == estimate_read)
+    return encode(
+        estimate_indexes(files, *call.table, call.time_ms, decode<EstimateRequest>(call.params)));
   if (call.kind == table_read) return encode(*call.table);
   if (call.kind == file_read)
     return read_index_file(files.store(), *call.table, decode<FileRequest>(call.params));

@@ -12,6 +12,8 @@ Command show_command();
 Command verify_command();
 Command export_command();
 Command query_command();
+Command profile_command();
+Command recommend_command();
 Command shell_command();
 Command retype_command();
 Command job_command();

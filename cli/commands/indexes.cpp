@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/advice/dry_run.h"
 #include "cli/catalog_listing.h"
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
@@ -43,6 +44,8 @@ std::string joined(const std::vector<std::string>& parts) {
 
 int build_indexes(const Arguments& arguments, const std::string& table_name,
                   const BuildRequest& request) {
+  if (arguments.has("dry-run"))
+    return print_dry_run(arguments, make_submit(arguments, "build", table_name, encode(request)));
   Session session(arguments, Intent::run_jobs);
   const auto job = run_job(session.client(), arguments, "build", table_name, encode(request));
   if (!job) return 0;
@@ -97,6 +100,8 @@ Command build_command() {
           {.name = "split-keys",
            .value = "SPEC",
            .help = R"(Where partitions start: 'idx=>[\x01a,\x01m]' (default: sampled))"},
+          {.name = "dry-run",
+           .help = "Only estimate entries, bytes, scratch space, skew and split keys"},
       }),
       .run = [](const Arguments& arguments) {
         const IndexSpecs specs{

@@ -118,6 +118,7 @@ class Applier {
     job->output = record.output;
     job->ended_ms = time_ms_;
     keep_only_history(*job);
+    if (record.state == JobState::done) note_new_indexes(job->table, record.edits);
     edit_catalog(job->table, record.edits);
     if (record.profile) state_.insights[job->table].profile = record.profile;
     age_ended_jobs(job->upkeep);
@@ -235,6 +236,19 @@ class Applier {
     if (std::exchange(job.rows_per_second_max, rate) == rate) return;
     note(job, JobEventKind::throttled, {},
          rate == 0 ? "no limit" : fmt::format("{} rows a second", rate));
+  }
+
+  void note_new_indexes(const std::string& table, const std::vector<CatalogEdit>& edits) {
+    const auto insight = state_.insights.find(table);
+    if (insight == state_.insights.end()) return;
+    const auto& indexes = state_.catalog.tables.at(table).indexes;
+    for (const CatalogEdit& edit : edits) {
+      const auto* put = std::get_if<PutIndex>(&edit);
+      if (put == nullptr || put->index.state != IndexState::active) continue;
+      if (const auto before = indexes.find(put->index.def.name);
+          before == indexes.end() || before->second.state != IndexState::active)
+        forget_shapes_helped_by(insight->second.usage, put->index.def);
+    }
   }
 
   void edit_catalog(const std::string& table, const std::vector<CatalogEdit>& edits) {

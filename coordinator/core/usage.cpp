@@ -38,6 +38,15 @@ void add_usage(TableUsage& total, const TableUsage& more) {
   }
 }
 
+void forget_shapes_helped_by(TableUsage& usage, const IndexDef& index) {
+  if (index.key.empty()) return;
+  const std::string& leading = index.key[0].column.name;
+  std::erase_if(usage.shapes, [&](const ShapeUsage& each) {
+    return std::ranges::contains(each.shape.equal, leading) ||
+           std::ranges::contains(each.shape.range, leading);
+  });
+}
+
 void forget_dropped_indexes(TableUsage& usage, const Table& table) {
   std::erase_if(usage.indexes,
                 [&](const auto& each) { return !table.indexes.contains(each.first); });

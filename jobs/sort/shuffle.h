@@ -11,6 +11,9 @@
 
 namespace sidekey {
 
+// What an entry costs to merge and write, beside its bytes.
+constexpr size_t entry_weight = 48;
+
 struct Sample {
   std::string key;      // Perhaps only its start.
   uint64_t weight = 0;  // The work of the entries that it stands for.

@@ -15,8 +15,6 @@ constexpr size_t useful_memory_max = 256 * mebibyte;
 constexpr size_t largest_entry_room = read_row_bytes_max + mebibyte;
 constexpr size_t samples_per_task = 64;
 constexpr size_t sample_bytes_max = 512;
-// What an entry costs to merge and write, beside its bytes.
-constexpr size_t entry_weight = 48;
 constexpr size_t prefetch_distance = 16;
 
 }  // namespace

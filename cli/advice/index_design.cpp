@@ -1,0 +1,173 @@
+#include "cli/advice/index_design.h"
+
+#include <algorithm>
+#include <set>
+
+#include "cli/advice/profile.h"
+#include "shared/model/limits.h"
+#include "shared/model/schema.h"
+#include "shared/table/page.h"
+#include "shared/table/table_view.h"
+
+namespace sidekey {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr size_t designs_max = 10;
+// What finding the first entry of a global index reads.
+constexpr double lookup_bytes = 16 * kibibyte;
+// A copy of whole rows is not advised where going back to the table leaves this part of the bytes.
+constexpr double uncovered_share_max = 0.05;
+
+// The shapes that test some column, with only what an index can hold: `_row` is in every one.
+std::vector<ShapeUsage> indexable_shapes(const TableUsage& usage) {
+  std::vector<ShapeUsage> shapes = usage.shapes;
+  for (ShapeUsage& each : shapes)
+    for (Names* names :
+         {&each.shape.equal, &each.shape.range, &each.shape.other, &each.shape.output})
+      std::erase_if(*names, [](const std::string& name) {
+        return !name.contains(':') || name.contains('\0');
+      });
+  std::erase_if(shapes, [](const ShapeUsage& each) {
+    return each.queries == 0 || (each.shape.equal.empty() && each.shape.range.empty());
+  });
+  return shapes;
+}
+
+// Whether no key could narrow the shape further.
+bool narrows(const Names& key, const QueryShape& shape) {
+  const size_t pinned = shape.equal.size();
+  if (key.size() < pinned + (shape.range.empty() ? 0 : 1)) return false;
+  return std::ranges::is_permutation(std::span(key).first(pinned), shape.equal) &&
+         (shape.range.empty() || std::ranges::contains(shape.range, key[pinned]));
+}
+
+Names columns_of(const QueryShape& shape) {
+  Names columns;
+  for (const Names* names : {&shape.equal, &shape.range, &shape.other, &shape.output})
+    columns.append_range(*names);
+  return columns;
+}
+
+bool serves(const IndexDef& index, const QueryShape& shape) {
+  Names key;
+  for (const KeyColumn& each : index.key) key.push_back(each.column.name);
+  const auto holds = [&](const std::string& column) {
+    return std::ranges::contains(key, column) || position_of(index.stored, column) ||
+           std::ranges::contains(index.stored.families, family_of(column)) ||
+           std::ranges::contains(index.layout.columns, column, &ColumnDef::name);
+  };
+  return !is_zoned(index.kind) && narrows(key, shape) &&
+         std::ranges::all_of(columns_of(shape), holds);
+}
+
+class Designer {
+ public:
+  Designer(const Table& table, const TableInsight& insight)
+      : table_(table), insight_(insight), shapes_(indexable_shapes(insight.usage)) {
+    std::erase_if(shapes_, [&](const ShapeUsage& each) {
+      return std::ranges::any_of(table.indexes, [&](const auto& named) {
+        return is_kept_up(named.second) && serves(named.second.def, each.shape);
+      });
+    });
+    uint64_t bytes = table.attached ? table.attached->bytes : 0;
+    for (const Layer& layer : table.layers) bytes += total_bytes(layer.files);
+    rows_ =
+        std::max(1.0, static_cast<double>(table.attached ? table.attached->rows
+                                                         : TableView::of(table, 0).stored_rows()));
+    row_bytes_ = static_cast<double>(bytes) / rows_;
+  }
+
+  // Takes the queries that it serves out of the running.
+  std::optional<IndexDesign> take_best() {
+    IndexDesign best;
+    for (const ShapeUsage& chief : shapes_)
+      if (IndexDesign design = design_around(chief); design.bytes_saved > best.bytes_saved)
+        best = std::move(design);
+    if (best.bytes_saved == 0) return std::nullopt;
+    std::erase_if(shapes_, [&](const ShapeUsage& each) { return saving(best, each) > 0; });
+    return best;
+  }
+
+ private:
+  // The columns that more of the cost depends on come first, so that more queries share the index.
+  [[nodiscard]] Names by_merit(Names columns) const {
+    std::ranges::stable_sort(columns, std::greater(), [&](const std::string& column) {
+      uint64_t bytes = 0;
+      for (const ShapeUsage& each : shapes_)
+        if (std::ranges::contains(each.shape.equal, column) ||
+            std::ranges::contains(each.shape.range, column))
+          bytes += each.bytes_read;
+      const ColumnProfile* profile = find_profile(insight_, column);
+      return std::pair(bytes, profile == nullptr ? 0 : profile->cardinality);
+    });
+    return columns;
+  }
+
+  [[nodiscard]] double uncovered_bytes(const ShapeUsage& usage) const {
+    const auto queries = static_cast<double>(usage.queries);
+    return (queries * lookup_bytes) +
+           (row_bytes_ *
+            std::min(queries * rows_, static_cast<double>(usage.rows_matched) * page_rows_max));
+  }
+
+  [[nodiscard]] double covered_bytes(const IndexDesign& design, const ShapeUsage& usage) const {
+    const auto columns = static_cast<double>(std::max<size_t>(1, table_.schema.columns.size()));
+    const auto cells = static_cast<double>(design.key.size() + design.covered.size() +
+                                           std::max<size_t>(1, table_.schema.key.size()));
+    const double entry_bytes = design.covers_all ? row_bytes_ : row_bytes_ * cells / columns;
+    return (static_cast<double>(usage.queries) * lookup_bytes) +
+           (static_cast<double>(usage.rows_matched) * entry_bytes);
+  }
+
+  // 0 unless it saves those queries at least half.
+  [[nodiscard]] uint64_t saving(const IndexDesign& design, const ShapeUsage& usage) const {
+    if (!narrows(design.key, usage.shape)) return 0;
+    const auto before = static_cast<double>(usage.bytes_read);
+    const bool covered = design.covers_all || !usage.shape.all_columns;
+    const double after = covered ? covered_bytes(design, usage) : uncovered_bytes(usage);
+    return after <= before * (covered ? 0.5 : uncovered_share_max)
+               ? static_cast<uint64_t>(before - after)
+               : 0;
+  }
+
+  [[nodiscard]] IndexDesign design_around(const ShapeUsage& chief) const {
+    IndexDesign design{.key = by_merit(chief.shape.equal),
+                       .equal_columns = chief.shape.equal.size()};
+    if (!chief.shape.range.empty()) design.key.push_back(by_merit(chief.shape.range).front());
+    design.covers_all = chief.shape.all_columns && saving(design, chief) == 0;
+    std::set<std::string> covered;
+    for (const ShapeUsage& each : shapes_) {
+      const uint64_t saved = saving(design, each);
+      if (saved == 0) continue;
+      design.queries += each.queries;
+      design.bytes_read += each.bytes_read;
+      design.bytes_saved += saved;
+      if (!design.covers_all && !each.shape.all_columns)
+        covered.insert_range(columns_of(each.shape));
+    }
+    for (const std::string& column : design.key) covered.erase(column);
+    design.covered.assign_range(covered);
+    return design;
+  }
+
+  const Table& table_;
+  const TableInsight& insight_;
+  std::vector<ShapeUsage> shapes_;
+  double rows_ = 0;
+  double row_bytes_ = 0;
+};
+
+}  // namespace
+
+std::vector<IndexDesign> design_indexes(const Table& table, const TableInsight& insight) {
+  Designer designer(table, insight);
+  std::vector<IndexDesign> designs;
+  for (std::optional<IndexDesign> best;
+       designs.size() < designs_max && (best = designer.take_best());)
+    designs.push_back(std::move(*best));
+  return designs;
+}
+
+}  // namespace sidekey
