@@ -15,9 +15,10 @@ namespace sidekey {
 
 const JobKinds& job_kinds() {
   static const JobKinds kinds{
-      {"alter", &alter_kind()},   {"build", &build_kind()},   {"compact", &compact_kind()},
-      {"drop", &drop_kind()},     {"export", &export_kind()}, {"load", &load_kind()},
-      {"profile", &profile_kind()}, {"retype", &retype_kind()}, {"update", &update_kind()}, {"verify", &verify_kind()},
+      {"alter", &alter_kind()},     {"build", &build_kind()},   {"compact", &compact_kind()},
+      {"drop", &drop_kind()},       {"export", &export_kind()}, {"load", &load_kind()},
+      {"profile", &profile_kind()}, {"retype", &retype_kind()}, {"update", &update_kind()},
+      {"verify", &verify_kind()},
   };
   return kinds;
 }
