@@ -48,7 +48,7 @@ void RunningAttempt::remove_files() {
 }
 
 void RunningAttempt::advance(uint64_t rows) {
-  busy_ms_ += (clock_.now() - paid_until_).count();
+  const Millis worked = clock_.now() - paid_until_;
   rows_owed_ += static_cast<double>(rows);
   while (true) {
     if (stopped_) fail(ErrorKind::stopped, "the attempt was stopped");
@@ -60,6 +60,7 @@ void RunningAttempt::advance(uint64_t rows) {
     executor_.sleep(Millis(static_cast<int64_t>(std::min(rows_owed_ / rows_per_ms, nap_ms_max))));
   }
   rows_ += rows;
+  busy_ms_ += worked.count();
 }
 
 AttemptReport RunningAttempt::report() const {

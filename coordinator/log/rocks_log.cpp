@@ -13,6 +13,7 @@ namespace {
 const std::string identity_key = "identity";
 constexpr char slot_mark = 's';  // Sorts after the identity.
 constexpr size_t page_slots = 256;
+constexpr size_t opening_bytes = size_t{64} << 10;
 
 std::string slot_key(uint64_t slot) {
   std::string key(1, slot_mark);
@@ -108,7 +109,11 @@ class RocksLog final : public Log {
   }
 
   rocksdb::DB& db() {
-    if (!db_) check(open());
+    if (db_) return *db_;
+    // Each opening that fails leaves files behind.
+    if (!can_write(directory_, opening_bytes))
+      fail(ErrorKind::full, "the disk is full: {} has no room", description());
+    check(open());
     return *db_;
   }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "shared/model/limits.h"
 
@@ -32,6 +33,14 @@ uint64_t headroom(const fs::space_info& space) {
 bool has_room_for(const fs::path& path, uint64_t bytes) {
   const fs::space_info space = space_at(path);
   return space.capacity == 0 || space.available >= headroom(space) + bytes;
+}
+
+bool can_write(const fs::path& directory, uint64_t bytes) {
+  const fs::path probe = directory / "probe";
+  const bool written =
+      static_cast<bool>(std::ofstream(probe) << std::string(bytes, '\0') << std::flush);
+  ::unlink(probe.c_str());
+  return written;
 }
 
 void Reserve::refill() {

@@ -10,6 +10,9 @@ namespace sidekey {
 // Whether writing `bytes` at `path` would leave the room that data files must not take.
 bool has_room_for(const std::filesystem::path& path, uint64_t bytes);
 
+// Tries it, so that a quota counts too.
+bool can_write(const std::filesystem::path& directory, uint64_t bytes);
+
 // Blocks that are held against other programs' filling the disk. Its file has length zero.
 class Reserve {
  public:
