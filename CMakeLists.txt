@@ -45,6 +45,14 @@ sidekey_folder(coordinator sidekey_jobs)
 sidekey_folder(worker sidekey_jobs sidekey_query)
 sidekey_folder(cli sidekey_coordinator sidekey_worker Boost::program_options
                OpenSSL::SSL ${EDIT_LIBRARY})
+file(GLOB console_files CONFIGURE_DEPENDS cli/http/console/*)
+add_custom_command(
+  OUTPUT ${generated_dir}/console_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/cli/http/console
+          -DOUTPUT=${generated_dir}/console_files.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed_console.cmake
+  DEPENDS ${console_files} cmake/embed_console.cmake
+  VERBATIM)
+target_sources(sidekey_cli PRIVATE ${generated_dir}/console_files.cpp)
 # Where drills look for etcd last. On one file alone, so that the others stay cached.
 set_source_files_properties(cli/drill/local_etcd.cpp PROPERTIES COMPILE_DEFINITIONS
                             "SIDEKEY_ETCD_BINARY=\"${ETCD_BINARY}\"")

@@ -115,7 +115,7 @@ Listing list_indexes(const Table& table, const IndexListingOptions& options) {
                   number_column("partitions"), text_column("state"), number_column("entries"),
                   number_column("bytes"), text_column("checksum"), number_column("segments"),
                   number_column("changed_rows"), text_column("reason"), text_column("sort_by"),
-                  text_column("shard_by"), text_column("origin")}};
+                  text_column("shard_by"), text_column("origin"), number_column("hits")}};
   for (const auto& [name, index] : table.indexes) {
     const IndexDef& def = index.def;
     const bool tabular = def.kind == IndexKind::table;
@@ -138,7 +138,8 @@ Listing list_indexes(const Table& table, const IndexListingOptions& options) {
                  number_cell(index.data.segments.size()), changed_rows(table, index, options),
                  text_cell(index.reason), text_cell(format_columns(table.schema, sort_by)),
                  text_cell(display_name(table.schema, def.layout.shard_by)),
-                 text_cell(tabular ? origin_name(def.layout.origin) : "")});
+                 text_cell(tabular ? origin_name(def.layout.origin) : ""),
+                 number_cell(hits_of(options.usage, name))});
   }
   return listing;
 }

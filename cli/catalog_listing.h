@@ -5,6 +5,7 @@
 #include <span>
 
 #include "cli/listing.h"
+#include "shared/model/insight.h"
 
 namespace sidekey {
 
@@ -14,6 +15,7 @@ struct IndexListingOptions {
   bool brief = false;  // Cuts sampled split keys short.
   // By index. An attached table's are not in the catalog, and stay missing unless they are given.
   std::map<std::string, uint64_t> changed_rows;
+  TableUsage usage;
 };
 
 Listing list_indexes(const Table& table, const IndexListingOptions& options = {});

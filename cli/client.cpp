@@ -47,7 +47,8 @@ uint64_t Client::send(Body body) {
 void Client::wait_until(const std::function<bool()>& done) {
   const Millis start = clock_.now();
   Millis had_master = start;
-  bool told = false;
+  // A server's own client has no user to tell.
+  bool told = place_ == Endpoint::neighbour_address;
   while (!done()) {
     if (take_over_) take_over_();
     endpoint_.deliver(*this);

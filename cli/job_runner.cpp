@@ -113,6 +113,13 @@ JobStatus wait_for_job(Client& client, JobStatus status) {
   return status;
 }
 
+JobStatus cancel_job(Client& client, JobId id) {
+  auto ended = client.call<JobStatus>(CancelJob{.job = id});
+  if (ended.state != JobState::cancelled)
+    refuse("job {} had already ended as {}", id, state_name(ended.state));
+  return ended;
+}
+
 void wait_for_upkeep(Client& client, const std::string& table) {
   while (true) {
     const auto jobs = client.call<JobList>(ListJobs()).jobs;

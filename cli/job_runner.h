@@ -14,6 +14,9 @@ JobStatus watch_job(Client& client, JobStatus status);
 // The same, and throws unless it ends well.
 JobStatus wait_for_job(Client& client, JobStatus status);
 
+// Refuses a job that had ended in another way.
+JobStatus cancel_job(Client& client, JobId id);
+
 // Returns once no compaction or update that the master started is running, on `table` if given;
 // or, with a warning, once one finds the disk full.
 void wait_for_upkeep(Client& client, const std::string& table = {});

@@ -21,6 +21,7 @@ Command cluster_command();
 Command serve_command();
 Command coordinator_command();
 Command worker_command();
+Command api_token_command();
 Command recover_command();
 Command drill_command();
 

@@ -18,9 +18,10 @@ namespace sidekey {
 namespace {
 
 void print_indexes(OutputFormat format, Table table,
-                   const std::function<bool(const Index&)>& wanted) {
+                   const std::function<bool(const Index&)>& wanted, TableUsage usage = {}) {
   std::erase_if(table.indexes, [&](const auto& named) { return !wanted(named.second); });
-  list_indexes(table, {.brief = format == OutputFormat::table}).print(format);
+  list_indexes(table, {.brief = format == OutputFormat::table, .usage = std::move(usage)})
+      .print(format);
 }
 
 void warn_of_lopsided_partitions(const Index& index) {
@@ -70,14 +71,18 @@ int set_index_states(const Arguments& arguments, const std::string& table,
   Session session(arguments, Intent::read);
   run_step(session.client(), "alter", table,
            encode(Alteration(SetIndexStates{.names = names, .state = state})));
-  print_indexes(output_format(arguments), session.client().table(table),
-                [&](const Index& index) { return std::ranges::contains(names, index.def.name); });
+  print_indexes(
+      output_format(arguments), session.client().table(table),
+      [&](const Index& index) { return std::ranges::contains(names, index.def.name); },
+      session.client().call<TableInsight>(GetInsight{.table = table}).usage);
   return 0;
 }
 
 int show_indexes(const Arguments& arguments, const std::string& table) {
-  print_indexes(output_format(arguments), Session(arguments, Intent::read).client().table(table),
-                [](const Index&) { return true; });
+  Session session(arguments, Intent::read);
+  print_indexes(
+      output_format(arguments), session.client().table(table), [](const Index&) { return true; },
+      session.client().call<TableInsight>(GetInsight{.table = table}).usage);
   return 0;
 }
 

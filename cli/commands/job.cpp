@@ -83,12 +83,7 @@ int job(const Arguments& arguments) {
     return session.runs_tasks() ? see_through(arguments, session, resumed)
                                 : print_job(arguments, resumed);
   }
-  if (action == "cancel") {
-    const auto ended = client.call<JobStatus>(CancelJob{.job = id});
-    if (ended.state != JobState::cancelled)
-      refuse("job {} had already ended as {}", id, state_name(ended.state));
-    return print_job(arguments, ended);
-  }
+  if (action == "cancel") return print_job(arguments, cancel_job(client, id));
   const OutputFormat format = output_format(arguments);
   if (action == "list")
     list_jobs(client.call<JobList>(ListJobs()).jobs).print(format);

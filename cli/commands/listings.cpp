@@ -1,5 +1,6 @@
 #include "cli/catalog_listing.h"
 #include "cli/commands/commands.h"
+#include "cli/job_listings.h"
 #include "cli/row_printer.h"
 #include "cli/session.h"
 
@@ -12,18 +13,9 @@ int print_tables(const Arguments& arguments) {
   return 0;
 }
 
-int list_processes(const Arguments& arguments) {
-  const auto list = Session(arguments, Intent::read).client().call<ProcessList>(ListProcesses());
-  RowPrinter printer(output_format(arguments),
-                     {text_column("address"), text_column("role"), number_column("term"),
-                      number_column("slots"), number_column("running")});
-  for (const ProcessStatus& process : list.processes) {
-    const bool worker = process.role == "worker";
-    printer.print({text_cell(process.address), text_cell(process.role), number_cell(process.term),
-                   worker ? number_cell(process.slots) : Cell(),
-                   worker ? number_cell(process.running) : Cell()});
-  }
-  printer.finish();
+int print_processes(const Arguments& arguments) {
+  list_processes(Session(arguments, Intent::read).client().call<ProcessList>(ListProcesses()))
+      .print(output_format(arguments));
   return 0;
 }
 
@@ -42,7 +34,7 @@ Command cluster_command() {
           .summary = "List the master, the standby and the workers",
           .example = "sidekey cluster --connect 127.0.0.1:7410,127.0.0.1:7420",
           .options = with_client_options({}),
-          .run = list_processes};
+          .run = print_processes};
 }
 
 }  // namespace sidekey

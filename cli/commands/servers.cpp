@@ -99,8 +99,9 @@ int coordinate(const Arguments& arguments, bool with_worker) {
   CoordinatorNode coordinator(arguments, listen, http.url(), locks ? locks->socket_path() : "");
   std::optional<WorkerNode> worker;
   if (with_worker) worker.emplace(arguments, WorkerRole::server, &coordinator);
-  const auto site =
-      serve_site(http, {.coordinator = &coordinator, .worker = worker ? &*worker : nullptr});
+  const auto site = serve_coordinator_site(
+      http, {.coordinator = &coordinator, .worker = worker ? &*worker : nullptr},
+      server_token(arguments));
   log_info("listening on {}", log_field("address", coordinator.address()));
   service.wait();
   if (worker) worker->leave();
@@ -113,7 +114,7 @@ int work(const Arguments& arguments) {
   const Service service(arguments);
   const HttpListener http = open_http(arguments);
   WorkerNode worker(arguments, WorkerRole::server, nullptr);
-  const auto site = serve_site(http, {.worker = &worker});
+  const auto site = serve_worker_site(http, worker);
   log_info("looking for the master");
   service.wait();
   worker.leave();

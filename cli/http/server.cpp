@@ -39,7 +39,7 @@ struct HttpConnection {
       stream.allow(idle_time_max);
       if (tls != nullptr) stream.start_tls(*tls);
       for (const HttpHandler handler = make_handler(); answer(handler);) continue;
-    } catch (const system_error&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell.
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell.
     }
     stream.finish(closing_time_max);
     finished = true;

@@ -1,0 +1,27 @@
+#include <fmt/format.h>
+
+#include "cli/commands/commands.h"
+#include "cli/credentials.h"
+#include "cli/http/api_tokens.h"
+#include "cli/row_printer.h"
+
+namespace sidekey {
+
+Command api_token_command() {
+  return {
+      .name = "api-token",
+      .summary = "Print a read-only token for the HTTP API, made from the cluster's secret",
+      .example =
+          R"x(curl -H "Authorization: Bearer $(sidekey api-token)" http://127.0.0.1:7411/api/tables)x",
+      .options = {{.name = "write",
+                   .help = "Print the one that may also write rows, and change indexes and jobs"},
+                  token_option()},
+      .run = [](const Arguments& arguments) {
+        const ApiTokens tokens(token_source(arguments)().secret);
+        fmt::print("{}\n", arguments.has("write") ? tokens.writer() : tokens.reader());
+        flush_output();
+        return 0;
+      }};
+}
+
+}  // namespace sidekey

@@ -1,0 +1,34 @@
+// Tokens for HTTP. Each is a keyed hash of the cluster's secret, so both coordinators know it
+// without storing it, and it tells nothing of the secret, which RPC asks for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "shared/base/clock.h"
+
+namespace sidekey {
+
+// Each includes those before it.
+enum class Right : uint8_t { none, read, write, sign_in };
+
+class ApiTokens {
+ public:
+  explicit ApiTokens(std::string secret) : secret_(std::move(secret)) {}
+
+  [[nodiscard]] std::string reader() const { return sign("read"); }
+  [[nodiscard]] std::string writer() const { return sign("write"); }
+  // May write until that time since 1970.
+  [[nodiscard]] std::string session(Millis end) const;
+
+  [[nodiscard]] Right right_of(std::string_view token, Millis now) const;
+
+ private:
+  [[nodiscard]] std::string sign(std::string_view claim) const;
+
+  std::string secret_;
+};
+
+}  // namespace sidekey

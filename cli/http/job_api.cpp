@@ -1,0 +1,79 @@
+#include "cli/command.h"
+#include "cli/http/api.h"
+#include "cli/http/json_input.h"
+#include "cli/job_listings.h"
+#include "cli/job_runner.h"
+
+namespace sidekey {
+namespace {
+
+JobStatus named_job(const ApiCall& call, WatchJob watch = {}) {
+  watch.job = parse_count("a job's id", call.names.at(0));
+  return or_not_found([&] { return call.client().call<JobStatus>(watch); });
+}
+
+std::string members_of(const JobStatus& job) { return list_jobs({&job, 1}).members(0); }
+
+void list(const ApiCall& call) {
+  call.answer(list_jobs(call.client().call<JobList>(ListJobs()).jobs).json_array());
+}
+
+void show(const ApiCall& call) {
+  call.answer(job_json(named_job(call, {.tasks = true, .timeline = true})));
+}
+
+// Of a bounded size, unlike the list of tasks, so a page can ask for it every second.
+void timeline(const ApiCall& call) {
+  const JobStatus job = named_job(call, {.timeline = true});
+  Listing more{.columns = {time_column("now"), number_column("attempts_omitted")}};
+  more.add({time_cell(job.time_ms), number_cell(job.timeline_omitted)});
+  call.answer(fmt::format(R"({{{},{},"events":{},"attempts":{}}})", members_of(job),
+                          more.members(0), list_events(job).json_array(),
+                          list_attempts(job).json_array()));
+}
+
+void control(const ApiCall& call, JobAction action, uint64_t rate = 0) {
+  const ControlJob request{
+      .job = named_job(call).id, .action = action, .rows_per_second_max = rate};
+  call.answer("{" + members_of(call.client().call<JobStatus>(request)) + "}");
+}
+
+void pause_job(const ApiCall& call) { control(call, JobAction::pause); }
+
+void resume_job(const ApiCall& call) { control(call, JobAction::resume); }
+
+void throttle(const ApiCall& call) {
+  const JsonInput input(call.body(), {"max_rows_per_second"});
+  if (!input.has("max_rows_per_second")) refuse(R"(give "max_rows_per_second", or 0 for no limit)");
+  control(call, JobAction::throttle, input.count("max_rows_per_second"));
+}
+
+void cancel(const ApiCall& call) {
+  call.answer("{" + members_of(cancel_job(call.client(), named_job(call).id)) + "}");
+}
+
+void cluster(const ApiCall& call) {
+  const auto found = call.client().call<ProcessList>(ListProcesses());
+  call.answer(fmt::format(R"({{"processes":{},"terms":{}}})", list_processes(found).json_array(),
+                          list_terms(found).json_array()));
+}
+
+}  // namespace
+
+void start_job(const ApiCall& call, Submit submit) {
+  call.answer("{" + members_of(call.client().submit(std::move(submit))) + "}",
+              HttpStatus::accepted);
+}
+
+std::vector<Route> job_routes() {
+  return {{"GET", "/api/cluster", Right::read, cluster},
+          {"GET", "/api/jobs", Right::read, list},
+          {"GET", "/api/jobs/*", Right::read, show},
+          {"GET", "/api/jobs/*/timeline", Right::read, timeline},
+          {"POST", "/api/jobs/*/pause", Right::write, pause_job},
+          {"POST", "/api/jobs/*/resume", Right::write, resume_job},
+          {"POST", "/api/jobs/*/throttle", Right::write, throttle},
+          {"POST", "/api/jobs/*/cancel", Right::write, cancel}};
+}
+
+}  // namespace sidekey

@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "cli/advice/profile.h"
+#include "cli/advice/recommend.h"
+#include "cli/catalog_listing.h"
+#include "cli/http/api.h"
+#include "shared/base/text.h"
+#include "shared/model/schema.h"
+
+namespace sidekey {
+namespace {
+
+void list(const ApiCall& call) {
+  call.answer(list_tables(call.client().call<TableList>(GetTables()).tables).json_array());
+}
+
+void show(const ApiCall& call) {
+  const Table table = named_table(call);
+  const TableInsight insight = named_insight(call);
+  Listing schema{.columns = {text_column("name"), text_column("type"), text_column("skew")}};
+  for (const ColumnDef& column : table.schema.columns)
+    schema.add({text_cell(display_name(table.schema, column.name)),
+                text_cell(type_name(column.type)),
+                text_cell(shard_skew_warning(insight, column.name, /*shards=*/0).value_or(""))});
+  const TableProfile profile = insight.profile.value_or(TableProfile());
+  Listing when{.columns = {time_column("profiled")}};
+  when.add({time_cell(profile.time_ms)});
+  call.answer(fmt::format(R"({{{},"schema":{},{},"profile":{}}})",
+                          list_tables({&table, 1}).members(0), schema.json_array(), when.members(0),
+                          list_profile(table, profile).json_array()));
+}
+
+void start_profile(const ApiCall& call) { start_job(call, profile_submit(call.names.at(0))); }
+
+void advise(const ApiCall& call) {
+  const Table table = named_table(call);
+  call.answer(list_recommendations(table, recommend(table, named_insight(call))).json_array());
+}
+
+void follow_advice(const ApiCall& call) {
+  const auto advice = recommend(named_table(call), named_insight(call));
+  const auto chosen = std::ranges::find(advice, call.names.at(1), &Recommendation::name);
+  // Advice changes, and an acceptance must never turn into a drop.
+  if (chosen == advice.end() || chosen->action != Recommendation::Action::build)
+    throw HttpError(HttpStatus::not_found,
+                    "no index " + quote(call.names.at(1)) + " is recommended now");
+  start_job(call, chosen->submit);
+}
+
+}  // namespace
+
+Table named_table(const ApiCall& call) {
+  return or_not_found([&] { return call.client().table(call.names.at(0)); });
+}
+
+TableInsight named_insight(const ApiCall& call) {
+  return or_not_found(
+      [&] { return call.client().call<TableInsight>(GetInsight{.table = call.names.at(0)}); });
+}
+
+std::vector<Route> table_routes() {
+  return {{"GET", "/api/tables", Right::read, list},
+          {"GET", "/api/tables/*", Right::read, show},
+          {"POST", "/api/tables/*/profile", Right::write, start_profile},
+          {"GET", "/api/tables/*/recommendations", Right::read, advise},
+          {"POST", "/api/tables/*/recommendations/*", Right::write, follow_advice}};
+}
+
+}  // namespace sidekey
