@@ -7,3 +7,4 @@ dependencies:
   - clang-22
   - ruff
   - mypy
+  - biome=2.4
