@@ -7,6 +7,7 @@
 #include "shared/base/text.h"
 #include "shared/store/directory_store.h"
 #include "shared/store/s3/s3_store.h"
+#include "shared/store/split_store.h"
 
 namespace sidekey {
 namespace {
@@ -113,6 +114,11 @@ std::unique_ptr<Store> open_store(const Arguments& arguments) {
   return open_chosen(arguments, choice, nullptr);
 }
 
+std::unique_ptr<Store> with_runs_nearby(const Arguments& arguments, std::unique_ptr<Store> store) {
+  if (!is_s3(store->uri())) return store;
+  return split_store(std::move(store), data_directory(arguments) / "runs");
+}
+
 void remember_store(const Arguments& arguments, const Store& store) {
   const fs::path directory = data_directory(arguments);
   if (!is_s3(store.uri()) || !arguments.has("store") || arguments.has("etcd") ||
@@ -134,7 +140,8 @@ WorkerPlaces worker_places(const Arguments& arguments, Reach reach, uint64_t mem
             const StoreChoice own = remembered_store(arguments);
             auto store =
                 open_chosen(arguments, own.uri == uri ? own : StoreChoice{.uri = uri}, cache);
-            if (server) sources->exclude(store_place(store->uri()));
+            if (!server) return with_runs_nearby(arguments, std::move(store));
+ sources->exclude(store_place(store->uri()));
             return store;
           }};
 }

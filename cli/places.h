@@ -13,6 +13,8 @@ std::vector<Option> with_store_options(std::vector<Option> own, const std::strin
 
 // That of --store; else the one on S3 that the data directory was made with; else its own.
 std::unique_ptr<Store> open_store(const Arguments& arguments);
+// Commands with no server share a data directory, so their sorted runs need not travel to S3.
+std::unique_ptr<Store> with_runs_nearby(const Arguments& arguments, std::unique_ptr<Store> store);
 // So that later commands on the data directory need not name a store on S3 again.
 void remember_store(const Arguments& arguments, const Store& store);
 

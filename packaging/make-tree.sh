@@ -63,9 +63,13 @@ credit "$environment/include/capnp/message.h"
 for record in "${!packages[@]}"; do
   name=$(field "$record" name)
   printf '%s\t%s\t%s\n' "$name" "$(field "$record" version)" "$(field "$record" license)"
-  for texts in "$(field "$record" extracted_package_dir)/info/licenses" "$environment/share/licenses/$name"; do
-    if [[ -d $texts ]]; then cp --recursive --dereference --no-target-directory "$texts" "$tree/share/licenses/$name"; fi
-  done
-  [[ -d $tree/share/licenses/$name ]] || echo "$name has no licence text in conda's cache; only its licence's name is listed" >&2
+  texts=$(field "$record" extracted_package_dir)/info/licenses
+  # gcc's libraries keep theirs in the environment.
+  [[ $name == libgcc || $name == libstdcxx ]] && texts=$environment/share/licenses/gcc-libs
+  if [[ -d $texts ]]; then
+    cp --recursive --dereference "$texts" "$tree/share/licenses/$name"
+  else
+    echo "$name has no licence text in conda's cache; only its licence's name is listed" >&2
+  fi
 done | sort >"$tree/share/licenses/packages.tsv"
 chmod -R u+w,go-w,a+rX "$tree"

@@ -2,6 +2,7 @@
 #include "shared/store/directory_store.h"
 #include "shared/store/s3/process.h"
 #include "shared/store/s3/s3_store.h"
+#include "shared/store/split_store.h"
 #include "test/support/errors.h"
 #include "test/support/s3_server.h"
 #include "test/support/sandbox.h"
@@ -38,7 +39,9 @@ void check_store(Store& store) {
   CHECK(open_data_file(store, file)->read_string(file.bytes - 4, 4) == "xend");
   store.create("data/unfinished-small", Durability::scratch)->append("x");
   store.create("data/unfinished-large", Durability::scratch)->append(large());
-  store.put("data/a", "abc");
+  const auto scratch = store.create("data/a", Durability::scratch);
+  scratch->append("abc");
+  scratch->finish();
   store.put("data/below/b", "b");
   CHECK(store.list("") == Lines{"top"});
   CHECK(store.list("data") == Lines{"data/a", "data/large"});
@@ -71,6 +74,9 @@ TEST_CASE("S3 keeps the promises of a store") {
   CHECK(open_s3_store(store->uri())->get("top") == "second");
   CHECK(open_s3_store("s3://new-bucket", server.settings())->get("a/b/top") == "second");
 
+  const TemporaryDirectory near;
+  check_store(*split_store(open_s3_store("s3://test/split", server.settings()), near.path()));
+
   const auto before = s3_requests();
   CHECK(store->open_known("top", 6)->read_string(1, 2) == "ec");
   auto expected = before;
@@ -87,6 +93,7 @@ TEST_CASE("S3 keeps the promises of a store") {
   CHECK(!refused.err.contains("not-the-secret"));
   CHECK(run_program(load + server.store_options("s")).status == 0);
   CHECK(Cli({"--data", directory / "data"}).rows({"query", "t"}).size() == 1);
+  CHECK(std::filesystem::is_empty(directory / "data/runs/data"));
 
   // An upload that an outage cuts off is neither published nor left behind.
   auto upload = store->create("data/cut-off", Durability::synced);
@@ -98,7 +105,7 @@ TEST_CASE("S3 keeps the promises of a store") {
   CHECK(outage.subject() == store->uri());
   upload.reset();
   server.restart();
-  store->put("after", "x");
+  store->remove("anything");
   CHECK(server.unfinished_uploads("new-bucket") == 0);
   CHECK(store->list("data").empty());
   CHECK(store->get("top") == "second");

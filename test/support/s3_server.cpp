@@ -31,7 +31,12 @@ std::shared_ptr<S3Service> connect(const S3Server& server) {
 
 CATCH_REGISTER_LISTENER(S3Finisher)
 
-S3Server::S3Server() : program_("weed", command(), directory_.path()) { wait_until_ready(); }
+S3Server::S3Server() : program_("weed", command(), directory_.path()) {
+  wait_until([&] {
+    connect(*this)->create_bucket("test");
+    put("s3://test/ready", "yes");
+  });
+}
 
 // SeaweedFS has no option that moves these sockets.
 S3Server::~S3Server() {
@@ -68,13 +73,12 @@ Words S3Server::command() const {
   return words;
 }
 
-void S3Server::wait_until_ready() {
+void S3Server::wait_until(const std::function<void()>& succeeds) {
   wait_for("SeaweedFS to start", [&] {
     program_.require_no_crash();
     if (!ports_[0].connect()) return false;
     try {
-      connect(*this)->create_bucket("test");
-      put("s3://test/ready", "yes");
+      succeeds();
       return get("s3://test/ready") == "yes";
     } catch (const S3Failure&) {
       return false;
@@ -84,7 +88,7 @@ void S3Server::wait_until_ready() {
 
 void S3Server::restart() {
   program_.restart();
-  wait_until_ready();
+  wait_until([] {});
 }
 
 Words S3Server::store_options(const std::string& prefix) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "cli/drill/loopback.h"
 #include "cli/drill/program.h"
@@ -36,12 +37,12 @@ class S3Server {
   [[nodiscard]] size_t unfinished_uploads(const std::string& bucket) const;
 
   Program& program() { return program_; }
-  // With the same address and data. Returns once it takes writes.
+  // With the same address and data. Returns once it serves reads; writes wait some seconds more.
   void restart();
 
  private:
   [[nodiscard]] Words command() const;
-  void wait_until_ready();
+  void wait_until(const std::function<void()>& succeeds);
 
   TemporaryDirectory directory_;
   std::array<ReservedPort, 8> ports_;

@@ -15,7 +15,7 @@ using Cause = S3Failure::Cause;
 
 constexpr size_t sizes_max = 10'000;
 
-// What a worker writes, it or its next task is likely to read.
+// A run is read soon after it is written, often by the same worker.
 class CachedUpload final : public ExplainedUpload {
  public:
   CachedUpload(S3Service& service, const S3Path& path, Explain explain,
@@ -76,8 +76,8 @@ class S3Store final : public Store {
   }
 
   std::unique_ptr<WritableFile> create(const std::string& name,
-                                       Durability /*durability*/) override {
-    if (cache_)
+                                       Durability durability) override {
+    if (cache_ && durability == Durability::scratch)
       return std::make_unique<CachedUpload>(*service_, path_of(name), on("write " + name), cache_);
     return std::make_unique<ExplainedUpload>(*service_, path_of(name), on("write " + name));
   }
