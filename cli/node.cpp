@@ -108,7 +108,8 @@ struct CoordinatorNode::Parts {
                     ? "embedded"
                     : announced_address(arguments,
                                         endpoint.listen(listen, connection_limits(arguments)))),
-        store(listen.empty() ? with_runs_nearby(arguments, open_store(arguments)) : open_store(arguments)),
+        store(listen.empty() ? with_runs_nearby(arguments, open_store(arguments))
+                             : open_store(arguments)),
         log(open_log(arguments)),
         coordinator({.address = address,
                      .new_cluster = random_id(),

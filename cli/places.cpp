@@ -141,7 +141,7 @@ WorkerPlaces worker_places(const Arguments& arguments, Reach reach, uint64_t mem
             auto store =
                 open_chosen(arguments, own.uri == uri ? own : StoreChoice{.uri = uri}, cache);
             if (!server) return with_runs_nearby(arguments, std::move(store));
- sources->exclude(store_place(store->uri()));
+            sources->exclude(store_place(store->uri()));
             return store;
           }};
 }

@@ -74,11 +74,19 @@ class SidekeyServer:
 
 @contextmanager
 def serve(config: Config, lineitem: Dataset, folder: Path) -> Iterator[SidekeyServer]:
+    cli = SidekeyCli(config, folder / "data", "lineitem", SORT_MEMORY_MIB)
+    run(cli.load_command(lineitem.path, ROW_KEY))
+    with serve_loaded(config, folder) as server:
+        yield server
+
+
+@contextmanager
+def serve_loaded(config: Config, folder: Path, *options: str) -> Iterator[SidekeyServer]:
+    """Serves what is in `folder`/data."""
     data, log = folder / "data", folder / "server.log"
-    run(SidekeyCli(config, data, "lineitem", SORT_MEMORY_MIB).load_command(lineitem.path, ROW_KEY))
     limits = ["--threads", str(config.cores), "--memory", f"{SORT_MEMORY_MIB}MiB"]
     command: Command = [config.binary, "serve", "--data", data, "--listen", "127.0.0.1:0", *limits]
-    with background(command, log) as server:
+    with background([*command, *options], log) as server:
         while not (found := re.search(r"listening on (\S+)\n", log.read_text())):
             if server.poll() is not None:
                 raise BenchError(f"sidekey did not start:\n{log.read_text()}")

@@ -4,19 +4,29 @@ import os
 import resource
 import statistics
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 
 from bench import datasets, process
 from bench.config import SORT_MEMORY_MIB, Config
 from bench.errors import BenchError
 from bench.files import scratch
+from bench.live.sidekey_server import serve_loaded
 from bench.output import progress, publish, table
 from bench.s3_server import S3Server, serve_s3
 from bench.sidekey_cli import SidekeyCli, build_arguments
 from bench.workloads import ROW_KEY, WORKLOADS
 
 _INDEXES = WORKLOADS["W4"].indexes
-_BASELINE = "Directory"
+_BASELINE = "Directory, no server"
+
+
+@dataclass(frozen=True)
+class _Way:
+    place: Path
+    served: bool = False
+    options: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -42,36 +52,47 @@ def run(config: Config) -> bool:
 def _measure(config: Config) -> dict[str, list[_Run]]:
     lineitem = datasets.lineitem(config.scale)
     with scratch("s3") as folder, serve_s3(folder) as server:
-        local = SidekeyCli(config, folder / "local", "lineitem", SORT_MEMORY_MIB)
-        remote = SidekeyCli(config, folder / "remote", "lineitem", SORT_MEMORY_MIB)
+        local, remote = folder / "local", folder / "remote"
         progress("s3: loading")
-        process.run(local.load_command(lineitem.path, ROW_KEY))
-        process.run([*remote.load_command(lineitem.path, ROW_KEY), *server.store_options("store")])
-        ways: dict[str, tuple[SidekeyCli, list[str]]] = {
-            _BASELINE: (local, []),
-            "S3": (remote, []),
-            "S3, with `--scratch`": (remote, ["--scratch", str(folder / "scratch")]),
+        for place, options in ((local, []), (remote, server.store_options("store"))):
+            process.run([*_cli(config, place).load_command(lineitem.path, ROW_KEY), *options])
+        scratch_option = ("--scratch", str(folder / "scratch"))
+        ways = {
+            _BASELINE: _Way(local),
+            "S3, no server": _Way(remote),
+            "Directory, `serve`": _Way(local, served=True),
+            "S3, `serve`": _Way(remote, served=True),
+            "S3, `serve --scratch`": _Way(remote, served=True, options=scratch_option),
         }
         runs: dict[str, list[_Run]] = {name: [] for name in ways}
         # In turn, so that a slow minute of the machine falls on all alike.
         for _ in range(config.repeats):
-            for name, (cli, options) in ways.items():
-                command = cli.build_command([*build_arguments(_INDEXES), *options])
-                runs[name].append(_timed(command, server))
+            for name, way in ways.items():
+                runs[name].append(_timed(config, way, server))
                 progress(f"s3: {name}: {runs[name][-1].seconds:.2f} s")
+                cli = _cli(config, way.place)
                 for index in _INDEXES:
                     cli.check(index.name, lineitem.rows)
                 process.run(cli.command("drop", *(index.name for index in _INDEXES)))
     return runs
 
 
-def _timed(command: process.Command, server: S3Server) -> _Run:
+def _cli(config: Config, place: Path) -> SidekeyCli:
+    return SidekeyCli(config, place / "data", "lineitem", SORT_MEMORY_MIB)
+
+
+def _timed(config: Config, way: _Way, server: S3Server) -> _Run:
     os.sync()
     requests, own_cpu, server_cpu = server.requests(), _children_cpu(), server.cpu_seconds()
-    start = time.perf_counter()
-    process.run(command)
+    with serve_loaded(config, way.place, *way.options) if way.served else nullcontext() as served:
+        start = time.perf_counter()
+        if served:
+            served.build(_INDEXES)
+        else:
+            process.run(_cli(config, way.place).build_command(build_arguments(_INDEXES)))
+        seconds = time.perf_counter() - start
     return _Run(
-        seconds=time.perf_counter() - start,
+        seconds=seconds,
         own_cpu=_children_cpu() - own_cpu,
         server_cpu=server.cpu_seconds() - server_cpu,
         requests=server.requests_since(requests),
@@ -102,6 +123,7 @@ def _report(config: Config, runs: dict[str, list[_Run]]) -> None:
         f"W4 at scale {config.scale:g} with {SORT_MEMORY_MIB} MiB, as the median of "
         f"{config.repeats} whole commands, each starting with an empty cache. SeaweedFS runs on "
         "loopback on the same cores, does not sync, and counts the requests. The target is 1.6 "
-        "times the directory's time.",
+        "times the directory's time. With no server, sorted runs stay in the data directory; "
+        "`serve` sends them through S3, as a cluster must.",
         table(["Store", "Seconds", "Ratio", "sidekey's CPU", "SeaweedFS's CPU", "Requests"], rows),
     )

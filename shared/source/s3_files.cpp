@@ -15,6 +15,8 @@ Explain on(std::string_view action, const std::string& uri) {
   return [=](const S3Failure& failure) {
     const std::string message =
         fmt::format("cannot {} {}: {}", action, printable(uri), printable(failure.what()));
+    if (failure.cause() == Cause::untrusted)
+      refuse("{}; name its authority in AWS_CA_BUNDLE", message);
     if (failure.cause() == Cause::refused)
       refuse("{}; check the region, and AWS_ACCESS_KEY_ID or the source's profile", message);
     if (failure.cause() == Cause::no_bucket || failure.cause() == Cause::too_short)

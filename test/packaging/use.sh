@@ -18,7 +18,7 @@ expect "--version" sidekey "$("$sidekey" --version | cut -d ' ' -f 1)"
 
 "$sidekey" load flights flights-2013-07.csv.gz --key year,month,day,carrier,flight,origin >/dev/null
 "$sidekey" build flights 'by_tail=>cf:[tailnum]'
-expect "rows of one aircraft" "$(gzip -dc flights-2013-07.csv.gz | grep -c ,N14228,)" \
+expect "rows of one aircraft" "$(gzip -dc flights-2013-07.csv.gz | grep -cw N14228)" \
   "$("$sidekey" query flights --where "tailnum = 'N14228'" --use-index by_tail --format jsonl | wc -l)"
 "$sidekey" drill kill-master
 

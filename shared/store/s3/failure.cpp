@@ -21,8 +21,8 @@ Cause cause_of(std::string_view code, int status, std::string_view message) {
   if (status == 412) return Cause::changed;
   if (status == 416) return Cause::too_short;
   if (status == 507 || is_any({"quota", "storagefull", "insufficientstorage"})) return Cause::full;
-  const bool bad_certificate = message.contains("curlCode: 60") || message.contains("curlCode: 77");
-  if (status == 301 || status == 401 || status == 403 || bad_certificate ||
+  if (message.contains("curlCode: 60") || message.contains("curlCode: 77")) return Cause::untrusted;
+  if (status == 301 || status == 401 || status == 403 ||
       is_any({"accessdenied", "invalidaccesskey", "signature", "authorizationheader", "token",
               "invalidbucketname"}))
     return Cause::refused;

@@ -75,8 +75,7 @@ class S3Store final : public Store {
     return open_file(name, bytes, cache_);
   }
 
-  std::unique_ptr<WritableFile> create(const std::string& name,
-                                       Durability durability) override {
+  std::unique_ptr<WritableFile> create(const std::string& name, Durability durability) override {
     if (cache_ && durability == Durability::scratch)
       return std::make_unique<CachedUpload>(*service_, path_of(name), on("write " + name), cache_);
     return std::make_unique<ExplainedUpload>(*service_, path_of(name), on("write " + name));
@@ -166,6 +165,8 @@ class S3Store final : public Store {
       if (failure.cause() == Cause::full) fail(ErrorKind::full, "{}", message);
       // Settings that have worked are right. A server that is starting may refuse anything.
       if (!answered_ && failure.cause() == Cause::no_bucket) refuse("{}", message);
+      if (!answered_ && failure.cause() == Cause::untrusted)
+        refuse("{}; name its authority in AWS_CA_BUNDLE", message);
       if (!answered_ && failure.cause() == Cause::refused)
         refuse("{}; check --store-region, and AWS_ACCESS_KEY_ID or --store-profile", message);
       throw Error(ErrorKind::unavailable, message, uri());

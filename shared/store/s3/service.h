@@ -29,7 +29,8 @@ class S3Failure : public std::runtime_error {
     no_bucket,
     changed,    // It is not the version asked for.
     too_short,  // It ends before the range asked for.
-    refused,    // By credentials, region or certificate.
+    refused,    // By credentials or region.
+    untrusted,  // Its certificate.
     full,
     no_answer,
   };
