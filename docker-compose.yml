@@ -88,7 +88,7 @@ services:
       - start-sidekey
       - coordinator
       - --advertise=coordinator-1:7410
-      - --http-url=http://127.0.0.1:${SIDEKEY_HTTP_PORT_1:-7411}
+      - --http-url=${SIDEKEY_HTTP_HOST:-http://127.0.0.1}:${SIDEKEY_HTTP_PORT_1:-7411}
     ports:
       - 127.0.0.1:${SIDEKEY_PORT_1:-7410}:7410
       - 127.0.0.1:${SIDEKEY_HTTP_PORT_1:-7411}:7411
@@ -98,7 +98,7 @@ services:
       - start-sidekey
       - coordinator
       - --advertise=coordinator-2:7410
-      - --http-url=http://127.0.0.1:${SIDEKEY_HTTP_PORT_2:-7421}
+      - --http-url=${SIDEKEY_HTTP_HOST:-http://127.0.0.1}:${SIDEKEY_HTTP_PORT_2:-7421}
     ports:
       - 127.0.0.1:${SIDEKEY_PORT_2:-7420}:7410
       - 127.0.0.1:${SIDEKEY_HTTP_PORT_2:-7421}:7411

@@ -127,7 +127,7 @@ awaitable<void> SocketConnection::receive(std::optional<Tls::Side> side) {
     {
       const std::scoped_lock lock(mutex_);
       descriptor_ = socket_.native_handle();
-      if (side) tls_.emplace(shared_.tls(), *side);
+      if (side) tls_ = std::make_unique<Tls>(shared_.tls(), *side);
       trusted_ = !side;
       if (trusted_) write(std::exchange(early_frames_, {}));
     }
@@ -170,7 +170,6 @@ void SocketConnection::take(std::string_view received) {
 
 void SocketConnection::decrypt(std::string_view received) {
   const std::scoped_lock lock(mutex_);
-  if (!tls_) return;
   try {
     tls_->decrypt(received, plain_);
   } catch (const Error&) {

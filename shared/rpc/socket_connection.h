@@ -72,7 +72,7 @@ class SocketConnection final : public Connection,
 
   std::mutex mutex_;  // For what follows.
   int descriptor_ = -1;
-  std::optional<Tls> tls_;
+  std::unique_ptr<Tls> tls_;  // Null on a Unix socket.
   bool trusted_ = false;
   std::string early_frames_;  // They wait until the peer is trusted.
   std::deque<std::string> backlog_;
