@@ -6,6 +6,7 @@ dependencies:
   - gxx=15
   - cmake>=4
   - ninja
+  - pkg-config
   - ccache
   - libboost-devel=1.91
   - rocksdb=11
