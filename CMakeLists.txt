@@ -19,13 +19,14 @@ find_package(Boost CONFIG REQUIRED COMPONENTS json program_options)
 find_package(CapnProto CONFIG REQUIRED)
 find_package(Catch2 3 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
-find_package(OpenSSL REQUIRED)
 find_package(Parquet CONFIG REQUIRED)
 find_package(re2 CONFIG REQUIRED)
 find_package(RocksDB CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_library(EDIT_LIBRARY edit REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
+find_library(ORC_LIBRARY orc REQUIRED)
+find_library(ROARING_LIBRARY roaring REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_program(ETCD_BINARY etcd)
 find_program(WEED_BINARY weed)
@@ -36,8 +37,9 @@ sidekey_folder(shared Boost::json CapnProto::capnp fmt::fmt RocksDB::rocksdb-sha
                OpenSSL::SSL spdlog::spdlog Threads::Threads ${XXHASH_LIBRARY})
 # Their headers lie beside the other libraries', and need none of their compiler flags.
 target_link_libraries(sidekey_shared INTERFACE $<LINK_ONLY:Arrow::arrow_shared>
+                      $<LINK_ONLY:Parquet::parquet_shared> ${ORC_LIBRARY}
                       $<LINK_ONLY:aws-cpp-sdk-s3> $<LINK_ONLY:aws-cpp-sdk-core>)
-sidekey_folder(indexes sidekey_shared)
+sidekey_folder(indexes sidekey_shared ${ROARING_LIBRARY})
 sidekey_folder(query sidekey_indexes re2::re2)
 sidekey_folder(jobs sidekey_indexes Arrow::arrow_shared Parquet::parquet_shared
                ${LZ4_LIBRARY})

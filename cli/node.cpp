@@ -67,7 +67,9 @@ WorkerSettings worker_settings(const Arguments& arguments, WorkerRole role, uint
           .slots = role == WorkerRole::embedded_reader ? 0 : threads,
           .memory_bytes = arguments.bytes("memory", memory_default),
           .sources = places.sources,
-          .open_store = places.open_store};
+          .open_store = places.open_store,
+          .scratch = scratch_directory(arguments),
+          .autoload = arguments.choice("autoload", {"true", "false"}) == "true"};
 }
 
 }  // namespace

@@ -63,6 +63,7 @@ void PagedQuery::for_each(const RowVisitor& visit) {
     summary_.matches += page.matches;
     summary_.rows_read += page.rows_read;
     summary_.stripes_read += page.stripes_read;
+    summary_.bytes_read += page.bytes_read;
   }
 }
 

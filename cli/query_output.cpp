@@ -69,9 +69,9 @@ std::string stats_json(const QueryPage& summary,
   indexes.reserve(summary.indexes.size());
   for (const std::string& name : summary.indexes) indexes.push_back(json_string(name));
   return fmt::format(
-      R"({{"indexes":[{}],"rows_read":{},"stripes_read":{},"stripes_total":{},"ms":{:.1f}}})",
+      R"({{"indexes":[{}],"rows_read":{},"stripes_read":{},"stripes_total":{},"bytes_read":{},"ms":{:.1f}}})",
       fmt::join(indexes, ","), summary.rows_read, summary.stripes_read, summary.stripes_total,
-      elapsed.count());
+      summary.bytes_read, elapsed.count());
 }
 
 }  // namespace sidekey

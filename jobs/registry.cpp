@@ -1,5 +1,7 @@
 #include "jobs/alter/alter.h"
+#include "jobs/attach/attach.h"
 #include "jobs/build/build.h"
+#include "jobs/build/table_index.h"
 #include "jobs/compact/compact.h"
 #include "jobs/drop/drop.h"
 #include "jobs/export/export.h"
@@ -9,16 +11,26 @@
 #include "jobs/retype/retype.h"
 #include "jobs/update/update.h"
 #include "jobs/verify/verify.h"
+#include "jobs/zones/zones.h"
 #include "shared/base/text.h"
 
 namespace sidekey {
 
 const JobKinds& job_kinds() {
   static const JobKinds kinds{
-      {"alter", &alter_kind()},     {"build", &build_kind()},   {"compact", &compact_kind()},
-      {"drop", &drop_kind()},       {"export", &export_kind()}, {"load", &load_kind()},
-      {"profile", &profile_kind()}, {"retype", &retype_kind()}, {"update", &update_kind()},
+      {"alter", &alter_kind()},
+      {"attach", &attach_kind()},
+      {"build", &build_kind()},
+      {"compact", &compact_kind()},
+      {"drop", &drop_kind()},
+      {"export", &export_kind()},
+      {"load", &load_kind()},
+      {"profile", &profile_kind()},
+      {"retype", &retype_kind()},
+      {"table-index", &table_index_kind()},
+      {"update", &update_kind()},
       {"verify", &verify_kind()},
+      {"zone-index", &zone_index_kind()},
   };
   return kinds;
 }

@@ -4,9 +4,13 @@
 #include <cmath>
 
 #include "indexes/global/entry_encoder.h"
+#include "indexes/table/shard_files.h"
 #include "query/estimate.capnp.h"
+#include "shared/attached/file_pieces.h"
+#include "shared/attached/partitions.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/limits.h"
+#include "shared/model/schema.h"
 #include "shared/store/sst.h"
 #include "shared/table/layer_keys.h"
 
@@ -40,6 +44,8 @@ class DiscardingSink final : public FileSink {
 
 class EntrySample {
  public:
+  explicit EntrySample(const IndexDef& index) : index_(index) {}
+
   // Takes no more than a place's part of the memory.
   void add_place(std::span<const Entry> entries, size_t places) {
     for (const size_t limit = bytes_.size() + (sample_bytes_max / places);
@@ -97,10 +103,14 @@ class EntrySample {
   // In a real file of the entries from every `stride`th place.
   [[nodiscard]] double stored_bytes_each(uint32_t stride) const {
     DiscardingSink nowhere;
-    SstWriter writer(nowhere, "the sample", SstLayout::entries);
-    for (const Item& item : items_)
-      if (item.place % stride == 0) writer.add(key(item), {key(item).end(), item.value_size});
-    const DataFile file = writer.finish();
+    const auto write = [&](auto&& writer) {
+      for (const Item& item : items_)
+        if (item.place % stride == 0) writer.add(key(item), {key(item).end(), item.value_size});
+      return writer.finish();
+    };
+    const DataFile file = index_.kind == IndexKind::table
+                              ? write(ShardWriter(nowhere, "the sample", index_))
+                              : write(SstWriter(nowhere, "the sample", SstLayout::entries));
     return static_cast<double>(file.bytes) / static_cast<double>(file.rows);
   }
 
@@ -114,6 +124,7 @@ class EntrySample {
     return longest;
   }
 
+  const IndexDef& index_;
   std::string bytes_;
   std::vector<Item> items_;
   uint32_t places_ = 0;
@@ -125,7 +136,7 @@ IndexEstimate estimate_index(FileCache& files, const Table& table, const TableVi
   select_index_cells(index, selection);
   EntryEncoder encoder(index, selection, table.schema.key);
   TableReader reader(files, view, selection);
-  EntrySample sample;
+  EntrySample sample(index);
   uint64_t live_rows = 0;
   for (const KeyRange& place : places)
     reader.scan(place, [&](const Batch& batch, Rows rows) {
@@ -138,6 +149,44 @@ IndexEstimate estimate_index(FileCache& files, const Table& table, const TableVi
   return sample.estimate(std::llround(live_share * static_cast<double>(view.stored_rows())));
 }
 
+// The files that the sample misses are taken to have as many rows for their size as the others.
+IndexEstimate estimate_attached(FileCache& files, const Attachment& table, const IndexDef& index) {
+  const FileListing listing = list_attached(files.sources(), table.uri);
+  const std::vector<KeyRange> places =
+      cut_files(files, listing, std::array{KeyRange()}, {.count = places_max});
+  Selection selection;
+  select_index_cells(index, selection);
+  const std::vector row_key{row_key_column};
+  EntryEncoder encoder(index, selection, row_key);
+  AttachedReader reader(table, selection);
+  EntrySample sample(index);
+  std::map<uint32_t, uint64_t> rows_by_file;
+  for (const KeyRange& place : places) {
+    const uint32_t position = RowPlace::of(place.start).file;
+    if (position >= listing.files.size()) break;
+    const OutsideFile& file = listing.files[position];
+    const auto opened = open_attached(files, file);
+    rows_by_file[position] = opened->rows();
+    encoder.describe_rows_with([&](std::string_view key) {
+      return fmt::format("{},{}", path_of(table, file), RowPlace::of(key).row + 1);
+    });
+    reader.scan(*opened, file, position, std::array{rows_in_file(place, position)},
+                [&](const Batch& batch, Rows rows) {
+                  sample.add_place(encoder.encode(batch, rows), places.size());
+                  return false;
+                });
+  }
+  Wide rows = 0;
+  Wide sampled_bytes = 0;
+  for (const auto& [position, count] : rows_by_file) {
+    rows += count;
+    sampled_bytes += listing.files[position].bytes;
+  }
+  Wide bytes = 0;
+  for (const OutsideFile& file : listing.files) bytes += file.bytes;
+  return sample.estimate(static_cast<uint64_t>(rows * bytes / std::max<Wide>(sampled_bytes, 1)));
+}
+
 }  // namespace
 
 Estimates estimate_indexes(FileCache& files, const Table& table, int64_t time_ms,
@@ -146,7 +195,8 @@ Estimates estimate_indexes(FileCache& files, const Table& table, int64_t time_ms
   const std::vector<KeyRange> places = split_rows(files, view, places_max);
   Estimates estimates;
   for (const IndexDef& index : request.indexes)
-    estimates.indexes.push_back(estimate_index(files, table, view, places, index));
+    estimates.indexes.push_back(table.attached ? estimate_attached(files, *table.attached, index)
+                                               : estimate_index(files, table, view, places, index));
   return estimates;
 }
 

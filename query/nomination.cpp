@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "indexes/global/entry_decoder.h"
+#include "indexes/table/shard_files.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
+#include "shared/model/schema.h"
 #include "shared/table/page.h"
 
 namespace sidekey {
@@ -16,12 +18,9 @@ constexpr double page_cost = 4000;
 constexpr double covered_entry_cost = 60;
 constexpr double nominated_entry_cost = 250;
 constexpr double range_cost = 3000;
+constexpr double parquet_cell_cost = 5;
 // So few entries are cheap in any table, and estimates mean little.
 constexpr double few_entries = 256;
-
-double stripes_of(const TableView& view) {
-  return std::ceil(static_cast<double>(view.stored_rows()) / page_rows_max);
-}
 
 double estimate_entries(const Index& index, const Narrowing& narrowing) {
   double entries = 0;
@@ -47,7 +46,8 @@ double estimate_entries(const Index& index, const Narrowing& narrowing) {
 class Chooser {
  public:
   explicit Chooser(const AccessQuestion& question)
-      : question_(question), stripes_(stripes_of(question.view)) {
+      : question_(question),
+        stripes_(std::ceil(static_cast<double>(question.rows) / page_rows_max)) {
     Selection tested;
     select_columns_of(question.predicate, tested);
     tested_columns_ = std::max(1.0, static_cast<double>(tested.columns.size()));
@@ -75,13 +75,62 @@ class Chooser {
     return one;
   }
 
+  // Empty if it can: a table index only ever answers by itself.
+  [[nodiscard]] std::string why_cannot_answer(const Index& index) const {
+    for (const ColumnDef& column : question_.selection.columns)
+      if (!std::ranges::contains(index.def.layout.columns, column))
+        return fmt::format("it lacks the column {}", column.name);
+    if (!question_.selection.families.empty())
+      return fmt::format("the query reads more than {} columns", narrow_columns_max);
+    if (!question_.may_cover)
+      return "it keeps neither the order of the row keys nor the cells' times";
+    return may_be_expired(index) ? "cells may have expired since it was built" : "";
+  }
+
+  [[nodiscard]] Nomination from_table_index(const Index& index) const {
+    const Narrowing narrowed = narrowing(index, question_.predicate);
+    const auto shards =
+        static_cast<double>(std::ranges::count(shards_to_read(index.def, question_.test), true));
+    const double shard_share = shards / index.def.layout.shards;
+    // An equal leading column has all its rows in the shards that are read.
+    const bool sorted_by_shard =
+        narrowed.narrows() && index.def.key[0].column.name == index.def.layout.shard_by;
+    Nomination one{
+        .uses = {{.index = &index}},
+        .covered = true,
+        .entries = estimate_entries(index, narrowed) * (sorted_by_shard ? 1 : shard_share),
+        .prunes = narrowed.narrows() || shard_share < 1};
+    const double rows_read = std::min(static_cast<double>(question_.rows),
+                                      one.entries + (shards * table_index_group_rows));
+    one.cost = changed_cost(index) +
+               (rows_read * static_cast<double>(question_.selection.columns.size() + 1) *
+                parquet_cell_cost);
+    return one;
+  }
+
+  // One that holds a query's columns is worth using unless a scan would read less.
+  [[nodiscard]] std::optional<Nomination> best_table_index() const {
+    std::optional<Nomination> best;
+    for (const auto& [name, index] : question_.table.indexes) {
+      if (index.def.kind != IndexKind::table || index.state != IndexState::active ||
+          !why_cannot_answer(index).empty() || question_.scan_share < 1 ||
+          changed_rows(index) > std::max<uint64_t>(few_entries, question_.rows / 4))
+        continue;
+      Nomination one = from_table_index(index);
+      if ((one.prunes || (!question_.scan_prunes && !question_.selection.columns.empty())) &&
+          (!best || one.cost < best->cost))
+        best = std::move(one);
+    }
+    return best;
+  }
+
   [[nodiscard]] std::optional<Nomination> best_for(const Predicate& part, bool whole) const {
     std::optional<Nomination> best;
     const auto consider = [&](std::optional<Nomination> other) {
       if (other && (!best || other->cost < best->cost)) best = std::move(other);
     };
     for (const auto& [name, index] : question_.table.indexes) {
-      if (index.state != IndexState::active) continue;
+      if (index.def.kind != IndexKind::global || index.state != IndexState::active) continue;
       if (Narrowing narrowed = narrowing(index, part); narrowed.narrows())
         consider(through(index, std::move(narrowed), whole));
     }
@@ -138,9 +187,14 @@ class Chooser {
   double tested_columns_;
 };
 
-std::string reason_for_use(const Chooser& chooser, const Nomination& chosen, const Index& index) {
+std::string reason_for_use(const AccessQuestion& question, const Chooser& chooser,
+                           const Nomination& chosen, const Index& index) {
   std::string reason = fmt::format("about {:.0f} entries, ", std::ceil(chosen.entries));
   reason += chosen.covered ? "which cover the query" : "whose rows are fetched from the table";
+  if (index.def.kind == IndexKind::table)
+    reason += fmt::format(", in {} of {} shards",
+                          std::ranges::count(shards_to_read(index.def, question.test), true),
+                          index.def.layout.shards);
   if (std::ranges::any_of(chosen.uses, [&](const IndexUse& use) { return use.index != &index; }))
     reason += "; it serves one side of an OR";
   if (chooser.may_be_expired(index)) reason += "; cells may have expired since it was built";
@@ -151,6 +205,11 @@ std::string reason_for_use(const Chooser& chooser, const Nomination& chosen, con
 
 std::string reason_against(const AccessQuestion& question, const Chooser& chooser,
                            const Nomination& chosen, const Index& index) {
+  const std::string other = chosen.uses.empty() ? "a scan" : chosen.uses[0].index->def.name;
+  if (index.def.kind == IndexKind::table) {
+    const std::string why = chooser.why_cannot_answer(index);
+    return why.empty() ? "it would cost more than " + other : why;
+  }
   Narrowing narrowed = chooser.narrowing(index, question.predicate);
   if (!narrowed.narrows()) {
     Selection tested;
@@ -165,8 +224,7 @@ std::string reason_against(const AccessQuestion& question, const Chooser& choose
   }
   const Nomination own = chooser.through(index, std::move(narrowed), true);
   return fmt::format("about {:.0f} entries{} would cost more than {}", std::ceil(own.entries),
-                     own.covered ? "" : ", with their rows to fetch,",
-                     chosen.uses.empty() ? "a scan" : chosen.uses[0].index->def.name);
+                     own.covered ? "" : ", with their rows to fetch,", other);
 }
 
 }  // namespace
@@ -174,13 +232,19 @@ std::string reason_against(const AccessQuestion& question, const Chooser& choose
 Nomination choose_access(const AccessQuestion& question) {
   const Chooser chooser(question);
   auto best = chooser.best_for(question.predicate, true);
-  return best && chooser.beats_scan(*best) ? std::move(*best) : Nomination();
+  if (best && !chooser.beats_scan(*best)) best.reset();
+  if (auto tabular = chooser.best_table_index(); tabular && (!best || tabular->cost < best->cost))
+    best = std::move(tabular);
+  return best ? std::move(*best) : Nomination();
 }
 
 Nomination force_index(const AccessQuestion& question, const Index& index) {
-  if (index.state != IndexState::active)
-    refuse("index {} is {}, so it cannot be used", quote(index.def.name), state_name(index.state));
   const Chooser chooser(question);
+  if (index.def.kind == IndexKind::table) {
+    if (const std::string why = chooser.why_cannot_answer(index); !why.empty())
+      refuse("index {} cannot be used: {}", quote(index.def.name), why);
+    return chooser.from_table_index(index);
+  }
   return chooser.through(index, chooser.narrowing(index, question.predicate), true);
 }
 
@@ -189,23 +253,17 @@ std::vector<PlanNote> explain_access(const AccessQuestion& question, const Nomin
   const Chooser chooser(question);
   std::vector<PlanNote> notes;
   for (const auto& [name, index] : question.table.indexes) {
+    if (is_zoned(index.def.kind)) continue;
     PlanNote& note =
         notes.emplace_back(name, std::ranges::contains(chosen.uses, &index, &IndexUse::index));
     if (note.used)
-      note.reason = reason_for_use(chooser, chosen, index);
+      note.reason = reason_for_use(question, chooser, chosen, index);
     else if (index.state != IndexState::active)
       note.reason = fmt::format("it is {}", state_name(index.state));
     else
-      note.reason = order.empty() ? reason_against(question, chooser, chosen, index)
-                                  : fmt::format("{} was given", order);
+      note.reason =
+          order.empty() ? reason_against(question, chooser, chosen, index) : std::string(order);
   }
-  notes.push_back(
-      {.path = "(scan)",
-       .used = chosen.uses.empty(),
-       .reason = fmt::format(
-           "about {:.0f} rows",
-           std::ceil(question.scan_share * static_cast<double>(question.view.stored_rows())))});
-  std::ranges::stable_partition(notes, &PlanNote::used);
   return notes;
 }
 

@@ -1,7 +1,8 @@
-// Choosing the indexes that nominate a query's rows, by estimated cost.
+// Choosing the global or table indexes that nominate a query's rows, by estimated cost.
 #pragma once
 
 #include "indexes/global/narrowing.h"
+#include "shared/model/value_test.h"
 #include "shared/table/table_view.h"
 
 namespace sidekey {
@@ -19,6 +20,7 @@ struct Nomination {
   bool covered = false;
   double entries = 0;
   double cost = 0;
+  bool prunes = true;  // A table index may be read whole.
 };
 
 // What --explain says of one index, or of the scan. Twin: query.capnp.
@@ -32,17 +34,20 @@ struct AccessQuestion {
   const Table& table;
   TableView view;
   const Predicate& predicate;
+  const ValueTest& test;
   const Selection& selection;
-  bool may_cover;     // Off when rows must come in key order, or with their cells' times.
-  double scan_share;  // Of the table, after the predicate's bounds on the row key.
+  bool may_cover;            // Off when rows must come in key order, or with their cells' times.
+  uint64_t rows;             // In the table, about.
+  double scan_share;         // Of the table, after the predicate's bounds on the row key.
+  bool scan_prunes = false;  // Partitions or zone indexes would spare a scan some rows.
 };
 
 // The cheapest way to find the rows.
 Nomination choose_access(const AccessQuestion& question);
-// Refuses an index that is not ACTIVE.
+// Refuses a table index that cannot answer by itself.
 Nomination force_index(const AccessQuestion& question, const Index& index);
 
-// `order` is the option that took the choice away, if one did.
+// `order` says what took the choice away, if anything did.
 std::vector<PlanNote> explain_access(const AccessQuestion& question, const Nomination& chosen,
                                      std::string_view order);
 

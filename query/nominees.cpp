@@ -41,12 +41,19 @@ Predicate may_have_come_to_match(const Predicate& predicate) {
 Nominees::Nominees(FileCache& files, const QueryPlan& plan, KeyRange range, Scope scope)
     : range_(std::move(range)) {
   uint64_t oldest_version = std::numeric_limits<uint64_t>::max();
+  for (const Index* index : plan.indexes())
+    oldest_version = std::min(oldest_version, index->data.version());
+  // A table index has no cheap way to find its rows again, so every changed row stands in for them.
+  bool all_changed = false;
   for (const IndexUse& use : plan.access.uses) {
-    if (scope != Scope::changed_and_unfound) add_found(files, use);
-    oldest_version = std::min(oldest_version, use.index->data.version());
+    if (scope == Scope::changed_and_unfound) break;
+    all_changed = use.index->def.kind == IndexKind::table;
+    if (!all_changed) add_found(files, use);
   }
   const TableView changed = plan.view.after(oldest_version);
-  if (!changed.layers.empty()) add_changed(files, plan, changed);
+  if (!changed.layers.empty())
+    add_changed(files, plan, changed,
+                all_changed ? Predicate() : may_have_come_to_match(plan.predicate));
   sort();
   if (scope != Scope::changed) return;
   LayerKeys layers(files, changed);
@@ -82,8 +89,9 @@ void Nominees::add_found(FileCache& files, const IndexUse& use) {
   }
 }
 
-void Nominees::add_changed(FileCache& files, const QueryPlan& plan, const TableView& changed) {
-  Filter filter(may_have_come_to_match(plan.predicate), plan.selection);
+void Nominees::add_changed(FileCache& files, const QueryPlan& plan, const TableView& changed,
+                           const Predicate& wanted) {
+  Filter filter(wanted, plan.selection);
   uint64_t stripes_read = 0;
   for (const Layer& layer : changed.layers) {
     LayerCursor cursor(files, layer, plan.selection, stripes_read);

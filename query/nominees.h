@@ -30,7 +30,8 @@ class Nominees {
   void add(std::string_view key);
   void sort();
   void add_found(FileCache& files, const IndexUse& use);
-  void add_changed(FileCache& files, const QueryPlan& plan, const TableView& changed);
+  void add_changed(FileCache& files, const QueryPlan& plan, const TableView& changed,
+                   const Predicate& wanted);
 
   KeyRange range_;
   Column gathered_;

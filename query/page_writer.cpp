@@ -14,6 +14,8 @@ PageWriter::PageWriter(const QueryPlan& plan, const QueryRequest& request, Query
     : filter_(plan.predicate, plan.selection),
       shape_(request.shape),
       rows_max_(request.rows_max),
+      // A page that ends inside an attached file's stripe makes the next decode its start again.
+      bytes_max_((plan.attached ? 16 : 2) * mebibyte),
       page_(page) {
   for (size_t i = 0; i < plan.output.size(); ++i) {
     if (const auto in_batch = position_of(plan.selection, plan.output[i].name))
@@ -24,7 +26,7 @@ PageWriter::PageWriter(const QueryPlan& plan, const QueryRequest& request, Query
 }
 
 bool PageWriter::full() const {
-  return (rows_max_ > 0 && page_.matches >= rows_max_) || page_.rows.size() >= 2 * mebibyte;
+  return (rows_max_ > 0 && page_.matches >= rows_max_) || page_.rows.size() >= bytes_max_;
 }
 
 void PageWriter::add(const Batch& batch, Rows rows) {

@@ -26,6 +26,7 @@ class PageWriter {
   Filter filter_;
   ResultShape shape_;
   uint64_t rows_max_;
+  size_t bytes_max_;
   QueryPage& page_;
   std::vector<std::pair<size_t, size_t>> positions_;              // In the output, and in a batch.
   std::unordered_map<std::string_view, size_t> named_positions_;  // In the output.

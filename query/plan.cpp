@@ -1,9 +1,11 @@
 #include "query/plan.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "query/condition_parser.h"
 #include "query/hbase_filter.h"
+#include "query/partition_pruner.h"
 #include "query/where.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
@@ -94,6 +96,56 @@ double share_of_table(FileCache& files, const TableView& view, const KeyRange& r
                             static_cast<double>(view.stored_rows() + 1));
 }
 
+// An attached table is as large as it was when it was attached, or last indexed.
+uint64_t rows_of(const Table& table, const TableView& view) {
+  if (!table.attached) return view.stored_rows();
+  uint64_t rows = table.attached->rows;
+  for (const auto& [name, index] : table.indexes)
+    for (const Segment& segment : index.data.segments) rows = std::max(rows, segment.entries);
+  return rows;
+}
+
+void use_only(const AccessQuestion& question, const Index& index, QueryPlan& plan) {
+  if (index.state != IndexState::active)
+    refuse("index {} is {}, so it cannot be used", quote(index.def.name), state_name(index.state));
+  if (!is_zoned(index.def.kind)) {
+    plan.access = force_index(question, index);
+    return;
+  }
+  plan.zones = choose_zones(question, &index);
+  if (!plan.zones)
+    refuse("index {} cannot be used: {}", quote(index.def.name),
+           explain_zones(question, index, false, {}).reason);
+}
+
+void choose_indexes(AccessQuestion& question, QueryPlan& plan) {
+  const auto& attached = question.table.attached;
+  plan.zones = choose_zones(question);
+  question.scan_prunes = plan.zones || (attached && tests_partitions(*attached, plan.predicate));
+  plan.access = choose_access(question);
+  // Rows that are fetched one by one from layers gain nothing from zones.
+  if (plan.access.covered || (!attached && !plan.access.uses.empty())) plan.zones.reset();
+}
+
+std::vector<PlanNote> explain(const AccessQuestion& question, const QueryPlan& plan,
+                              std::string_view order) {
+  std::string instead = order.empty() ? "" : fmt::format("{} was given", order);
+  std::vector<PlanNote> notes = explain_access(question, plan.access, instead);
+  if (order.empty() && !plan.zones && !plan.access.uses.empty())
+    instead = plan.access.uses[0].index->def.name + " finds the rows themselves";
+  const std::vector<const Index*> used = plan.indexes();
+  for (const auto& [name, index] : question.table.indexes)
+    if (is_zoned(index.def.kind))
+      notes.push_back(explain_zones(question, index, std::ranges::contains(used, &index), instead));
+  notes.push_back(
+      {.path = "(scan)",
+       .used = used.empty(),
+       .reason = fmt::format("about {:.0f} rows",
+                             std::ceil(question.scan_share * static_cast<double>(question.rows)))});
+  std::ranges::stable_partition(notes, &PlanNote::used);
+  return notes;
+}
+
 }  // namespace
 
 QueryPlan plan_query(FileCache& files, const Table& table, int64_t time_ms,
@@ -105,23 +157,35 @@ QueryPlan plan_query(FileCache& files, const Table& table, int64_t time_ms,
   select_columns_of(plan.predicate, plan.selection);
   plan.rows = row_range(plan.predicate);
 
-  const AccessQuestion question{.table = table,
-                                .view = plan.view,
-                                .predicate = plan.predicate,
-                                .selection = plan.selection,
-                                .may_cover = request.shape != ResultShape::cells,
-                                .scan_share = share_of_table(files, plan.view, plan.rows)};
+  plan.test = value_test(plan.predicate);
+  plan.attached = table.attached.has_value();
+
+  AccessQuestion question{.table = table,
+                          .view = plan.view,
+                          .predicate = plan.predicate,
+                          .test = plan.test,
+                          .selection = plan.selection,
+                          .may_cover = request.shape != ResultShape::cells,
+                          .rows = rows_of(table, plan.view),
+                          .scan_share = share_of_table(files, plan.view, plan.rows)};
   std::string_view order;
   if (!request.use_index.empty()) {
-    plan.access = force_index(question, find_index(table, request.use_index));
+    use_only(question, find_index(table, request.use_index), plan);
     order = "--use-index";
   } else if (request.no_index) {
     order = "--no-index";
   } else {
-    plan.access = choose_access(question);
+    choose_indexes(question, plan);
   }
-  if (request.explain) plan.notes = explain_access(question, plan.access, order);
+  if (request.explain) plan.notes = explain(question, plan, order);
   return plan;
+}
+
+std::vector<const Index*> QueryPlan::indexes() const {
+  std::vector<const Index*> used = zones ? indexes_of(*zones) : std::vector<const Index*>();
+  for (const IndexUse& use : access.uses)
+    if (!std::ranges::contains(used, use.index)) used.push_back(use.index);
+  return used;
 }
 
 }  // namespace sidekey

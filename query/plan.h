@@ -2,6 +2,7 @@
 
 #include "query/nomination.h"
 #include "query/query.h"
+#include "query/zone_access.h"
 
 namespace sidekey {
 
@@ -12,8 +13,14 @@ struct QueryPlan {
   std::vector<ColumnDef> output;  // May hold row_key_column.
   Selection selection;            // What the predicate and the output need.
   KeyRange rows;                  // No row outside it matches.
+  ValueTest test;
   Nomination access;
+  std::optional<ZoneAccess> zones;  // With `access`, only on an attached table.
+  bool attached = false;
   std::vector<PlanNote> notes;  // Only when the request asks for them.
+
+  // Each once.
+  [[nodiscard]] std::vector<const Index*> indexes() const;
 };
 
 // The plan points into `table`.

@@ -6,11 +6,19 @@
 #include <span>
 
 #include "query/nomination.h"
+#include "shared/columnar/row_range.h"
+#include "shared/model/insight.h"
 #include "shared/model/value.h"
+#include "shared/source/sources.h"
 
 namespace sidekey {
 
 class FileCache;
+
+struct FileRows {
+  OutsideFile file;
+  std::vector<RowRange> rows;
+};
 
 // The part of a query that one call takes on.
 struct QueryCursor {
@@ -18,6 +26,10 @@ struct QueryCursor {
   // stands for the rows changed since. In every other case `range` is of row keys.
   uint32_t segment = 0;
   KeyRange range;
+  // On an attached table, one of these is set: the files to scan, or a byte for each file of the
+  // segment's listing, which is 0 if that is not in the query's.
+  std::vector<FileRows> files;
+  std::string live;
 };
 
 enum class ResultShape : uint8_t {
@@ -61,11 +73,12 @@ struct QueryPage {
   uint64_t stripes_read = 0;
   uint64_t matches = 0;
   std::vector<PlanNote> notes;
+  uint64_t bytes_read = 0;  // Of the table and its indexes, cached or not.
 };
 
-// A scan is cut up for `threads` to share.
+// A scan is cut up for `threads` to share. Sets `shape`, if given.
 QueryPage run_query(FileCache& files, const Table& table, int64_t time_ms, uint32_t threads,
-                    const QueryRequest& request);
+                    const QueryRequest& request, QueryShape* shape = nullptr);
 
 // A cell for each of the result's columns; with ResultShape::cells, a time for each too.
 struct ResultRow {

@@ -1,5 +1,6 @@
 #include "query/reads.h"
 
+#include "query/coverage.h"
 #include "query/estimate.h"
 #include "query/query.capnp.h"
 #include "query/query.h"
@@ -13,6 +14,7 @@ namespace sidekey {
 SIDEKEY_WIRE_TYPE(QueryRequest)
 SIDEKEY_WIRE_TYPE(QueryPage)
 SIDEKEY_WIRE_TYPE(FileRequest)
+SIDEKEY_WIRE_TYPE(Coverage)
 
 namespace {
 
@@ -27,13 +29,25 @@ std::string read_index_file(Store& store, const Table& table, const FileRequest&
          quote(table.name));
 }
 
+std::string read_page(FileCache& files, const ReadCall& call, std::optional<QueryUsage>& usage) {
+  const auto request = decode<QueryRequest>(call.params);
+  QueryShape shape;
+  const QueryPage page = run_query(files, *call.table, call.time_ms, call.threads, request, &shape);
+  if (!request.explain)
+    usage = {.indexes = page.indexes,
+             .shape = std::move(shape),
+             .bytes_read = page.bytes_read,
+             .rows_matched = page.matches,
+             .first_page = !request.cursor};
+  return encode(page);
+}
+
 std::string read(FileCache& files, const ReadCall& call) {
-  if (call.kind == query_read)
-    return encode(run_query(files, *call.table, call.time_ms, call.threads,
-                            decode<QueryRequest>(call.params)));
   if (call.kind == estimate_read)
     return encode(
         estimate_indexes(files, *call.table, call.time_ms, decode<EstimateRequest>(call.params)));
+  if (call.kind == coverage_read)
+    return encode(find_coverage(files, *call.table, !call.params.empty()));
   if (call.kind == table_read) return encode(*call.table);
   if (call.kind == file_read)
     return read_index_file(files.store(), *call.table, decode<FileRequest>(call.params));
@@ -44,10 +58,10 @@ std::string read(FileCache& files, const ReadCall& call) {
 
 Reply serve_read(FileCache& files, const ReadCall& call) {
   try {
-    return {
-        .id = call.id,
-        .body = ReadResult{
-            .revision = call.table->revision, .bytes = read(files, call), .time_ms = call.time_ms}};
+    ReadResult result{.revision = call.table->revision, .time_ms = call.time_ms};
+    result.bytes =
+        call.kind == query_read ? read_page(files, call, result.usage) : read(files, call);
+    return {.id = call.id, .body = std::move(result)};
   } catch (const std::exception&) {
     return {.id = call.id, .body = current_failure()};
   }

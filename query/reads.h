@@ -10,6 +10,8 @@ namespace sidekey {
 inline const std::string query_read = "query";
 // Gives the Table, at the revision that the read has pinned.
 inline const std::string table_read = "table";
+// Gives the Coverage, with its rows counted unless the params are empty.
+inline const std::string coverage_read = "coverage";
 // Takes a FileRequest, and gives the next bytes of one of the table's files.
 inline const std::string file_read = "file";
 

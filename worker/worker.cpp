@@ -5,7 +5,9 @@
 #include "query/reads.h"
 #include "shared/base/log.h"
 #include "shared/base/overloaded.h"
+#include "shared/rpc/preload.h"
 #include "shared/store/identity.h"
+#include "worker/preload.h"
 
 namespace sidekey {
 namespace {
@@ -52,7 +54,7 @@ bool Worker::open_store(const Welcome& welcome) {
     store_ = std::move(store);
     settings_.memory_bytes -= store_->memory_bytes();
     files_ = std::make_unique<FileCache>(*store_, settings_.memory_bytes / cache_share,
-                                         settings_.sources.get());
+                                         settings_.sources.get(), settings_.scratch);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::invalid) throw;
     log_warning("waiting for the store: {}", error.what());
@@ -99,8 +101,12 @@ void Worker::start(AttemptId id, Assignment assignment, uint64_t rows_per_second
 
 void Worker::serve(PeerId peer, ReadCall call) {
   if (!store_) return;
-  executor_.run_read(
-      [this, peer, call = std::move(call)] { network_.send(peer, serve_read(*files_, call)); });
+  executor_.run_read([this, peer, call = std::move(call)] {
+    if (call.kind == preload_read)
+      preload_indexes(*files_, *call.table, settings_.autoload);
+    else
+      network_.send(peer, serve_read(*files_, call));
+  });
 }
 
 void Worker::wind_down() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <filesystem>
 #include <memory>
 
 #include "shared/rpc/master_link.h"
@@ -18,6 +19,8 @@ struct WorkerSettings {
   std::shared_ptr<Sources> sources = std::make_shared<GuardedSources>(Reach::sections);
   // Opens the store that the master names.
   std::function<std::unique_ptr<Store>(const std::string& uri)> open_store;
+  std::filesystem::path scratch;
+  bool autoload = true;  // For the zone indexes that do not say.
 };
 
 // What a worker says of itself to health checks and metrics.

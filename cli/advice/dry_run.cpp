@@ -8,6 +8,8 @@
 #include "cli/listing.h"
 #include "cli/session.h"
 #include "indexes/global/spec.h"
+#include "indexes/table/shards.h"
+#include "jobs/build/index_scan.h"
 #include "jobs/job_kind.h"
 #include "jobs/sort/shuffle.h"
 #include "query/estimate.h"
@@ -22,8 +24,12 @@ std::vector<IndexDef> definitions_of(const Table& table, const Submit& build, ui
   const std::map<JobId, Job> no_jobs;
   const Planning planning{.catalog = catalog, .jobs = no_jobs, .slots = slots, .time_ms = 0};
   std::vector<IndexDef> definitions;
-  for (const CatalogEdit& edit : find_kind(job_kinds(), build.kind).admit(planning, 0, build).edits)
-    if (const auto* put = std::get_if<PutIndex>(&edit)) definitions.push_back(put->index.def);
+  for (const ScanStream& stream :
+       decode<IndexScan>(find_kind(job_kinds(), build.kind).admit(planning, 0, build).spec)
+           .streams) {
+    if (is_zoned(stream.def.kind)) refuse("--dry-run is for global and table indexes");
+    definitions.push_back(stream.def);
+  }
   return definitions;
 }
 
@@ -42,6 +48,12 @@ std::vector<std::vector<std::string>> sampled_split_keys(const Estimates& estima
   for (const Share& share : plan_shares(streams, slots))
     if (!share.range.start.empty()) split_keys[share.stream].push_back(share.range.start);
   return split_keys;
+}
+
+std::vector<std::string> shard_starts(const IndexDef& index) {
+  std::vector<std::string> starts;
+  for (Shard shard = 1; shard < index.layout.shards; ++shard) starts.push_back(shard_start(shard));
+  return starts;
 }
 
 size_t largest_partition(const std::vector<std::string>& quantiles,
@@ -87,15 +99,16 @@ int print_dry_run(const Arguments& arguments, const Submit& build) {
   for (size_t i = 0; i < request.indexes.size(); ++i) {
     const IndexDef& index = request.indexes[i];
     const IndexEstimate& estimate = estimates.indexes.at(i);
-    const std::vector<std::string>& split_keys =
-        index.split_keys.empty() ? sampled[i] : index.split_keys;
+    const bool sharded = index.kind == IndexKind::table;
+    std::vector<std::string> split_keys = index.split_keys.empty() ? sampled[i] : index.split_keys;
+    if (sharded) split_keys = shard_starts(index);
     listing.add(
         {text_cell(index.name), text_cell(kind_name(index.kind)), number_cell(estimate.entries),
          number_cell(estimate.bytes), number_cell(estimate.scratch_bytes),
          share_cell(estimate.commonest_entries, estimate.entries),
          number_cell(split_keys.size() + 1),
          share_cell(largest_partition(estimate.quantiles, split_keys), estimate.quantiles.size()),
-         text_cell(describe(index, split_keys))});
+         text_cell(sharded ? "" : describe(index, split_keys))});
   }
   listing.print(output_format(arguments));
   tell("These are estimates from a sample. Nothing was built.");

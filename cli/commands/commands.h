@@ -5,6 +5,7 @@
 namespace sidekey {
 
 Command load_command();
+Command attach_command();
 Command tables_command();
 Command build_command();
 Command drop_command();

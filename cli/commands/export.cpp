@@ -2,14 +2,17 @@
 
 #include "cli/commands/commands.h"
 #include "cli/export_folder.h"
+#include "cli/index_coverage.h"
 #include "cli/job_runner.h"
 #include "cli/paged_query.h"
 #include "cli/parquet_file.h"
 #include "cli/row_printer.h"
 #include "cli/session.h"
 #include "indexes/global/entry_encoder.h"
+#include "indexes/table/shards.h"
 #include "jobs/update/update.h"
 #include "query/reads.h"
+#include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/schema.h"
 
@@ -25,6 +28,13 @@ void export_ssts(Client& client, const Table& table, const Index& index, ExportF
   size_t count = 0;
   for (const DataFile& file : index.data.segments.at(0).files)
     folder.copy(client, table, file, fmt::format("{:06}.sst", ++count));
+}
+
+void export_shards(Client& client, const Table& table, const Index& index, ExportFolder& folder) {
+  size_t count = 0;
+  for (const DataFile& file : index.data.segments.at(0).files)
+    folder.copy(client, table, file,
+                fmt::format("shard-{:04}-{:06}.parquet", shard_of_key(file.first_key), ++count));
 }
 
 void export_parquet(Client& client, const Table& table, const Index& index, ExportFolder& folder) {
@@ -47,30 +57,41 @@ void export_parquet(Client& client, const Table& table, const Index& index, Expo
   file.finish();
 }
 
-// SSTs are copied as they lie, so they must be one segment with nothing changed or expired since.
-bool is_whole(const Table& table, const Index& index) {
-  const TableView view = TableView::of(table, SystemClock().calendar_time().count());
-  return index.data.segments.size() == 1 && view.after(index.data.version()).layers.empty() &&
-         !view.may_have_expired_since(index.data.time_ms);
+// Files that are copied as they lie must be one segment, with nothing changed or expired since.
+bool is_whole(Client& client, const Table& table, const Index& index) {
+  return index.data.segments.size() == 1 && index.data.segments[0].left_out.empty() &&
+         is_in_sync(table, index, read_coverage(client, table, /*count_rows=*/false)) &&
+         !TableView::of(table, SystemClock().calendar_time().count())
+              .may_have_expired_since(index.data.time_ms);
 }
 
 int export_index(const Arguments& arguments) {
-  const bool as_sst = arguments.choice("as", {"sst", "parquet"}) == "sst";
+  const std::string format = arguments.has("as") ? arguments.choice("as", {"sst", "parquet"}) : "";
   const auto folder = open_export_folder(arguments.operands[2]);
   Session session(arguments, Intent::run_jobs);
   Client& client = session.client();
   const std::vector<std::string> names{arguments.operands[1]};
   Table table = pin_table(client, arguments.operands[0]);
-  if (as_sst && !is_whole(table, built_indexes(table, names)[0])) {
+  const IndexKind kind = built_indexes(table, names)[0].def.kind;
+  if (is_zoned(kind))
+    refuse("{} is a {} index; only global and table indexes can be exported", quote(names[0]),
+           kind_name(kind));
+  if (kind == IndexKind::table && format == "sst")
+    refuse("{} is a table index, which is exported as Parquet", quote(names[0]));
+  const bool copied = kind == IndexKind::table || format != "parquet";
+  if (copied && !is_whole(client, table, built_indexes(table, names)[0])) {
     run_step(client, "update", table.name, encode(UpdateRequest{.names = names, .rebuild = true}));
     table = pin_table(client, table.name);
   }
   const Index index = built_indexes(table, names)[0];
-  if (as_sst && index.data.segments.size() != 1)
+  if (copied && index.data.segments.size() != 1)
     fail(ErrorKind::unavailable,
          "the index was updated just as it was to be copied; run the command again");
 
-  (as_sst ? export_ssts : export_parquet)(client, table, index, *folder);
+  if (kind == IndexKind::table)
+    export_shards(client, table, index, *folder);
+  else
+    (copied ? export_ssts : export_parquet)(client, table, index, *folder);
   const auto files = folder->finish(client, table);
   RowPrinter printer(output_format(arguments), {text_column("file"), number_column("bytes")});
   for (const auto& [place, bytes] : files) printer.print({Cell::of(place), number_cell(bytes)});
@@ -81,15 +102,17 @@ int export_index(const Arguments& arguments) {
 }  // namespace
 
 Command export_command() {
-  return {.name = "export",
-          .operands = "TABLE INDEX DIRECTORY|s3://BUCKET/FOLDER",
-          .operands_min = 3,
-          .operands_max = 3,
-          .summary = "Write an index as SST files that RocksDB ingests, or as Parquet",
-          .example = "sidekey export flights by_tail ./by_tail",
-          .options = with_client_options(
-              {{.name = "as", .value = "sst|parquet", .help = "The files' format (default: sst)"}}),
-          .run = export_index};
+  return {
+      .name = "export",
+      .operands = "TABLE INDEX DIRECTORY|s3://BUCKET/FOLDER",
+      .operands_min = 3,
+      .operands_max = 3,
+      .summary = "Write an index as SST files that RocksDB ingests, or as Parquet",
+      .example = "sidekey export flights by_tail ./by_tail",
+      .options = with_client_options({{.name = "as",
+                                       .value = "sst|parquet",
+                                       .help = "The files' format (default: the index's own)"}}),
+      .run = export_index};
 }
 
 }  // namespace sidekey

@@ -7,6 +7,8 @@
 #include "cli/advice/dry_run.h"
 #include "cli/catalog_listing.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/table_index.h"
+#include "cli/index_coverage.h"
 #include "cli/job_runner.h"
 #include "cli/row_printer.h"
 #include "jobs/alter/alter.h"
@@ -17,11 +19,16 @@
 namespace sidekey {
 namespace {
 
-void print_indexes(OutputFormat format, Table table,
-                   const std::function<bool(const Index&)>& wanted, TableUsage usage = {}) {
+void print_indexes(const Arguments& arguments, Client& client, Table table,
+                   const std::function<bool(const Index&)>& wanted) {
   std::erase_if(table.indexes, [&](const auto& named) { return !wanted(named.second); });
-  list_indexes(table, {.brief = format == OutputFormat::table, .usage = std::move(usage)})
-      .print(format);
+  const OutputFormat format = output_format(arguments);
+  IndexListingOptions options{
+      .brief = format == OutputFormat::table,
+      .usage = client.call<TableInsight>(GetInsight{.table = table.name}).usage};
+  for (const auto& [name, behind] : read_coverage(client, table, /*count_rows=*/true).indexes)
+    options.changed_rows[name] = behind.rows_behind;
+  list_indexes(table, options).print(format);
 }
 
 void warn_of_lopsided_partitions(const Index& index) {
@@ -45,14 +52,19 @@ std::string joined(const std::vector<std::string>& parts) {
 
 int build_indexes(const Arguments& arguments, const std::string& table_name,
                   const BuildRequest& request) {
-  if (arguments.has("dry-run"))
-    return print_dry_run(arguments, make_submit(arguments, "build", table_name, encode(request)));
+  return run_build(arguments, make_submit(arguments, "build", table_name, encode(request)));
+}
+
+int run_build(const Arguments& arguments, const Submit& build,
+              const std::function<void(Client&)>& first) {
+  if (arguments.has("dry-run")) return print_dry_run(arguments, build);
   Session session(arguments, Intent::run_jobs);
-  const auto job = run_job(session.client(), arguments, "build", table_name, encode(request));
+  if (first) first(session.client());
+  const auto job = follow_job(session.client(), arguments, session.client().submit(build));
   if (!job) return 0;
-  const Table table = session.client().table(table_name);
+  const Table table = session.client().table(build.table);
   const auto made = [&](const Index& index) { return index.job == job->id; };
-  print_indexes(output_format(arguments), table, made);
+  print_indexes(arguments, session.client(), table, made);
   for (const auto& [name, index] : table.indexes)
     if (made(index)) warn_of_lopsided_partitions(index);
   session.finish_upkeep();
@@ -71,32 +83,30 @@ int set_index_states(const Arguments& arguments, const std::string& table,
   Session session(arguments, Intent::read);
   run_step(session.client(), "alter", table,
            encode(Alteration(SetIndexStates{.names = names, .state = state})));
-  print_indexes(
-      output_format(arguments), session.client().table(table),
-      [&](const Index& index) { return std::ranges::contains(names, index.def.name); },
-      session.client().call<TableInsight>(GetInsight{.table = table}).usage);
+  print_indexes(arguments, session.client(), session.client().table(table),
+                [&](const Index& index) { return std::ranges::contains(names, index.def.name); });
   return 0;
 }
 
 int show_indexes(const Arguments& arguments, const std::string& table) {
   Session session(arguments, Intent::read);
-  print_indexes(
-      output_format(arguments), session.client().table(table), [](const Index&) { return true; },
-      session.client().call<TableInsight>(GetInsight{.table = table}).usage);
+  print_indexes(arguments, session.client(), session.client().table(table),
+                [](const Index&) { return true; });
   return 0;
 }
 
 Command build_command() {
   return {
       .name = "build",
-      .operands = "TABLE SPEC",
+      .operands = "TABLE SPEC|NAME",
       .operands_min = 2,
       .operands_max = any_number,
-      .summary = "Define and build global indexes from one scan, or build INACTIVE ones by name",
+      .summary = "Build global indexes from one scan, a table index, or INACTIVE indexes by name",
       .example =
           "sidekey build flights 'by_tail=>cf:[tailnum],[month]#by_dest=>cf:[dest]' --covered "
-          "'by_tail=>cf:[dest],[dep_delay]'",
-      .options = with_job_options({
+          "'by_tail=>cf:[dest],[dep_delay]'\n  sidekey build flights delays --table-index "
+          "dest,month,dep_delay --sort-by dest,month --shard-by dest",
+      .options = with_table_index_options({
           {.name = "covered",
            .value = "SPEC",
            .help = "Columns to keep in the index: 'idx=>cf:[a],[b]'"},
@@ -109,6 +119,7 @@ Command build_command() {
            .help = "Only estimate entries, bytes, scratch space, skew and split keys"},
       }),
       .run = [](const Arguments& arguments) {
+        if (asks_for_table_index(arguments)) return build_table_index(arguments);
         const IndexSpecs specs{
             .indexes = joined({arguments.operands.begin() + 1, arguments.operands.end()}),
             .covered = joined(arguments.all("covered")),

@@ -1,6 +1,7 @@
 // What the index commands and the HBase indexer's flags both do. Each returns the exit status.
 #pragma once
 
+#include "cli/client.h"
 #include "cli/command.h"
 #include "jobs/build/build.h"
 
@@ -8,6 +9,9 @@ namespace sidekey {
 
 int build_indexes(const Arguments& arguments, const std::string& table_name,
                   const BuildRequest& request);
+// `first` is called before the job is submitted.
+int run_build(const Arguments& arguments, const Submit& build,
+              const std::function<void(Client&)>& first = {});
 int drop_indexes(const Arguments& arguments, const std::string& table, const IndexNames& names);
 int set_index_states(const Arguments& arguments, const std::string& table,
                      const std::vector<std::string>& names, IndexState state);

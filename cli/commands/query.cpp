@@ -1,4 +1,5 @@
 #include "cli/commands/commands.h"
+#include "cli/paged_query.h"
 #include "cli/query_output.h"
 #include "cli/row_printer.h"
 #include "cli/session.h"
@@ -16,7 +17,7 @@ int query(const Arguments& arguments) {
       .columns = arguments.list("columns"),
       .no_index = arguments.has("no-index"),
       .use_index = arguments.text("use-index"),
-      .count_stripes = arguments.has("stats"),
+
       .filter = arguments.text("filter"),
       .shape = arguments.has("count") ? ResultShape::count : ResultShape::rows,
       .explain = arguments.has("explain")};
@@ -24,9 +25,17 @@ int query(const Arguments& arguments) {
       arguments.has("limit") ? std::optional(arguments.number("limit", 0)) : std::nullopt;
   Session session(arguments, Intent::read);
   const auto start = std::chrono::steady_clock::now();
-  const QueryPage summary = print_query(session.client(), arguments.operands[0], request, limit,
-                                        output_format(arguments));
-  if (arguments.has("stats")) tell(stats_json(summary, std::chrono::steady_clock::now() - start));
+  QueryPage summary = print_query(session.client(), arguments.operands[0], request, limit,
+                                  output_format(arguments));
+  const auto elapsed = std::chrono::steady_clock::now() - start;
+  if (!arguments.has("stats")) return 0;
+  // Counting opens every file, which is no part of the query's time.
+  summary.stripes_total =
+      PagedQuery(session.client(), arguments.operands[0],
+                 {.count_stripes = true, .shape = ResultShape::count, .explain = true})
+          .summary()
+          .stripes_total;
+  tell(stats_json(summary, elapsed));
   return 0;
 }
 

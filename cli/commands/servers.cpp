@@ -81,6 +81,14 @@ std::vector<Option> coordinator_options() {
   return options;
 }
 
+std::vector<Option> with_worker_options(std::vector<Option> own) {
+  own.push_back(
+      {.name = "autoload",
+       .value = "true|false",
+       .help = "Cache zone indexes before a query needs them, unless they say (default: true)"});
+  return with_resource_options(std::move(own));
+}
+
 int coordinate(const Arguments& arguments, bool with_worker) {
   if (arguments.has("etcd") && !arguments.has("store"))
     fail(ErrorKind::usage,
@@ -155,7 +163,7 @@ Command serve_command() {
   return {.name = "serve",
           .summary = "Run a coordinator and a worker in one process",
           .example = "sidekey serve --data ./sidekey-data",
-          .options = with_resource_options(coordinator_options()),
+          .options = with_worker_options(coordinator_options()),
           .run = [](const Arguments& arguments) { return coordinate(arguments, true); }};
 }
 
@@ -174,7 +182,7 @@ Command worker_command() {
           .example = "sidekey worker --connect 127.0.0.1:7410,127.0.0.1:7420 --memory 4GiB",
           .options = with_server_options(
               with_store_options(
-                  with_resource_options({
+                  with_worker_options({
                       {.name = "connect", .value = "HOST:PORT,...", .help = "The coordinators"},
                       token_option(),
                   }),

@@ -1,7 +1,5 @@
 #include "jobs/verify/verify.h"
 
-#include <fmt/ranges.h>
-
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
 #include "cli/row_printer.h"
@@ -77,11 +75,12 @@ int verify(const Arguments& arguments) {
     suspects.names = print_report(arguments, wait_for_job(client, job).output);
     if (suspects.names.empty()) return 0;
   }
-  run_step(client, "update", table,
-           encode(UpdateRequest{.names = suspects.names, .rebuild = true}));
-  tell(fmt::format("Repaired {}.", suspects.names.empty()
-                                       ? "every index"
-                                       : fmt::to_string(fmt::join(suspects.names, ", "))));
+  // A zone index takes a job of its own.
+  for (const Index& index : built_indexes(client.table(table), suspects.names)) {
+    run_step(client, "update", table,
+             encode(UpdateRequest{.names = {index.def.name}, .rebuild = true}));
+    tell(printable(fmt::format("Repaired {}.", index.def.name)));
+  }
   session.finish_upkeep();
   return 0;
 }

@@ -5,11 +5,10 @@
 #include "cli/job_runner.h"
 #include "cli/query_output.h"
 #include "cli/select.h"
+#include "cli/shell/index_statements.h"
 #include "jobs/alter/alter.h"
-#include "jobs/update/update.h"
 #include "query/where.h"
 #include "shared/base/scanner.h"
-#include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/cell_codec.h"
 
@@ -26,14 +25,16 @@ class SqlStatement {
       print_query(client_, select->table, select->request, select->limit, format_);
     else if (in_.accept_keyword("INSERT"))
       insert();
+    else if (in_.accept_keyword("CREATE"))
+      create_index(client_, in_);
+    else if (in_.accept_keyword("SHOW"))
+      show_index(client_, in_, format_);
     else if (in_.accept_keyword("UPDATE"))
-      update_index();
+      update_index(client_, in_);
     else if (in_.accept_keyword("DROP"))
-      in_.accept_keyword("TABLE") ? drop_table() : drop_index();
+      in_.accept_keyword("TABLE") ? drop_table() : drop_index(client_, in_);
     else
-      in_.fail_here(
-          "this statement is not supported, and `help` lists those that are; `sidekey build` makes "
-          "indexes, and `sidekey show` lists them");
+      in_.fail_here("this statement is not supported, and `help` lists those that are");
   }
 
  private:
@@ -60,43 +61,8 @@ class SqlStatement {
     client_.write(std::move(write));
   }
 
-  bool accept_if_exists() {
-    if (!in_.accept_keyword("IF")) return false;
-    in_.expect_keyword("EXISTS");
-    return true;
-  }
-
-  // Reads `name [ON table]` to the end, and gives the table's name and the index's.
-  std::optional<std::pair<std::string, std::string>> locate_index(bool may_be_absent) {
-    const size_t place = in_.position();
-    std::string name = in_.name("an index", "-.");
-    const std::string named_table = in_.accept_keyword("ON") ? table_name() : "";
-    in_.expect_end("ON");
-    auto tables = client_.call<TableList>(GetTables{.name = named_table}).tables;
-    std::erase_if(tables, [&](const Table& table) { return !table.indexes.contains(name); });
-    if (tables.size() > 1)
-      in_.fail_at(place, fmt::format("{} and {} both have an index of this name; add ON table",
-                                     quote(tables[0].name), quote(tables[1].name)));
-    if (tables.empty() && !may_be_absent)
-      in_.fail_at(place, fmt::format("there is no index {}", quote(name)));
-    return tables.empty() ? std::nullopt
-                          : std::optional(std::pair(tables[0].name, std::move(name)));
-  }
-
-  void update_index() {
-    in_.expect_keyword("INDEX");
-    if (const auto index = locate_index(false))
-      run_step(client_, "update", index->first, encode(UpdateRequest{.names = {index->second}}));
-  }
-
-  void drop_index() {
-    if (!in_.accept_keyword("INDEX")) in_.fail_here("expected TABLE or INDEX");
-    if (const auto index = locate_index(accept_if_exists()))
-      run_step(client_, "drop", index->first, encode(IndexNames{.names = {index->second}}));
-  }
-
   void drop_table() {
-    const bool may_be_absent = accept_if_exists();
+    const bool may_be_absent = accept_if_exists(in_);
     const std::string table = table_name();
     in_.expect_end("';'");
     if (may_be_absent &&

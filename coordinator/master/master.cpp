@@ -17,6 +17,8 @@ Master::Master(Journal& journal, Store& store, const JobKinds& kinds, bool inher
       writes_(journal, jobs_, clients_, outbox_),
       upkeep_(state_, jobs_, kinds),
       sweeper_(journal, store, clients_) {
+  // A command's own worker ends with it, so a cache would be filled in vain.
+  if (inherits_attempts) preloader_.emplace(state_, dispatcher_.roster(), outbox_);
   // To its user, a load that was interrupted with its process has not happened. It must not
   // finish inside some later command, unless that one asks for it.
   for (const auto& [id, job] : state_.jobs)
@@ -149,6 +151,7 @@ void Master::advance_jobs() {
     watch_.on_job_ended(job);
     upkeep_.on_job_ended(job, now_);
     usage_.forget_dropped();
+    if (preloader_) preloader_->on_job_ended(job);
     sweeper_.on_files_released();
   }
 }
@@ -165,6 +168,7 @@ void Master::step(Millis elapsed) {
   dispatcher_.grant(now_);
   dispatcher_.send_orders(reads_, now_);
   reads_.route(now_);
+  if (preloader_) preloader_->greet_new_workers(now_);
   watch_.answer(now_);
   usage_.save_if_due(now_);
 }

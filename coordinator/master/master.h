@@ -2,6 +2,7 @@
 
 #include "coordinator/master/dispatcher.h"
 #include "coordinator/master/job_watch.h"
+#include "coordinator/master/preloader.h"
 #include "coordinator/master/read_router.h"
 #include "coordinator/master/sweeper.h"
 #include "coordinator/master/upkeep.h"
@@ -52,6 +53,7 @@ class Master {
   WriteDesk writes_;
   Upkeep upkeep_;
   Sweeper sweeper_;
+  std::optional<Preloader> preloader_;
   std::map<PeerId, Standby> standbys_;
   Millis now_{};  // Stands still while the master is paused or stalled, so that no lease runs out.
 };

@@ -29,7 +29,7 @@ ParsedWrite::ParsedWrite(const Table& table, const Write& write, int64_t last_ro
   resolve_columns();
   for (ByteReader values(write.values); !values.empty();) parse_row(values);
   for (const auto& [name, index] : table.indexes)
-    if (is_kept_up(index)) require_fit(index.def);
+    if (is_kept_up(index) && !is_zoned(index.def.kind)) require_fit(index.def);
 }
 
 void ParsedWrite::resolve_columns() {

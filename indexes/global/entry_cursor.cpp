@@ -1,5 +1,7 @@
 #include "indexes/global/entry_cursor.h"
 
+#include "shared/store/read_meter.h"
+
 namespace sidekey {
 
 bool EntryCursor::seek(const KeyRange& range) {
@@ -22,6 +24,7 @@ bool EntryCursor::settle(bool on_entry) {
     if (file_ + 1 == files_.size() || range_.ends_before(files_[file_ + 1].first_key)) return false;
     on_entry = seek_in(file_ + 1);
   }
+  bytes_read_by_thread += key().size() + value().size();
   return !range_.ends_before(key());
 }
 

@@ -4,6 +4,7 @@
 
 #include "indexes/global/entry_encoder.h"
 #include "indexes/global/key_column.h"
+#include "indexes/table/shards.h"
 #include "shared/model/cell_codec.h"
 #include "shared/model/key_codec.h"
 #include "shared/model/schema.h"
@@ -31,6 +32,7 @@ bool covers(const IndexDef& index, const Selection& wanted) {
 
 std::string_view row_key_of(const IndexDef& index, std::string_view key) {
   ByteReader in(key);
+  in.take(shard_prefix_size(index));
   std::string scratch;
   for (const KeyColumn& column : index.key) read_key_column(in, column, scratch);
   return in.rest();
@@ -71,6 +73,7 @@ void EntryDecoder::place(size_t target, const ColumnDef& column, Cell cell, Batc
 void EntryDecoder::append(std::string_view key, std::string_view value, Batch& batch) {
   rest_.clear();
   ByteReader in(key);
+  in.take(shard_prefix_size(index_));
   for (size_t i = 0; i < key_targets_.size(); ++i)
     place(key_targets_[i], index_.key[i].column, read_key_column(in, index_.key[i], scratch_),
           batch);

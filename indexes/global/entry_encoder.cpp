@@ -21,7 +21,9 @@ void select_index_cells(const IndexDef& index, Selection& selection) {
 
 EntryEncoder::EntryEncoder(const IndexDef& index, const Selection& scanned,
                            const std::vector<ColumnDef>& row_key)
-    : index_(index), scanned_(scanned), row_key_(row_key) {
+    : index_(index),
+      scanned_(scanned),
+      describe_([&row_key](std::string_view key) { return format_row_key(row_key, key); }) {
   const auto position = [&](const ColumnDef& column) -> size_t {
     return std::ranges::find(scanned.columns, column) - scanned.columns.begin();
   };
@@ -31,6 +33,8 @@ EntryEncoder::EntryEncoder(const IndexDef& index, const Selection& scanned,
                           .checked = key.declared != key.column.type});
   for (const ColumnDef& column : index.stored.columns)
     stored_positions_.push_back(position(column));
+
+  if (!index.layout.shard_by.empty()) shard_position_ = position_of(scanned, index.layout.shard_by);
 
   Selection own;
   select_index_cells(index, own);
@@ -44,7 +48,7 @@ EntryEncoder::EntryEncoder(const IndexDef& index, const Selection& scanned,
 
 size_t EntryEncoder::room_for(const Batch& batch) const {
   constexpr size_t cell_overhead = 40;  // A parsed 38-digit DECIMAL, escaped, is the worst.
-  size_t room = batch.keys.bytes.size() + batch.rest.bytes.size();
+  size_t room = batch.keys.bytes.size() + batch.rest.bytes.size() + (batch.size() * sizeof(Shard));
   for (const KeyPart& part : key_parts_)
     room += (batch.size() * cell_overhead) +
             ordered_bytes_max(batch.columns[part.position].bytes.size());
@@ -61,9 +65,10 @@ std::span<const Entry> EntryEncoder::encode(const Batch& batch, Rows rows) {
   entries_.resize(rows.size());
   char* out = buffer_.data();
   Entry* entry = entries_.data();
+  const size_t prefix_size = shard_prefix_size(index_);
   for (const uint32_t row : rows) {
-    const char* key = out;
-    out = put_key_columns(out, batch, row);
+    char* key = out;
+    out = put_key_columns(out + prefix_size, batch, row);
     const size_t columns_size = out - key;
     const char* value = out = put_bytes(out, batch.keys.text(row));
     for (const size_t position : stored_positions_)
@@ -75,9 +80,22 @@ std::span<const Entry> EntryEncoder::encode(const Batch& batch, Rows rows) {
     if (std::cmp_greater(out - value, read_row_bytes_max)) [[unlikely]]
       refuse_row(batch.keys.text(row),
                  "its covered cells are larger than " + format_bytes(read_row_bytes_max));
-    *entry++ = {.key = {key, value}, .value = {value, out}, .columns_size = columns_size};
+    *entry = {.key = std::string_view(key, value - key),
+              .value = {value, out},
+              .columns_size = columns_size};
+    if (prefix_size > 0) put_shard(key, shard_of(*entry, batch, row));
+    ++entry;
   }
   return entries_;
+}
+
+Shard EntryEncoder::shard_of(const Entry& entry, const Batch& batch, uint32_t row) const {
+  if (const auto position = shard_position_)
+    return shard_of_cell(index_.layout, scanned_.columns[*position].type,
+                         batch.columns[*position].cell(row));
+  return entry_checksum(entry.key.substr(sizeof(Shard), entry.columns_size - sizeof(Shard)),
+                        entry.value) %
+         index_.layout.shards;
 }
 
 char* EntryEncoder::put_key_columns(char* out, const Batch& batch, uint32_t row) {
@@ -140,8 +158,8 @@ void EntryEncoder::refuse_cell(const KeyColumn& key, Cell cell, std::string_view
 
 void EntryEncoder::refuse_row(std::string_view row_key, std::string_view problem) const {
   throw Error(ErrorKind::invalid,
-              fmt::format("row {} does not fit index {}: {}",
-                          quote(format_row_key(row_key_, row_key)), quote(index_.name), problem),
+              fmt::format("row {} does not fit index {}: {}", quote(describe_(row_key)),
+                          quote(index_.name), problem),
               index_.name);
 }
 

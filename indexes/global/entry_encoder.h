@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
+#include "indexes/table/shards.h"
 #include "shared/model/catalog.h"
 #include "shared/table/table_reader.h"
 
@@ -23,6 +25,11 @@ class EntryEncoder {
   EntryEncoder(const IndexDef& index, const Selection& scanned,
                const std::vector<ColumnDef>& row_key);
 
+  // For rows whose keys, as they are given here, mean nothing to users.
+  void describe_rows_with(std::function<std::string(std::string_view)> describe) {
+    describe_ = std::move(describe);
+  }
+
   // Valid until the next call. Refuses a row that does not fit, naming row, column and value.
   std::span<const Entry> encode(const Batch& batch, Rows rows);
 
@@ -35,6 +42,7 @@ class EntryEncoder {
 
   [[nodiscard]] size_t room_for(const Batch& batch) const;
   char* put_key_columns(char* out, const Batch& batch, uint32_t row);
+  [[nodiscard]] Shard shard_of(const Entry& entry, const Batch& batch, uint32_t row) const;
   Cell fit(const KeyColumn& key, Cell cell, std::string_view row_key);
   void collect_named_cells(const Batch& batch, uint32_t row);
   [[noreturn]] void refuse_cell(const KeyColumn& key, Cell cell, std::string_view row_key,
@@ -43,7 +51,9 @@ class EntryEncoder {
 
   const IndexDef& index_;
   const Selection& scanned_;
-  const std::vector<ColumnDef>& row_key_;
+
+  std::function<std::string(std::string_view)> describe_;
+  std::optional<size_t> shard_position_;
   std::vector<KeyPart> key_parts_;
   std::vector<size_t> stored_positions_;
   // Columns that this index covers by name, and that the scan has by position for another's sake.

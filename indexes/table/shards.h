@@ -1,11 +1,14 @@
 // A table index's entries are a global index's, with the number of their shard before the key.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <string>
 
 #include "shared/codec/bytes.h"
+#include "shared/codec/checksum.h"
 #include "shared/model/catalog.h"
+#include "shared/model/key_codec.h"
 
 namespace sidekey {
 
@@ -20,8 +23,22 @@ inline void put_shard(char* out, Shard shard) {
   std::memcpy(out, &shard, sizeof shard);
 }
 
+inline std::string shard_start(Shard shard) {
+  std::string key(sizeof shard, '\0');
+  put_shard(key.data(), shard);
+  return key;
+}
+
 inline Shard shard_of_key(std::string_view key) {
   return std::byteswap(ByteReader(key).fixed<Shard>());
+}
+
+// Equal values, such as 0.0 and -0.0, share a shard.
+inline Shard shard_of_cell(const TableLayout& layout, Type type, Cell cell) {
+  if (!cell.present) return 0;
+  if (form_of(type) == Form::bytes) return checksum(cell.bytes) % layout.shards;
+  std::array<char, key_cell_bytes_max({})> bytes{};
+  return checksum({bytes.data(), put_key_cell(bytes.data(), type, cell)}) % layout.shards;
 }
 
 }  // namespace sidekey

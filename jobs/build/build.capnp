@@ -27,6 +27,8 @@ struct ScanStream {
   through @2 :UInt64;
   timeMs @3 :Int64;
   stored @4 :List(Model.DataFile);
+  listing @5 :Model.DataFile;
+  leftOut @6 :List(UInt32);
 }
 struct IndexScan {
   rowKey @0 :List(Model.ColumnDef);
@@ -34,5 +36,8 @@ struct IndexScan {
   layers @2 :List(Model.Layer);
   streams @3 :List(ScanStream);
   rangeRowsMin @4 :UInt64;
+  attached @5 :Model.Attachment;
+  standing @6 :List(Model.Segment);
+  zoned @7 :List(Model.Index);
 }
 struct ReduceSummary { checksum @0 :UInt64; }

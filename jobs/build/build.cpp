@@ -7,21 +7,6 @@
 namespace sidekey {
 namespace {
 
-std::vector<IndexDef> new_definitions(const Table& table, const BuildRequest& request) {
-  std::vector<IndexDef> definitions = define_indexes(table, request.specs);
-  for (const IndexDef& definition : definitions) {
-    const auto taken = table.indexes.find(definition.name);
-    if (taken == table.indexes.end()) continue;
-    // Repeating a build that failed or was cancelled tries it again.
-    const Index& index = taken->second;
-    if (request.define_only || index.state != IndexState::inactive ||
-        encode(index.def) != encode(definition))
-      refuse("table {} already has an index {}, which is {}; drop it or choose another name",
-             quote(table.name), quote(definition.name), state_name(index.state));
-  }
-  return definitions;
-}
-
 std::vector<IndexDef> inactive_definitions(const Table& table, const IndexSpecs& specs) {
   std::vector<IndexDef> definitions;
   for (const std::string& name : parse_index_names(specs.indexes)) {
@@ -38,7 +23,7 @@ std::vector<IndexDef> inactive_definitions(const Table& table, const IndexSpecs&
   return definitions;
 }
 
-class BuildKind final : public SegmentJobKind {
+class BuildKind final : public BuildingKind {
  public:
   [[nodiscard]] Admission admit(const Planning& planning, JobId job,
                                 const Submit& submit) const override {
@@ -47,7 +32,8 @@ class BuildKind final : public SegmentJobKind {
     const bool defines =
         request.define_only || request.specs.indexes.find_first_of("=[:") != std::string::npos;
     // With no rows, an index with no entries is complete.
-    const IndexState unbuilt = table.layers.empty() ? IndexState::active : IndexState::inactive;
+    const IndexState unbuilt =
+        table.layers.empty() && !table.attached ? IndexState::active : IndexState::inactive;
     std::vector<ScanStream> streams;
     std::vector<CatalogEdit> edits;
     for (const IndexDef& def :
@@ -66,8 +52,14 @@ class BuildKind final : public SegmentJobKind {
   }
 
  private:
-  [[nodiscard]] bool gives_up(const Index& index, const Failure& /*cause*/) const override {
-    return index.state == IndexState::building;
+  static std::vector<IndexDef> new_definitions(const Table& table, const BuildRequest& request) {
+    std::vector<IndexDef> definitions = define_indexes(table, request.specs);
+    for (const IndexDef& definition : definitions) {
+      if (request.define_only && table.indexes.contains(definition.name))
+        refuse_taken_name(table, find_index(table, definition.name));
+      require_new_or_failed(table, definition);
+    }
+    return definitions;
   }
 };
 

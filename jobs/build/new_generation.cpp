@@ -6,6 +6,7 @@
 #include "indexes/global/spec.h"
 #include "jobs/build/segment_job.h"
 #include "shared/base/text.h"
+#include "shared/model/schema.h"
 
 namespace sidekey {
 namespace {
@@ -14,14 +15,14 @@ void follow_type(const Schema& schema, const IndexDef& index, ColumnDef& column)
   const auto found = std::ranges::find(schema.columns, column.name, &ColumnDef::name);
   if (found != schema.columns.end())
     column.type = found->type;
-  else if (!schema.open)
+  else if (!schema.open && column != file_column)
     refuse(
         "index {} needs the column {}, which the table would no longer have; drop the index first",
         quote(index.name), quote(column.name));
 }
 
 void follow_schema(const Schema& schema, IndexDef& index) {
-  const Type leading = key_type(index.key[0]);
+  const Type leading = index.key.empty() ? Type() : key_type(index.key[0]);
   for (KeyColumn& key : index.key) {
     const Type before = key.column.type;
     follow_type(schema, index, key.column);
@@ -29,8 +30,15 @@ void follow_schema(const Schema& schema, IndexDef& index) {
       key.declared = key.column.type;
   }
   for (ColumnDef& column : index.stored.columns) follow_type(schema, index, column);
-  store_unrestorable_cells(index);
-  if (key_type(index.key[0]) != leading) index.split_keys.clear();
+  for (ColumnDef& column : index.layout.columns) follow_type(schema, index, column);
+  if (ColumnDef chosen = index.partitions.column; !chosen.name.empty()) {
+    follow_type(schema, index, chosen);
+    if (chosen != index.partitions.column)
+      refuse("index {} is on partitions of {}, whose type would change; drop the index first",
+             quote(index.name), quote(chosen.name));
+  }
+  if (!is_zoned(index.kind)) store_unrestorable_cells(index);
+  if (!index.key.empty() && key_type(index.key[0]) != leading) index.split_keys.clear();
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ class SegmentJobKind : public JobKind {
  protected:
   // Also holds compaction to the version and the times that the segments will stand on.
   static Admission admit_segments(const Table& table, std::vector<ScanStream> streams,
-                                  uint64_t range_rows_min);
+                                  uint64_t range_rows_min, std::vector<Segment> standing = {});
 
  private:
   // Whether the job's failure or cancellation makes the index INACTIVE.
@@ -31,6 +31,20 @@ class SegmentJobKind : public JobKind {
   // The kept-up indexes that are still the job's.
   static std::vector<Index> indexes_of(const Job& job, const Catalog& catalog);
 };
+
+// A job that makes indexes, which are BUILDING until it ends.
+class BuildingKind : public SegmentJobKind {
+ protected:
+  // Repeating a build that failed or was cancelled tries it again. Any other name must be new.
+  static void require_new_or_failed(const Table& table, const IndexDef& definition);
+
+ private:
+  [[nodiscard]] bool gives_up(const Index& index, const Failure& /*cause*/) const override {
+    return index.state == IndexState::building;
+  }
+};
+
+[[noreturn]] void refuse_taken_name(const Table& table, const Index& index);
 
 // The index as it is once it is no longer kept up.
 Index made_inactive(Index index, std::string reason);

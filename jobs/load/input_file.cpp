@@ -109,17 +109,6 @@ OutsideFile find_file(const std::string& uri, Sources& sources) {
   return found->front();
 }
 
-std::unique_ptr<ReadableFile> open_bytes(const InputFile& file, TaskContext& context) {
-  if (file.uri.empty() && file.local_path.empty())
-    return std::make_unique<UploadedFile>(file, context.store());
-  OutsideFile place{.uri = file.uri, .bytes = file.bytes, .identity = file.identity};
-  if (file.uri.empty()) {
-    place = find_file(file.local_path, context.sources());
-    require_unchanged(file);
-  }
-  return std::make_unique<FileInPlace>(file, std::move(place), context.sources());
-}
-
 }  // namespace
 
 bool is_compressed(const InputFile& file) {
@@ -136,9 +125,15 @@ void check_read(const arrow::Status& status, const InputFile& file) {
   if (!status.ok()) refuse("cannot read {}: {}", quote(file.name), printable(status.message()));
 }
 
-std::shared_ptr<arrow::io::RandomAccessFile> open_input(const InputFile& file,
-                                                        TaskContext& context) {
-  return as_arrow_file(open_bytes(file, context));
+std::unique_ptr<ReadableFile> open_bytes(const InputFile& file, TaskContext& context) {
+  if (file.uri.empty() && file.local_path.empty())
+    return std::make_unique<UploadedFile>(file, context.store());
+  OutsideFile place{.uri = file.uri, .bytes = file.bytes, .identity = file.identity};
+  if (file.uri.empty()) {
+    place = find_file(file.local_path, context.sources());
+    require_unchanged(file);
+  }
+  return std::make_unique<FileInPlace>(file, std::move(place), context.sources());
 }
 
 void look_up(InputFile& file, Sources& sources) {
@@ -149,7 +144,7 @@ void look_up(InputFile& file, Sources& sources) {
 
 std::shared_ptr<arrow::io::InputStream> open_text(const InputFile& file, uint64_t offset,
                                                   TaskContext& context) {
-  const auto raw = open_input(file, context);
+  const auto raw = as_arrow_file(open_bytes(file, context));
   check_read(raw->Seek(static_cast<int64_t>(offset)), file);
   if (!is_compressed(file)) return raw;
   const auto codec = check_read(arrow::util::Codec::Create(compression_of(file)), file);

@@ -13,8 +13,7 @@ namespace sidekey {
 bool has_ending(const InputFile& file, std::string_view ending);
 bool is_compressed(const InputFile& file);
 
-std::shared_ptr<arrow::io::RandomAccessFile> open_input(const InputFile& file,
-                                                        TaskContext& context);
+std::unique_ptr<ReadableFile> open_bytes(const InputFile& file, TaskContext& context);
 // Decompresses where the name says so. REQUIRES: `offset` is 0 for a compressed file.
 std::shared_ptr<arrow::io::InputStream> open_text(const InputFile& file, uint64_t offset,
                                                   TaskContext& context);

@@ -1,26 +1,26 @@
 #include "jobs/load/source.h"
 
+#include "jobs/load/columnar_source.h"
 #include "jobs/load/csv_source.h"
 #include "jobs/load/input_file.h"
-#include "jobs/load/parquet_source.h"
 #include "shared/base/text.h"
 
 namespace sidekey {
 
 FileFormat format_of(const InputFile& file) {
-  for (const char* ending : {".parquet", ".parq", ".pq"})
-    if (has_ending(file, ending)) return FileFormat::parquet;
-  for (const char* ending : {".orc", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".zip"})
+  for (const char* ending : {".parquet", ".parq", ".pq", ".orc"})
+    if (has_ending(file, ending)) return FileFormat::columnar;
+  for (const char* ending : {".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".zip"})
     if (has_ending(file, ending))
-      refuse("cannot load {}: sidekey reads CSV, TSV and Parquet, and no {} files",
+      refuse("cannot load {}: sidekey reads CSV, TSV, Parquet and ORC, and no {} files",
              quote(file.name), ending);
   return FileFormat::csv;
 }
 
 std::unique_ptr<Source> open_source(const LoadRequest& request, const InputFile& file,
                                     TaskContext& context) {
-  return format_of(file) == FileFormat::parquet ? open_parquet(request, file, context)
-                                                : open_csv(request, file, context);
+  return format_of(file) == FileFormat::columnar ? open_columnar_source(request, file, context)
+                                                 : open_csv(request, file, context);
 }
 
 std::string describe_row(const InputFile& file, uint64_t row) {

@@ -42,7 +42,7 @@ class Source {
                     const ColumnsVisitor& visit) = 0;
 };
 
-enum class FileFormat : uint8_t { csv, parquet };
+enum class FileFormat : uint8_t { csv, columnar };
 
 // Refuses a name whose ending is that of a format which cannot be loaded.
 FileFormat format_of(const InputFile& file);

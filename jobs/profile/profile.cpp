@@ -4,6 +4,7 @@
 
 #include "jobs/profile/column_sketch.h"
 #include "jobs/profile/sketch_file.h"
+#include "jobs/scan/table_scan.h"
 #include "jobs/sort/table_split.h"
 #include "shared/codec/wire.h"
 #include "shared/model/schema.h"
@@ -42,24 +43,31 @@ void for_each_group(std::span<const ColumnDef> columns, const TaskContext& conte
   }
 }
 
-TaskResult sketch_range(const ProfileSpec& spec, const KeyRange& range, TaskContext& context) {
+TableSource source_of(const ProfileSpec& spec) {
+  return {.view = TableView::of(spec.table, spec.time_ms),
+          .row_key = spec.table.schema.key,
+          .attached = spec.table.attached};
+}
+
+TaskResult sketch_range(const ProfileSpec& spec, const Assignment& assignment,
+                        TaskContext& context) {
   TaskResult result;
   ScannedRows scanned;
   SketchWriter file(context.store(), context.new_file_name("sketch"));
   for_each_group(spec.columns, context, [&](size_t first, std::span<ColumnSketch> sketches) {
     const auto columns = std::span(spec.columns).subspan(first, sketches.size());
-    FileCache files(context.store());
-    TableReader reader(files, TableView::of(spec.table, spec.time_ms),
-                       {.columns = {columns.begin(), columns.end()}});
-    reader.scan(range, [&](const Batch& batch, Rows rows) {
-      // A row counts once, however often it is read.
-      const uint64_t new_rows = first == 0 ? rows.size() : 0;
-      context.advance(new_rows);
-      scanned.live += new_rows;
-      for (size_t i = 0; i < sketches.size(); ++i) sketches[i].add(batch.columns[i], rows);
-      return true;
-    });
-    result.rows = reader.rows_passed();
+    RangeScanner scanner(source_of(spec), assignment, context);
+    // A row counts once, however often it is read.
+    if (first > 0) scanner.leave_rows_uncounted();
+    result.rows = scanner.scan(decode<KeyRange>(assignment.task_params),
+                               {.columns = {columns.begin(), columns.end()}},
+                               [&](const Batch& batch, Rows rows) {
+                                 if (first == 0) scanned.live += rows.size();
+                                 for (size_t i = 0; i < sketches.size(); ++i)
+                                   sketches[i].add(batch.columns[i], rows);
+                                 return true;
+                               });
+
     for (const ColumnSketch& sketch : sketches) file.add(sketch.serialise());
   });
   result.files.push_back(file.finish());
@@ -108,12 +116,13 @@ class ProfileKind final : public JobKind {
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
     const auto spec = decode<ProfileSpec>(job.spec);
-    const uint64_t rows = TableView::of(spec.table, spec.time_ms).stored_rows();
+
     switch (job.phases.size()) {
-      case split_phase: return plan_split(rows, range_rows_min, planning.slots);
-      case sketch_phase: return plan_ranges("sketch", job.phases[split_phase], rows, /*last=*/true);
+      case split_phase: return plan_split(source_of(spec), range_rows_min, planning.slots);
+      case sketch_phase:
+        return plan_last_ranges("sketch", source_of(spec), job.phases[split_phase]);
       case merge_phase:
-        require_all_rows_read(job.phases[sketch_phase]);
+        if (!spec.table.attached) require_all_rows_read(job.phases[sketch_phase]);
         return Phase{.name = "merge", .tasks = {Task()}};
       default: return publish(job, spec);
     }
@@ -121,10 +130,8 @@ class ProfileKind final : public JobKind {
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     const auto spec = decode<ProfileSpec>(assignment.spec);
-    if (assignment.phase == split_phase)
-      return run_split(assignment, TableView::of(spec.table, spec.time_ms), context);
-    if (assignment.phase == sketch_phase)
-      return sketch_range(spec, decode<KeyRange>(assignment.task_params), context);
+    if (assignment.phase == split_phase) return run_split(assignment, source_of(spec), context);
+    if (assignment.phase == sketch_phase) return sketch_range(spec, assignment, context);
     return merge_sketches(spec, assignment.inputs, context);
   }
 };

@@ -35,7 +35,12 @@ std::vector<StreamSummary> summarise(const Phase& map, size_t streams) {
     for (size_t i = 0; i < streams; ++i) {
       joined[i].checksum += summary.streams.at(i).checksum;
       joined[i].samples.append_range(summary.streams[i].samples);
+      joined[i].left_out.append_range(summary.streams[i].left_out);
     }
+  }
+  for (StreamSummary& stream : joined) {
+    std::ranges::sort(stream.left_out);
+    stream.left_out.erase(std::ranges::unique(stream.left_out).begin(), stream.left_out.end());
   }
   return joined;
 }

@@ -22,6 +22,7 @@ struct Sample {
 struct StreamSummary {
   uint64_t checksum = 0;
   std::vector<Sample> samples;
+  std::vector<uint32_t> left_out;  // The attached files that changed under the task.
 };
 
 // A map task's TaskResult::summary.
@@ -35,7 +36,7 @@ struct Share {
   KeyRange range;
 };
 
-// Sums the checksums, and joins the samples, of each stream.
+// Sums the checksums, and joins the rest, of each stream.
 std::vector<StreamSummary> summarise(const Phase& map, size_t streams);
 
 // The ranges hold every key of every stream, and come in stream and key order.

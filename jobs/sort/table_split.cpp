@@ -6,14 +6,13 @@
 namespace sidekey {
 namespace {
 
-constexpr uint64_t ranges_per_slot = 4;
 constexpr uint64_t range_rows_max = 2'000'000;
 
 }  // namespace
 
 Phase plan_split(uint64_t rows, uint64_t range_rows_min, uint32_t slots) {
-  const uint64_t count =
-      std::min(rows / range_rows_min, std::max(slots * ranges_per_slot, rows / range_rows_max));
+  const uint64_t count = std::min(
+      rows / range_rows_min, std::max<uint64_t>(slots * ranges_per_slot, rows / range_rows_max));
   Phase split{.name = "split"};
   if (count > 1)
     split.tasks.push_back({.params = encode(TableSplit{.count = static_cast<uint32_t>(count)})});

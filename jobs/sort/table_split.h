@@ -13,6 +13,8 @@ struct TableSplit {
   std::vector<KeyRange> ranges;
 };
 
+constexpr uint32_t ranges_per_slot = 4;
+
 // It has no task when one range will do.
 Phase plan_split(uint64_t rows, uint64_t range_rows_min, uint32_t slots);
 TaskResult run_split(const Assignment& assignment, const TableView& view, TaskContext& context);

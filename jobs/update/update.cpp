@@ -4,6 +4,7 @@
 
 #include "jobs/build/segment_job.h"
 #include "jobs/update/update.capnp.h"
+#include "shared/base/text.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/table/table_view.h"
 
@@ -32,6 +33,22 @@ uint64_t segment_start(const TableView& view, const IndexData& data) {
   return 0;
 }
 
+const Job* running_job_of(const Index& index, const Planning& planning) {
+  const auto job = planning.jobs.find(index.job);
+  return job != planning.jobs.end() && job->second.state == JobState::running ? &job->second
+                                                                              : nullptr;
+}
+
+// The master reads no listing, so it cannot know that an attached table has changed.
+bool is_due(const Table& table, const TableView& view, const Index& index) {
+  if (table.attached) return index.data.segments.empty();
+  uint64_t changed_max = changed_rows_max;
+  // Scattered changes make all of a zone index's parts again.
+  if (is_zoned(index.def.kind)) changed_max = std::max(changed_max, view.stored_rows() / 100);
+  if (index.data.segments.empty()) changed_max = 1;
+  return view.after(index.data.version()).stored_rows() >= changed_max || is_worn(view, index.data);
+}
+
 class UpdateKind final : public SegmentJobKind {
  public:
   [[nodiscard]] std::optional<std::string> due(const Table& table,
@@ -39,14 +56,11 @@ class UpdateKind final : public SegmentJobKind {
     const TableView view = TableView::of(table, planning.time_ms);
     UpdateRequest request;
     for (const auto& [name, index] : table.indexes) {
-      const auto job = planning.jobs.find(index.job);
-      if (!is_built(index) ||
-          (job != planning.jobs.end() && job->second.state == JobState::running))
+      if (!is_built(index) || running_job_of(index, planning) != nullptr ||
+          !is_due(table, view, index))
         continue;
-      const uint64_t changed_max = index.data.segments.empty() ? 1 : changed_rows_max;
-      if (view.after(index.data.version()).stored_rows() >= changed_max ||
-          is_worn(view, index.data))
-        request.names.push_back(name);
+      if (is_zoned(index.def.kind)) return encode(UpdateRequest{.names = {name}});
+      request.names.push_back(name);
     }
     return request.names.empty() ? std::nullopt : std::optional(encode(request));
   }
@@ -58,19 +72,31 @@ class UpdateKind final : public SegmentJobKind {
     const auto request = decode<UpdateRequest>(submit.request);
     std::vector<ScanStream> streams;
     std::vector<CatalogEdit> edits;
-    for (Index& index : built_indexes(table, request.names)) {
-      const bool rebuild = request.rebuild || is_worn(view, index.data);
-      if (!rebuild && view.after(index.data.version()).layers.empty()) continue;
-      const uint64_t after = rebuild ? 0 : segment_start(view, index.data);
-      // All of an index's segments see the table at one time, so that it stays a pure function.
-      streams.push_back({.def = index.def,
-                         .after = after,
-                         .through = table.version,
-                         .time_ms = after == 0 ? view.time_ms : index.data.time_ms});
+    std::vector<Segment> standing;
+    std::vector<Index> indexes = built_indexes(table, request.names);
+    for (Index& index : indexes) {
+      if (const Job* other = running_job_of(index, planning);
+          other != nullptr && other->kind != submit.kind)
+        refuse("job {} is changing index {}; wait for it, or cancel it", other->id,
+               quote(index.def.name));
+      // Indexes that share a job on an attached table share a listing, which is then of all files.
+      const bool rebuild =
+          request.rebuild || is_worn(view, index.data) || (table.attached && indexes.size() > 1);
+      if (!rebuild && !table.attached && view.after(index.data.version()).layers.empty()) continue;
+      const bool by_parts = table.attached || is_zoned(index.def.kind);
+      if (by_parts && !rebuild) standing = index.data.segments;
+      const uint64_t after = rebuild || by_parts ? 0 : segment_start(view, index.data);
+      // All of an index's rows are seen at one time, so that it stays a pure function.
+      streams.push_back(
+          {.def = index.def,
+           .after = after,
+           .through = table.version,
+           .time_ms = after == 0 && standing.empty() ? view.time_ms : index.data.time_ms});
       index.job = job;
       edits.emplace_back(PutIndex{.table = table.name, .index = std::move(index)});
     }
-    Admission admission = admit_segments(table, std::move(streams), range_rows_min);
+    Admission admission =
+        admit_segments(table, std::move(streams), range_rows_min, std::move(standing));
     admission.edits = std::move(edits);
     return admission;
   }

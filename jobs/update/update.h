@@ -6,7 +6,7 @@ namespace sidekey {
 
 // Twin: update.capnp.
 struct UpdateRequest {
-  std::vector<std::string> names;  // None means every built index.
+  std::vector<std::string> names;  // None means every built index. A zone index must come alone.
   bool rebuild = false;            // From all rows, which leaves one segment.
 };
 

@@ -53,7 +53,7 @@ CachedFile::Pages& CachedFile::pages(const std::string& name, size_t stripes) {
 
 void CachedFile::keep(Pages& pages, uint32_t stripe, std::string_view page) {
   const size_t bytes = sizeof(std::string) + page.size();
-  if (cache_.bytes_ + bytes > cache_.bytes_max_) return;
+  if (cache_.bytes_ + cache_.objects_.bytes() + bytes > cache_.bytes_max_) return;
   const std::scoped_lock lock(mutex_);
   if (pages.find(stripe) != nullptr) return;
   pages.slots_[stripe].store(new std::string(page), std::memory_order_release);
@@ -83,7 +83,7 @@ std::shared_ptr<CachedFile> FileCache::open(const DataFile& file) {
   entry.last_use = ++uses_;
   std::shared_ptr<CachedFile> opened = entry.file;
   // One file a call is enough to keep up, and a file still in use frees nothing until later.
-  if (files_.size() > open_files_max || bytes_ > bytes_max_ - (bytes_max_ / 16))
+  if (files_.size() > open_files_max || bytes_ + objects_.bytes() > bytes_max_ - (bytes_max_ / 16))
     files_.erase(std::ranges::min_element(files_, {},
                                           [](const auto& each) { return each.second.last_use; }));
   return opened;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <atomic>
+#include <filesystem>
 #include <map>
 #include <mutex>
 
 #include "shared/store/key_filter.h"
+#include "shared/store/object_cache.h"
 #include "shared/store/sst.h"
 
 namespace sidekey {
@@ -83,12 +85,24 @@ class CachedFile {
 class FileCache {
  public:
   // With no budget, a file is closed as soon as it is let go.
-  explicit FileCache(Store& store, size_t bytes_max = 0, Sources* sources = nullptr)
-      : store_(store), bytes_max_(bytes_max), sources_(sources) {}
+  explicit FileCache(Store& store, size_t bytes_max = 0, Sources* sources = nullptr,
+                     std::filesystem::path scratch = {})
+      : store_(store),
+        bytes_max_(bytes_max),
+        sources_(sources),
+        scratch_(std::move(scratch)),
+        objects_(bytes_max / 2),
+        mapped_objects_(bytes_max * 16) {}
 
   [[nodiscard]] Store& store() const { return store_; }
   // REQUIRES: it was made with them.
   [[nodiscard]] Sources& sources() const;
+  // Zone indexes, listings and footers, which may take half of the budget.
+  ObjectCache& objects() { return objects_; }
+  // Those that lie in the scratch directory, and so have a larger budget of their own.
+  ObjectCache& mapped_objects() { return mapped_objects_; }
+  [[nodiscard]] const std::filesystem::path& scratch() const { return scratch_; }
+
   std::shared_ptr<CachedFile> open(const DataFile& file);
   // Closes what has not been opened since the last call, so that removed files free their space.
   void close_unused();
@@ -103,6 +117,9 @@ class FileCache {
   Store& store_;
   size_t bytes_max_;
   Sources* sources_;
+  std::filesystem::path scratch_;
+  ObjectCache objects_;
+  ObjectCache mapped_objects_;
   std::atomic<size_t> bytes_ = 0;
   std::mutex mutex_;
   std::map<std::string, Entry> files_;

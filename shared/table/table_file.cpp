@@ -4,6 +4,7 @@
 
 #include "shared/model/cell_codec.h"
 #include "shared/model/schema.h"
+#include "shared/store/read_meter.h"
 #include "shared/table/page.h"
 
 namespace sidekey {
@@ -57,6 +58,7 @@ bool TableFile::read_page(uint32_t stripe, PageKind kind, std::string_view name,
     if (sst().seek(key) && sst().key() == key) page = sst().value();
     file_->keep(*pages, stripe, page);
   }
+  bytes_read_by_thread += page.size();
   if (page.empty()) {
     column.reset(form);
     return false;
@@ -135,6 +137,7 @@ void TableFile::read_rest(uint32_t stripe, Column& rest) {
          more = sst().next()) {
       const std::string_view name = sst().key().substr(name_start);
       if (std::ranges::binary_search(positioned, name)) continue;
+      bytes_read_by_thread += sst().value().size();
       decode(stripe, sst().value(), page);
       for (size_t row = 0; row < rows.size(); ++row)
         if (page.present[row] != missing_state)

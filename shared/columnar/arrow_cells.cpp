@@ -1,4 +1,4 @@
-#include "jobs/load/arrow_cells.h"
+#include "shared/columnar/arrow_cells.h"
 
 #include <arrow/array.h>
 #include <arrow/extension_type.h>
@@ -147,6 +147,41 @@ void append_json(const arrow::Array& array, int64_t row, std::string& json) {
   }
 }
 
+void copy_presence(const arrow::Array& array, Column& column) {
+  column.present.assign(array.length(), present_state);
+  if (array.null_count() == 0) return;
+  for (int64_t row = 0; row < array.length(); ++row)
+    if (array.IsNull(row)) column.present[row] = missing_state;
+}
+
+template <class Value>
+void copy_words(const arrow::Array& array, Column& column) {
+  const auto* values = array.data()->GetValues<Value>(1);
+  column.words.assign(values, values + array.length());
+}
+
+// The commonest types need no look at each cell. Returns whether the array is of one.
+bool copy_plain_array(const arrow::Array& array, Column& column) {
+  if (array.length() == 0) return true;
+  if (array.type_id() == Id::INT32 || array.type_id() == Id::DATE32) {
+    copy_words<int32_t>(array, column);
+  } else if (array.type_id() == Id::INT64) {
+    copy_words<int64_t>(array, column);
+  } else if (array.type_id() == Id::STRING || array.type_id() == Id::BINARY) {
+    const auto& texts = as<arrow::BinaryArray>(array);
+    const int32_t* offsets = texts.raw_value_offsets();
+    column.bytes.assign(reinterpret_cast<const char*>(texts.raw_data()) + offsets[0],
+                        texts.total_values_length());
+    column.words.resize(array.length());
+    for (int64_t row = 0; row < array.length(); ++row)
+      column.words[row] = offsets[row + 1] - offsets[0];
+  } else {
+    return false;
+  }
+  copy_presence(array, column);
+  return true;
+}
+
 }  // namespace
 
 Type type_for(const arrow::DataType& type) {
@@ -188,6 +223,7 @@ void convert_array(const arrow::Array& array, Column& column) {
   const Type type = type_for(*array.type());
   std::string scratch;
   column.reset(form_of(type));
+  if (copy_plain_array(array, column)) return;
   for (int64_t row = 0; row < array.length(); ++row)
     column.push(cell_at(array, type, row, scratch));
 }

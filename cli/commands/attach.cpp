@@ -1,0 +1,47 @@
+
+#include "jobs/attach/attach.h"
+
+#include "cli/column_types.h"
+#include "cli/commands/commands.h"
+#include "cli/job_runner.h"
+#include "cli/row_printer.h"
+#include "cli/session.h"
+#include "shared/base/text.h"
+#include "shared/codec/wire.h"
+#include "shared/source/sources.h"
+
+namespace sidekey {
+namespace {
+
+int attach(const Arguments& arguments) {
+  const std::string& name = arguments.operands[0];
+  const AttachRequest request{.uri = outside_uri(arguments.operands[1]),
+                              .types = parse_types("--types", arguments.list("types"))};
+  Session session(arguments, Intent::create);
+  if (!run_job(session.client(), arguments, "attach", name, encode(request))) return 0;
+  const Table table = session.client().table(name);
+  const Attachment found = table.attached.value_or(Attachment());
+  print_column_types(arguments, table);
+  tell(fmt::format("Attached {} rows in {} file{} ({}) as {}.", found.rows, found.files,
+                   found.files == 1 ? "" : "s", format_bytes(found.bytes), printable(name)));
+  session.finish_upkeep();
+  return 0;
+}
+
+}  // namespace
+
+Command attach_command() {
+  return {
+      .name = "attach",
+      .operands = "TABLE FILE|FOLDER|s3://BUCKET/FOLDER",
+      .operands_min = 2,
+      .operands_max = 2,
+      .summary = "Make a table of Parquet or ORC files, which stay where they are",
+      .example = "sidekey attach sales s3://lake/sales",
+      .options = with_job_options({{.name = "types",
+                                    .value = "COLUMN=TYPE,...",
+                                    .help = "Types to read columns as (default: the files' own)"}}),
+      .run = attach};
+}
+
+}  // namespace sidekey

@@ -1,0 +1,15 @@
+// The part of `build` that makes a table index.
+#pragma once
+
+#include "cli/command.h"
+
+namespace sidekey {
+
+// With those of every job.
+std::vector<Option> with_table_index_options(std::vector<Option> own);
+
+// Refuses a mix of the options of the two kinds.
+bool asks_for_table_index(const Arguments& arguments);
+int build_table_index(const Arguments& arguments);
+
+}  // namespace sidekey

@@ -1,0 +1,89 @@
+#include "jobs/verify/zone_check.h"
+
+#include <algorithm>
+
+#include "indexes/zones/zone_part.h"
+#include "shared/attached/file_pieces.h"
+#include "shared/codec/bytes.h"
+#include "shared/codec/wire.h"
+#include "shared/model/limits.h"
+#include "shared/store/data_file.h"
+#include "shared/store/sst.h"
+
+namespace sidekey {
+
+Phase plan_zone_check(const IndexScan& scan) {
+  Phase phase{.name = "zones", .percent_of_rest = 100};
+  for (size_t index = 0; index < scan.zoned.size(); ++index) {
+    const std::vector<Segment>& segments = scan.zoned[index].data.segments;
+    for (size_t segment = 0; segment < segments.size(); ++segment) {
+      for (size_t part = 0; part < segments[segment].files.size(); ++part) {
+        std::string& params = phase.tasks.emplace_back().params;
+        for (const size_t number : {index, segment, part}) append_varint(params, number);
+      }
+    }
+  }
+  return phase;
+}
+
+void check_whole_file(const DataFile& file, TaskContext& context) {
+  RunningChecksum sum;
+  const auto opened = open_data_file(context.store(), file);
+  for (uint64_t offset = 0; offset < file.bytes; offset += mebibyte) {
+    sum.add(opened->read_string(offset, std::min(mebibyte, file.bytes - offset)));
+    context.advance(0);
+  }
+  if (sum.value() != file.checksum) fail_damaged(file.name, "its checksum has changed");
+}
+
+TaskResult check_zone_part(const Assignment& assignment, const IndexScan& scan,
+                           TaskContext& context) {
+  ByteReader params(assignment.task_params);
+  const Index& index = scan.zoned.at(params.varint());
+  const Segment& segment = index.data.segments.at(params.varint());
+  const size_t number = params.varint();
+  const DataFile& file = segment.files.at(number);
+  check_whole_file(file, context);
+
+  FileCache files(context.store());
+  ZonePart part(files, index.def, file);
+  SstReader& stored = part.entries();
+  bool more = stored.seek({});
+  bool alike = true;
+  PartWriter again(index.def, [&](std::string_view key, std::string_view value) {
+    alike = alike && more && stored.key() == key && stored.value() == value;
+    more = alike && stored.next();
+  });
+  RangeScanner scanner(source_of(scan, {.through = segment.version, .time_ms = index.data.time_ms}),
+                       assignment, context, segment.listing);
+  const KeyRange range = range_of_part(segment, number);
+  auto zone = part.zones().begin();
+  scanner.scan(range, {.columns = {index.def.key[0].column}}, [&](const Batch& batch, Rows rows) {
+    while (!rows.empty() && zone != part.zones().end()) {
+      const size_t count = std::min<size_t>(rows.size(), zone->rows - again.rows_in_zone());
+      again.add(batch, rows.first(count));
+      rows = rows.subspan(count);
+      if (again.rows_in_zone() < zone->rows) continue;
+      again.end_zone();
+      ++zone;
+    }
+    alike = alike && rows.empty();
+    return alike;
+  });
+  again.finish();
+
+  // What is gone of an attached table cannot be read again, and the index no longer speaks of it.
+  const auto is_in_part = [&](uint32_t position) {
+    const auto [first, end] = files_in_range(range, attached_files_max);
+    return position >= first && position < end;
+  };
+  IndexVerdict verdict{.index = index.def.name, .entries = file.rows};
+  if (!alike && scanner.changed_files().empty() &&
+      std::ranges::none_of(segment.left_out, is_in_part)) {
+    verdict.wrong = 1;
+    verdict.examples.push_back({.problem = "wrong", .row = scanner.describe_row(file.first_key)});
+  }
+  return {.rows = file.rows, .summary = encode(verdict)};
+}
+
+}  // namespace sidekey

@@ -1,0 +1,82 @@
+#include "shared/attached/lake_formats.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "shared/base/error.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+namespace {
+
+constexpr std::string_view delta = "a Delta Lake";
+constexpr std::string_view hudi = "a Hudi";
+constexpr std::string_view iceberg = "an Iceberg";
+constexpr std::string_view acid = "a Hive ACID";
+
+// As in base_0000005, delta_0000001_0000001_0000 and delete_delta_0000002_0000002.
+bool is_acid_folder(std::string_view name) {
+  constexpr size_t digits = 7;
+  return std::ranges::any_of(
+      std::array{"base_", "delta_", "delete_delta_"}, [&](std::string_view start) {
+        return name.starts_with(start) && name.size() >= start.size() + digits &&
+               name.substr(start.size(), digits).find_first_not_of("0123456789") ==
+                   std::string_view::npos &&
+               !name.contains('.');
+      });
+}
+
+std::string_view format_marked_by(std::string_view name) {
+  if (name == "_delta_log") return delta;
+  if (name == ".hoodie" || name.starts_with(".hoodie_partition_metadata")) return hudi;
+  if (name.ends_with(".metadata.json") || name.ends_with(".metadata.json.gz")) return iceberg;
+  if (name == "_orc_acid_version" || is_acid_folder(name)) return acid;
+  return {};
+}
+
+[[noreturn]] void refuse_format(const std::string& uri, std::string_view format,
+                                std::string_view mark) {
+  refuse(
+      "{} holds files of {} table (see {}), and reading those directly would revive deleted rows; "
+      "export the table to plain Parquet or ORC, and attach that",
+      printable(uri), format, quote(mark));
+}
+
+std::string_view last_step(std::string_view uri) { return uri.substr(uri.rfind('/') + 1); }
+
+}  // namespace
+
+void refuse_lake_path(const std::string& uri, std::string_view path) {
+  for (const auto part : std::views::split(path, '/'))
+    if (const auto format = format_marked_by(std::string_view(part)); !format.empty())
+      refuse_format(uri, format, path);
+}
+
+void refuse_lake_parents(Sources& sources, const std::string& uri) {
+  const auto look_into = [&](const std::string& folder) {
+    try {
+      return sources.list(folder, [](std::string_view /*below*/) { return false; })
+          .value_or(std::vector<OutsideFile>());
+    } catch (const Error& error) {
+      // A server need not be allowed to see above what it was given.
+      if (error.kind() != ErrorKind::invalid) throw;
+      return std::vector<OutsideFile>();
+    }
+  };
+  std::string folder = uri;
+  for (bool inside = true; inside && folder.contains('/');) {
+    const std::string name(last_step(folder));
+    if (is_acid_folder(name)) refuse_format(uri, acid, name);
+    inside = name.contains('=') || name == "data" || name.ends_with(".parquet") ||
+             name.ends_with(".orc") || name.starts_with("bucket_");
+    folder.resize(folder.rfind('/'));
+    if (!inside || folder.empty() || folder.ends_with('/')) continue;
+    for (const std::string_view mark : {"/_delta_log", "/.hoodie", "/metadata"})
+      for (const OutsideFile& file : look_into(folder + std::string(mark)))
+        refuse_lake_path(uri, std::string_view(file.uri).substr(folder.size() + 1));
+  }
+}
+
+void refuse_acid_file(const std::string& uri) { refuse_format(uri, acid, "originalTransaction"); }
+
+}  // namespace sidekey

@@ -1,0 +1,117 @@
+#include "shared/attached/partitions.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+#include "shared/base/error.h"
+#include "shared/base/text.h"
+#include "shared/model/schema.h"
+
+namespace sidekey {
+namespace {
+
+constexpr std::string_view null_partition = "__HIVE_DEFAULT_PARTITION__";
+
+// As in Hive, a `%` that starts no escape stands for itself.
+std::string unescape(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char* digits = text.data() + i + 1;
+    uint8_t byte = 0;
+    const bool escape = text[i] == '%' && i + 2 < text.size() &&
+                        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    plain += escape ? static_cast<char>(byte) : text[i];
+    if (escape) i += 2;
+  }
+  return plain;
+}
+
+}  // namespace
+
+std::string_view path_of(const Attachment& table, const OutsideFile& file) {
+  const std::string_view uri = file.uri;
+  if (uri == table.uri) return uri.substr(uri.rfind('/') + 1);
+  return uri.substr(table.uri.size() + (table.uri.ends_with('/') ? 0 : 1));
+}
+
+std::string_view folder_of(const Attachment& table, const OutsideFile& file) {
+  const std::string_view path = path_of(table, file);
+  return path.contains('/') ? path.substr(0, path.rfind('/')) : std::string_view();
+}
+
+std::vector<PartitionValue> partitions_of(std::string_view folder) {
+  std::vector<PartitionValue> partitions;
+  for (const auto part : std::views::split(folder, '/')) {
+    const std::string_view step(part);
+    const size_t mark = step.find('=');
+    if (mark == 0 || mark == std::string_view::npos) continue;
+    PartitionValue partition{.name = unescape(step.substr(0, mark))};
+    if (step.substr(mark + 1) != null_partition) partition.value = unescape(step.substr(mark + 1));
+    if (!std::ranges::contains(partitions, partition.name, &PartitionValue::name))
+      partitions.push_back(std::move(partition));
+  }
+  return partitions;
+}
+
+void push_partition_cell(std::string_view folder, const ColumnDef& column, Column& cells) {
+  cells.form = form_of(column.type);
+  for (const auto& [name, value] : partitions_of(folder)) {
+    if (name != qualifier_of(column.name) || !value) continue;
+    std::string scratch;
+    const auto cell = parse_cell(column.type, *value, scratch);
+    if (!cell)
+      refuse("the folder {} gives column {} the value {}, which is no {}; attach the table again",
+             quote(folder), quote(name), quote(*value), type_name(column.type));
+    cells.push(*cell);
+    return;
+  }
+  cells.push({});
+}
+
+std::string partition_text(const Attachment& table, const OutsideFile& file,
+                           const ColumnDef& column) {
+  Column cells;
+  push_partition_cell(folder_of(table, file), column, cells);
+  return cells.cell(0).present ? format_cell(column.type, cells.cell(0))
+                               : std::string(null_partition);
+}
+
+bool is_chosen(const PartitionChoice& choice, const Attachment& table, const OutsideFile& file) {
+  return choice.column.name.empty() ||
+         std::ranges::binary_search(choice.values, partition_text(table, file, choice.column));
+}
+
+PartitionChoice choose_partitions(const Table& table, const std::string& column,
+                                  const std::vector<std::string>& values) {
+  PartitionChoice choice{.column = find_column(table, column)};
+  std::vector<std::string> known;
+  if (table.attached)
+    for (const std::string& name : table.attached->partitions)
+      known.emplace_back(qualifier_of(name));
+  if (!std::ranges::contains(known, qualifier_of(choice.column.name)))
+    refuse("WHERE takes only a partition column, and {} is not one; table {} has {}", quote(column),
+           quote(table.name),
+           known.empty() ? "none" : printable(fmt::to_string(fmt::join(known, ", "))));
+  const Type type = choice.column.type;
+  std::string scratch;
+  for (const std::string& value : values) {
+    const auto cell = parse_cell(type, value, scratch);
+    if (!cell && value != null_partition)
+      refuse("partition column {} is a {}, and {} is not one", quote(column), type_name(type),
+             quote(value));
+    choice.values.push_back(cell ? format_cell(type, *cell) : value);
+  }
+  std::ranges::sort(choice.values);
+  choice.values.erase(std::ranges::unique(choice.values).begin(), choice.values.end());
+  return choice;
+}
+
+bool names_the_file(const Attachment& table, const ColumnDef& column) {
+  return column == file_column &&
+         !std::ranges::contains(table.columns, column.name, &ColumnDef::name);
+}
+
+}  // namespace sidekey

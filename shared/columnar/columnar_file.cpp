@@ -1,0 +1,102 @@
+#include "shared/columnar/columnar_file.h"
+
+#include <algorithm>
+
+#include "shared/base/text.h"
+#include "shared/codec/bytes.h"
+#include "shared/columnar/formats.h"
+#include "shared/model/limits.h"
+#include "shared/store/read_meter.h"
+#include "shared/table/page.h"
+
+namespace sidekey {
+namespace {
+
+// Reads a file's end once, so that a footer, or all of a small file, costs one request.
+class TailedFile final : public ReadableFile {
+ public:
+  explicit TailedFile(std::unique_ptr<ReadableFile> file) : file_(std::move(file)) {}
+
+  [[nodiscard]] uint64_t size() const override { return file_->size(); }
+
+  void read(uint64_t offset, size_t size, char* out) const override {
+    bytes_read_by_thread += size;
+    if (offset < tail_start() || offset + size > file_->size())
+      file_->read(offset, size, out);
+    else
+      put_bytes(out, tail().substr(offset - tail_start(), size));
+  }
+
+  [[nodiscard]] std::string_view tail() const {
+    if (tail_.empty() && size() > 0)
+      tail_ = file_->read_string(tail_start(), size() - tail_start());
+    return tail_;
+  }
+
+ private:
+  [[nodiscard]] uint64_t tail_start() const {
+    return size() - std::min<uint64_t>(size(), 64 * kibibyte);
+  }
+
+  std::unique_ptr<ReadableFile> file_;
+  mutable std::string tail_;
+};
+
+}  // namespace
+
+void FileLabel::fail_unreadable(std::string_view cause) const {
+  if (in_store) fail_damaged(name, printable(cause));
+  refuse("cannot read '{}': {}", printable(name), printable(cause));
+}
+
+void ColumnarFile::add_stripe(uint64_t rows, uint64_t plain_bytes) {
+  if (std::cmp_greater(rows, std::numeric_limits<int64_t>::max() - starts_.back()))
+    label_.fail_unreadable("its footer gives an impossible number of rows");
+  starts_.push_back(starts_.back() + rows);
+  plain_bytes_.push_back(plain_bytes);
+}
+
+size_t ColumnarFile::run_rows(size_t stripe) const {
+  const uint64_t rows = std::max<uint64_t>(first_row(stripe + 1) - first_row(stripe), 1);
+  return std::clamp<uint64_t>(mebibyte / std::max<uint64_t>(plain_bytes_[stripe] / rows, 1), 1,
+                              page_rows_max);
+}
+
+std::unique_ptr<ColumnarFile> open_columnar(std::unique_ptr<ReadableFile> file,
+                                            const FileLabel& label, const FooterCache& cache) {
+  auto tailed = std::make_unique<TailedFile>(std::move(file));
+  // Only Parquet's footers are kept.
+  if ((cache.objects != nullptr && cache.objects->find<void>(cache.key)) ||
+      tailed->tail().ends_with(parquet_mark))
+    return open_parquet(std::move(tailed), label, cache);
+  const std::string_view tail = tailed->tail();
+  if (!tail.empty() && tail.substr(0, tail.size() - 1).ends_with(orc_mark))
+    return open_orc(std::move(tailed), label);
+
+  const std::string head =
+      tailed->read_string(0, std::min<uint64_t>(tailed->size(), parquet_mark.size()));
+  // The oldest ORC files have their mark only at the start.
+  if (head.starts_with(orc_mark)) return open_orc(std::move(tailed), label);
+  if (head == "PARE") label.fail_unreadable("it is encrypted");
+  label.fail_unreadable(
+      head == parquet_mark
+          ? "it starts as Parquet but has no footer, so it is truncated or still being written"
+          : "it is neither a Parquet nor an ORC file");
+}
+
+ValueSet values_between(Type type, Cell min, Cell max) {
+  if (form_of(type) == Form::bytes)
+    return {.intervals = {{.start = {.bytes = std::string(min.bytes)},
+                           .end = equal_bytes(std::string(max.bytes)).end}}};
+  ValueSet values{
+      .intervals = {{.start = {.word = min.word}, .end = {.word = Wide{max.word} + 1}}}};
+  if (!is_floating(type)) return values;
+  const int64_t nan = word_of_double(std::numeric_limits<double>::quiet_NaN());
+  if (min.word == nan || max.word == nan) return ValueSet::present();
+  if (min.word == 0) values.intervals[0].start.word = negative_zero_word;
+  if (max.word == negative_zero_word) values.intervals[0].end.word = 1;
+  values.intervals.push_back({.start = {.word = nan}, .end = {.word = Wide{nan} + 1}});
+  return values;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,25 @@
+#include "worker/preload.h"
+
+#include "indexes/zones/nominate.h"
+#include "indexes/zones/properties.h"
+#include "shared/base/log.h"
+
+namespace sidekey {
+
+void preload_indexes(FileCache& files, const Table& table, bool autoload_default) {
+  for (const auto& [name, index] : table.indexes) {
+    if (!is_zoned(index.def.kind) || index.state != IndexState::active ||
+        !autoloads(index.def, autoload_default))
+      continue;
+    try {
+      const bool whole = preload_zones(files, index);
+      log_info("index {} of {} is {}", log_field("index", name), log_field("table", table.name),
+               whole ? "in the cache" : "too large for the cache, and loads as needed");
+    } catch (const std::exception& error) {
+      log_warning("index {} of {} was not loaded: {}", log_field("index", name),
+                  log_field("table", table.name), error.what());
+    }
+  }
+}
+
+}  // namespace sidekey
