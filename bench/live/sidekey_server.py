@@ -5,9 +5,10 @@ import re
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from bench.config import SORT_MEMORY_MIB, Config
@@ -41,6 +42,17 @@ class SidekeyServer:
             if shell.wait() != 0:
                 raise BenchError(f"the shell failed:\n{self._log().read_text()[-2000:]}")
         return self.shell_seconds()
+
+    def warm_seconds(self, statements: Sequence[str]) -> float:
+        """The median statement on a second pass."""
+        return median(self.seconds_each([*statements, *statements])[len(statements) :])
+
+    def stats(self, *query: str) -> Row:
+        with background(self._command(*query, "--stats"), self._log()) as command:
+            if command.wait() != 0:
+                raise BenchError(f"the query failed:\n{self._log().read_text()[-2000:]}")
+        stats: Row = json.loads(self._log().read_text().splitlines()[-1])
+        return stats
 
     @contextmanager
     def shell(self, statements: Sequence[str]) -> Iterator["subprocess.Popen[bytes]"]:
@@ -92,3 +104,12 @@ def serve_loaded(config: Config, folder: Path, *options: str) -> Iterator[Sideke
                 raise BenchError(f"sidekey did not start:\n{log.read_text()}")
             time.sleep(0.05)
         yield SidekeyServer(config, folder, found[1])
+
+
+def serve_source(
+    config: Config, folder: Path, section: str
+) -> AbstractContextManager[SidekeyServer]:
+    """Starts with no table, and may reach the source of a config file's `section`."""
+    settings = folder / "sidekey.conf"
+    settings.write_text(section)
+    return serve_loaded(config, folder, "--config", str(settings))

@@ -7,7 +7,7 @@ A new one costs a module in this folder and a line below.
 from collections.abc import Callable
 
 from bench.config import Config
-from bench.sections import builds, failover, live, memory, s3
+from bench.sections import attached, builds, failover, live, many_files, memory, s3, table_index
 
 SECTIONS: dict[str, Callable[[Config], bool]] = {
     "builds": builds.run,
@@ -15,4 +15,7 @@ SECTIONS: dict[str, Callable[[Config], bool]] = {
     "live": live.run,
     "failover": failover.run,
     "s3": s3.run,
+    "attached": attached.run,
+    "many-files": many_files.run,
+    "table-index": table_index.run,
 }

@@ -1,9 +1,7 @@
 """Seconds to build each workload, for each system."""
 
-import os
 import statistics
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,6 +13,7 @@ from bench.files import scratch
 from bench.output import bullets, progress, publish, table
 from bench.systems import SYSTEMS
 from bench.systems.base import System
+from bench.timing import timed
 from bench.workloads import Workload
 
 _START_UP = "Start-up"
@@ -55,12 +54,12 @@ def _measure(
     with ExitStack() as cleanup:
         progress(f"{name}: loading")
         system.load(cleanup)
-        medians[_START_UP] = statistics.median(_timed(system.idle) for _ in range(repeats))
+        medians[_START_UP] = statistics.median(timed(system.idle) for _ in range(repeats))
         for workload in workloads:
             seconds = []
             for repeat in range(1, repeats + 1):
                 system.warm()
-                seconds.append(_timed(partial(system.build, workload.indexes)))
+                seconds.append(timed(partial(system.build, workload.indexes)))
                 progress(f"{name}: {workload.name}, run {repeat} of {repeats}: {seconds[-1]:.2f} s")
                 for index in workload.indexes:
                     system.check(index)
@@ -69,14 +68,6 @@ def _measure(
                 system.drop(workload.indexes)
             medians[workload.name] = statistics.median(seconds)
     return medians
-
-
-def _timed(action: Callable[[], None]) -> float:
-    # Otherwise this run's fsync would pay for what earlier steps left unwritten.
-    os.sync()
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def _report(config: Config, rows: int, results: dict[str, _Result]) -> None:

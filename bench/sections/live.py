@@ -10,7 +10,7 @@ from bench.files import scratch
 from bench.live import peers
 from bench.live.sidekey_server import SidekeyServer, serve
 from bench.live.statements import BATCH_ROWS, COVERED, UNCOVERED, Statements
-from bench.output import progress, publish, table
+from bench.output import duration, progress, publish, table
 from bench.workloads import WORKLOADS
 
 _LOOKUPS = 2000
@@ -33,8 +33,7 @@ class _Measurement:
         self.rows.append([what, figure, beside])
 
     def lookup(self, columns: str, count: int = _LOOKUPS) -> float:
-        lookups = self._statements.lookups(columns, count)
-        return median(self._server.seconds_each([*lookups, *lookups])[count:])
+        return self._server.warm_seconds(self._statements.lookups(columns, count))
 
     def reads(self, postgres: float, duckdb: float) -> tuple[float, float]:
         self._server.build([_PART])
@@ -44,12 +43,12 @@ class _Measurement:
         self._server.set_state(_PART, "active")
         self.note(
             "Covered lookup",
-            _ms(covered),
-            f"{covered / postgres:.1f}x PostgreSQL's index-only scan ({_ms(postgres)})",
+            duration(covered),
+            f"{covered / postgres:.1f}x PostgreSQL's index-only scan ({duration(postgres)})",
         )
-        self.note("Scan", _ms(scan), f"{scan / duckdb:.1f}x DuckDB's ({_ms(duckdb)})")
+        self.note("Scan", duration(scan), f"{scan / duckdb:.1f}x DuckDB's ({duration(duckdb)})")
         self.note(
-            "Uncovered lookup", _ms(uncovered), f"{scan / uncovered:.1f}x as fast as the scan"
+            "Uncovered lookup", duration(uncovered), f"{scan / uncovered:.1f}x as fast as the scan"
         )
         return covered, uncovered
 
@@ -58,7 +57,7 @@ class _Measurement:
             ("Covered", "Uncovered"), (COVERED, UNCOVERED), before, strict=True
         ):
             now = self.lookup(columns)
-            self.note(f"{name} lookup {when}", _ms(now), f"{now / first:.1f}x that at first")
+            self.note(f"{name} lookup {when}", duration(now), f"{now / first:.1f}x that at first")
 
     def change(self, rows: int, before: tuple[float, float]) -> None:
         rebuild = self._server.last_job_seconds("build")
@@ -70,10 +69,14 @@ class _Measurement:
         update = self._server.last_job_seconds("update")
         self.note(
             "Covered lookup, first 50 after 1% of rows changed",
-            _ms(racing),
+            duration(racing),
             f"{racing / before[0]:.1f}x that at first",
         )
-        self.note("The update", _ms(update), f"{update / rebuild:.2f} of a build ({_ms(rebuild)})")
+        self.note(
+            "The update",
+            duration(update),
+            f"{update / rebuild:.2f} of a build ({duration(rebuild)})",
+        )
         self.lookups_again("after the update", before)
 
     def put_during_build(self) -> None:
@@ -151,10 +154,8 @@ def _measure(config: Config) -> list[list[str]]:
     return measurement.rows
 
 
-def _ms(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms" if seconds < 1 else f"{seconds:.2f} s"
-
-
 def _spread(seconds: list[float]) -> tuple[str, str]:
-    worst = f"99th percentile {_ms(quantiles(seconds, n=100)[-1])}, worst {_ms(max(seconds))}"
-    return _ms(median(seconds)), worst
+    worst = (
+        f"99th percentile {duration(quantiles(seconds, n=100)[-1])}, worst {duration(max(seconds))}"
+    )
+    return duration(median(seconds)), worst

@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
@@ -41,7 +41,8 @@ class Spark(System):
             "spark.ui.enabled": "false",
         }
 
-    def _submit(self, *copies: str) -> None:
+    def submit(self, *copies: Mapping[str, object]) -> None:
+        """Writes the copies that drivers/spark_sort.py describes."""
         options = [f"--conf={name}={value}" for name, value in self._options().items()]
         # The environment is on PATH but not activated, so JAVA_HOME may name another Java.
         environment = {
@@ -52,7 +53,10 @@ class Spark(System):
             "SPARK_LOCAL_DIRS": str(self.folder / "shuffle"),
         }
         driver = ROOT / "bench" / "drivers" / "spark_sort.py"
-        run(["spark-submit", *options, driver, self.lineitem.path, *copies], environment)
+        run(
+            ["spark-submit", *options, driver, self.lineitem.path, *map(json.dumps, copies)],
+            environment,
+        )
 
     def load(self, cleanup: ExitStack) -> None:
         """Spark reads the Parquet file in place."""
@@ -61,14 +65,14 @@ class Spark(System):
         warm(self.lineitem.path)
 
     def idle(self) -> None:
-        self._submit()
+        self.submit()
 
     def build(self, indexes: Sequence[Index]) -> None:
         copies = (
             {"path": str(self.folder / index.name), "columns": index.stored, "order": index.columns}
             for index in indexes
         )
-        self._submit(*map(json.dumps, copies))
+        self.submit(*copies)
         for index in indexes:
             make_durable(self.folder / index.name)
 
