@@ -12,6 +12,10 @@
 #include "shared/rpc/frames.h"
 #include "shared/rpc/name_lookup.h"
 
+// gcc inlines the `new` of Asio's coroutine frames but not their `delete`, and takes them to
+// differ.
+#pragma GCC diagnostic ignored "-Wmismatched-new-delete"
+
 namespace sidekey {
 namespace {
 
