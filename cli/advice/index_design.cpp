@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/advice/profile.h"
+#include "indexes/table/shard_files.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
 #include "shared/table/page.h"
@@ -15,8 +16,10 @@ namespace {
 using Names = std::vector<std::string>;
 
 constexpr size_t designs_max = 10;
-// What finding the first entry of a global index reads.
+// What finding the first entry of an index reads.
 constexpr double lookup_bytes = 16 * kibibyte;
+// Cells take about this much more room in an entry than in a column.
+constexpr double entry_growth = 2;
 // A copy of whole rows is not advised where going back to the table leaves this part of the bytes.
 constexpr double uncovered_share_max = 0.05;
 
@@ -112,31 +115,50 @@ class Designer {
             std::min(queries * rows_, static_cast<double>(usage.rows_matched) * page_rows_max));
   }
 
+  // A global index is read entry by entry, each with its row key; a table index by row groups, of
+  // only the columns that are needed.
   [[nodiscard]] double covered_bytes(const IndexDesign& design, const ShapeUsage& usage) const {
-    const auto columns = static_cast<double>(std::max<size_t>(1, table_.schema.columns.size()));
-    const auto cells = static_cast<double>(design.key.size() + design.covered.size() +
-                                           std::max<size_t>(1, table_.schema.key.size()));
-    const double entry_bytes = design.covers_all ? row_bytes_ : row_bytes_ * cells / columns;
-    return (static_cast<double>(usage.queries) * lookup_bytes) +
-           (static_cast<double>(usage.rows_matched) * entry_bytes);
+    const size_t all = std::max<size_t>(1, table_.schema.columns.size());
+    const double cell_bytes = row_bytes_ / static_cast<double>(all);
+    const size_t needed = usage.shape.all_columns ? all : columns_of(usage.shape).size();
+    const auto queries = static_cast<double>(usage.queries);
+    const auto matched = static_cast<double>(usage.rows_matched);
+    if (design.kind == IndexKind::table)
+      return (queries * lookup_bytes) + ((matched + (queries * table_index_group_rows)) *
+                                         static_cast<double>(needed) * cell_bytes);
+    const size_t cells =
+        (design.covers_all ? all : needed) + std::max<size_t>(1, table_.schema.key.size());
+    return (queries * lookup_bytes) +
+           (matched * static_cast<double>(cells) * cell_bytes * entry_growth);
   }
 
   // 0 unless it saves those queries at least half.
   [[nodiscard]] uint64_t saving(const IndexDesign& design, const ShapeUsage& usage) const {
-    if (!narrows(design.key, usage.shape)) return 0;
-    const auto before = static_cast<double>(usage.bytes_read);
     const bool covered = design.covers_all || !usage.shape.all_columns;
+    if (!narrows(design.key, usage.shape) || (!covered && design.kind == IndexKind::table))
+      return 0;
+    const auto before = static_cast<double>(usage.bytes_read);
     const double after = covered ? covered_bytes(design, usage) : uncovered_bytes(usage);
     return after <= before * (covered ? 0.5 : uncovered_share_max)
                ? static_cast<uint64_t>(before - after)
                : 0;
   }
 
-  [[nodiscard]] IndexDesign design_around(const ShapeUsage& chief) const {
-    IndexDesign design{.key = by_merit(chief.shape.equal),
+  // The key and the kind that suit one shape best.
+  [[nodiscard]] IndexDesign outline_for(const ShapeUsage& chief) const {
+    IndexDesign global{.key = by_merit(chief.shape.equal),
                        .equal_columns = chief.shape.equal.size()};
-    if (!chief.shape.range.empty()) design.key.push_back(by_merit(chief.shape.range).front());
-    design.covers_all = chief.shape.all_columns && saving(design, chief) == 0;
+    if (!chief.shape.range.empty()) global.key.push_back(by_merit(chief.shape.range).front());
+    global.covers_all = chief.shape.all_columns && saving(global, chief) == 0;
+    IndexDesign tabular = global;
+    tabular.kind = IndexKind::table;
+    const bool fits =
+        !tabular.covers_all || table_.schema.columns.size() <= table_index_columns_max;
+    return fits && saving(tabular, chief) > saving(global, chief) ? tabular : global;
+  }
+
+  [[nodiscard]] IndexDesign design_around(const ShapeUsage& chief) const {
+    IndexDesign design = outline_for(chief);
     std::set<std::string> covered;
     for (const ShapeUsage& each : shapes_) {
       const uint64_t saved = saving(design, each);

@@ -6,9 +6,11 @@
 #include <set>
 
 #include "cli/advice/index_design.h"
+#include "cli/advice/profile.h"
 #include "cli/advice/shell_words.h"
 #include "cli/advice/spec_text.h"
 #include "cli/job_runner.h"
+#include "indexes/table/definition.h"
 #include "jobs/build/build.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
@@ -32,7 +34,8 @@ std::string count_of_queries(uint64_t queries) {
 
 class Advisor {
  public:
-  Advisor(const Table& table, const Words& place) : table_(table), place_(place) {
+  Advisor(const Table& table, const TableInsight& insight, const Words& place)
+      : table_(table), insight_(insight), place_(place) {
     for (const auto& [name, index] : table.indexes) names_.insert(name);
   }
 
@@ -46,18 +49,22 @@ class Advisor {
         displayed(table_, design.key, " and "), format_bytes(design.bytes_read), advice.name,
         100 * design.bytes_saved / design.bytes_read);
     if (design.covers_all) advice.reason += ", and holds a copy of every column";
-    make_global(design, advice);
+    if (design.kind == IndexKind::table)
+      make_table_index(design, advice);
+    else
+      make_global(design, advice);
     return advice;
   }
 
-  [[nodiscard]] Recommendation drop(const Index& index, uint64_t queries) const {
+  [[nodiscard]] Recommendation drop(const Index& index) const {
     Recommendation advice{
         .action = Recommendation::Action::drop, .kind = index.def.kind, .name = index.def.name};
     for (const KeyColumn& key : index.def.key) advice.columns.push_back(key.column.name);
     uint64_t bytes = 0;
     for (const Segment& segment : index.data.segments) bytes += total_bytes(segment.files);
-    advice.reason = fmt::format("{} is unused: it has no hit, in {} on record, and takes {}",
-                                advice.name, count_of_queries(queries), format_bytes(bytes));
+    advice.reason =
+        fmt::format("{} is unused: it has no hit, in {} on record, and takes {}", advice.name,
+                    count_of_queries(insight_.usage.queries), format_bytes(bytes));
     advice.command = command("drop", advice.name, {});
     advice.submit =
         make_submit(Arguments(), "drop", table_.name, encode(IndexNames{.names = {advice.name}}));
@@ -105,7 +112,46 @@ class Advisor {
         make_submit(Arguments(), "build", table_.name, encode(BuildRequest{.specs = specs}));
   }
 
+  void make_table_index(const IndexDesign& design, Recommendation& advice) const {
+    advice.columns = advice.sort_by = design.key;
+    advice.columns.append_range(design.covered);
+    if (design.covers_all)
+      for (const ColumnDef& column : table_.schema.columns)
+        if (!std::ranges::contains(design.key, column.name)) advice.columns.push_back(column.name);
+    TableIndexRequest request{.name = advice.name,
+                              .columns = advice.columns,
+                              .sort_by = advice.sort_by,
+                              .recommended = true};
+    const uint32_t shards = define_table_index(table_, request).layout.shards;
+    Words options{"--table-index", list_of(request.columns), "--sort-by", list_of(request.sort_by)};
+    // A query reads from every shard unless it pins the ShardBy column, so without one that is
+    // known to spread well, a single shard is best.
+    const std::string& leading = design.key[0];
+    if (shards > 1 && design.equal_columns > 0 && find_profile(insight_, leading) != nullptr &&
+        !shard_skew_warning(insight_, leading, shards)) {
+      request.shard_by = advice.shard_by = leading;
+      options.append_range(Words{"--shard-by", list_of({leading})});
+    } else if (shards > 1) {
+      request.shards = 1;
+      options.append_range(Words{"--shards", "1"});
+    }
+    options.emplace_back("--recommended");
+    advice.command = command("build", advice.name, options);
+    advice.submit = make_submit(Arguments(), "table-index", table_.name, encode(request));
+  }
+
+  // As an option takes several columns.
+  [[nodiscard]] std::string list_of(const Words& columns) const {
+    Words items;
+    for (const std::string& column : columns) {
+      const std::string_view name = display_name(table_.schema, column);
+      items.push_back(spelled(name.contains(':') ? column : name));
+    }
+    return fmt::to_string(fmt::join(items, ","));
+  }
+
   const Table& table_;
+  const TableInsight& insight_;
   const Words& place_;
   std::set<std::string> names_;
 };
@@ -114,7 +160,7 @@ class Advisor {
 
 std::vector<Recommendation> recommend(const Table& table, const TableInsight& insight,
                                       const Words& place) {
-  Advisor advisor(table, place);
+  Advisor advisor(table, insight, place);
   std::vector<Recommendation> advice;
   for (const IndexDesign& design : design_indexes(table, insight)) {
     try {
@@ -124,8 +170,7 @@ std::vector<Recommendation> recommend(const Table& table, const TableInsight& in
     }
   }
   for (const auto& [name, index] : table.indexes)
-    if (is_built(index) && hits_of(insight.usage, name) == 0)
-      advice.push_back(advisor.drop(index, insight.usage.queries));
+    if (is_built(index) && hits_of(insight.usage, name) == 0) advice.push_back(advisor.drop(index));
   return advice;
 }
 

@@ -62,6 +62,19 @@ TEST_CASE("a profile is of the live rows, is kept, and goes with them") {
   CHECK(box.rows({"profile", "empty"}).empty());
 }
 
+TEST_CASE("an attached table has the profile of the same rows loaded, and takes a dry run") {
+  const Sandbox box;
+  box.load_csv("t", "a,b\n1,x\n1,\n3,y\n");
+  box.ok({"build", "t", "i=>[a]", "--covered-all", "i=>true"});
+  box.ok({"export", "t", "i", box / "out", "--as", "parquet"});
+  box.ok({"attach", "outside", box / "out"});
+  CHECK(box.rows({"profile", "outside", "--columns", "a,b"}) == box.rows({"profile", "t"}));
+  CHECK(box.rows({"build", "outside", "i=>[b]", "--dry-run"}).at(0).at("entries") == 3);
+  CHECK(
+      box.rows({"build", "outside", "i", "--table-index", "a", "--dry-run"}).at(0).at("entries") ==
+      3);
+}
+
 TEST_CASE("a table too wide for one pass is profiled whole") {
   constexpr int columns = 300;
   std::string csv;
