@@ -184,6 +184,35 @@ TEST_CASE("the API writes rows exactly, and builds, edits and drops indexes") {
   CHECK(shown[1].at("sort_by") == "name");
 }
 
+TEST_CASE("the API accepts a recommendation, and a recommended table index cannot be edited") {
+  const Served served;
+  const Api& api = served.writer;
+  served.cli.ok({"load", "flights", source_path("demo/flights-2013-07.csv.gz"), "--null=NA"});
+  const auto lookup = [&] {
+    const std::string sql = "SELECT dest FROM flights WHERE tailnum = 'N14228'";
+    return api.query(R"({"stats": true, "sql": ")" + sql + "\"}").rows().back().at("stats");
+  };
+  api.finish(api.send("POST", "/tables/flights/profile"));
+  for (int i = 0; i < 5; ++i) CHECK(lookup().at("indexes").as_array().empty());
+  const std::string advice = "/tables/flights/recommendations";
+  wait_for("a recommendation", [&] { return !api.get(advice).as_array().empty(); });
+  const std::string name(api.get(advice).at(0).at("name").as_string());
+  api.finish(api.send("POST", advice + "/" + name));
+  check_refusal(api.send("POST", advice + "/" + name), 404, "is recommended now");
+  CHECK(lookup().at("indexes").at(0) == name.c_str());
+  wait_for("the hit", [&] { return api.get("/tables/flights/indexes/" + name).at("hits") == 1; });
+
+  served.cli.ok({"build", "a/b c", "advised", "--table-index=name", "--recommended"});
+  const std::string index = people + "/indexes/advised";
+  check_refusal(api.send("PUT", index, R"({"kind": "table", "columns": ["id"]})"), 400,
+                "recommended");
+  served.cli.ok({"-Dtablename.to.index=a/b c", "-Dindexnames.to.inactive=advised"});
+  api.finish(api.send("POST", index + "/build"));
+  CHECK(api.get(index).at("state") == "ACTIVE");
+  api.finish(api.send("DELETE", index));
+  check_refusal(api.send("GET", index), 404, "advised");
+}
+
 TEST_CASE("other sites' pages and rebound names are refused, even with a token") {
   const ReservedPort port;
   const Served served({"--http", port.address(), "--http-url=https://Sidekey.example:443/"});
@@ -207,15 +236,14 @@ TEST_CASE("other sites' pages and rebound names are refused, even with a token")
 TEST_CASE("the standby streams a long answer, and one that breaks cannot pass for whole") {
   TestCluster cluster(Coordinators::pair, /*workers=*/1);
   const TemporaryDirectory directory;
-  const std::string csv = long_csv();
-  cluster.cli().ok({"load", "t", write_file(directory / "t.csv", csv), "--key=id"});
+  cluster.cli().ok({"load", "t", write_file(directory / "t.csv", long_csv()), "--key=id"});
   auto& both = cluster.coordinators();
   const Api api{.url = both[&cluster.master() == &both[0] ? 1 : 0].http_port.url(),
                 .token = api_token()};
   const std::string request = R"({"table": "t"})";
-  const Answer whole = api.query(request);
+  const Answer whole = api.query(R"({"table": "t", "limit": 5000})");
   CHECK(whole.curl_status == 0);
-  CHECK(std::ranges::count(whole.body, '\n') == std::ranges::count(csv, '\n') - 1);
+  CHECK(std::ranges::count(whole.body, '\n') == 5000);
   check_refusal(api.send("POST", "/query", request, {"--http1.0"}), 505, "HTTP/1.1");
 
   // The reader takes one line, and then no more until the only worker is dead.

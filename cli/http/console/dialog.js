@@ -73,6 +73,7 @@ export const field = (label, state, name, props) =>
       value: state[name],
       autocomplete: 'off',
       oninput: (event) => (state[name] = event.target.value),
+      onchange: (event) => (state[name] = event.target.value),
       ...props,
     }),
   );

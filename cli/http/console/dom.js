@@ -15,7 +15,7 @@ const described = new WeakMap();
 
 function setProp(element, name, value) {
   if (name.startsWith('on') || name === 'value' || name === 'checked') {
-    element[name] = value ?? null;
+    if (element[name] !== value) element[name] = value ?? null;
   } else if (name === 'style') {
     element.removeAttribute('style');
     Object.assign(element.style, value);
@@ -33,7 +33,8 @@ function update(node, wanted) {
   }
   const before = described.get(node)?.props ?? {};
   for (const name of Object.keys({ ...before, ...wanted.props })) {
-    const now = name === 'value' || name === 'checked' ? node[name] : before[name];
+    // A text is set only when the page changes it, so that what the browser fills in stays.
+    const now = name === 'checked' ? node.checked : before[name];
     if (name !== 'key' && now !== wanted.props[name]) setProp(node, name, wanted.props[name]);
   }
   described.set(node, wanted);
