@@ -1,7 +1,6 @@
 """Lookups on a table of many small partitions on loopback S3."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow
 import pyarrow.parquet
@@ -38,23 +37,19 @@ def _upload(s3: S3Server, lineitem: Dataset) -> tuple[int, int]:
     """Returns the number of files, and of the rows that a lookup must find."""
     source = literal(lineitem.path)
     with connect() as database:
-        rows = database.execute(
+        rows = database.sql(
             f"SELECT l_partkey, {UNCOVERED} FROM {source} ORDER BY l_suppkey"
         ).to_arrow_table()
         suppliers = database.execute(
             f"SELECT l_suppkey, count(*), count(*) FILTER (l_partkey = {_PART}) FROM {source} "
             "GROUP BY 1 ORDER BY 1"
         ).fetchall()
-    with ThreadPoolExecutor(4) as pool:
-        puts, first = [], 0
-        for supplier, count, _ in suppliers:
-            file = pyarrow.BufferOutputStream()
-            pyarrow.parquet.write_table(rows.slice(first, count), file)
-            first += count
-            key = f"lake/l_suppkey={supplier}/part-0.parquet"
-            puts.append(pool.submit(s3.put, key, file.getvalue().to_pybytes()))
-        for put in puts:
-            put.result()
+    first = 0
+    for supplier, count, _ in suppliers:
+        file = pyarrow.BufferOutputStream()
+        pyarrow.parquet.write_table(rows.slice(first, count), file)
+        first += count
+        s3.put(f"lake/l_suppkey={supplier}/part-0.parquet", file.getvalue().to_pybytes())
     return len(suppliers), sum(matches for *_, matches in suppliers)
 
 
