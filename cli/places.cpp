@@ -148,10 +148,10 @@ WorkerPlaces worker_places(const Arguments& arguments, Reach reach, uint64_t mem
 
 std::filesystem::path scratch_directory(const Arguments& arguments) {
   if (!arguments.has("scratch")) return std::filesystem::temp_directory_path();
-  const std::string directory = arguments.text("scratch");
+  fs::path directory = arguments.text("scratch");
   std::error_code error;
   std::filesystem::create_directories(directory, error);
-  if (error) refuse("cannot use {} for --scratch: {}", quote(directory), error.message());
+  if (error) refuse("cannot use {} for --scratch: {}", quote(directory.string()), error.message());
   return directory;
 }
 

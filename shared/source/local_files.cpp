@@ -55,7 +55,9 @@ class Listing {
       add_folder(path, real, relative);
     } else if (S_ISREG(status.st_mode)) {
       note_change(since_1970(status.st_ctim));
-      files_.push_back({path, static_cast<uint64_t>(status.st_size), identity_of(status)});
+      files_.push_back({.uri = path,
+                        .bytes = static_cast<uint64_t>(status.st_size),
+                        .identity = identity_of(status)});
     } else if (relative.empty()) {
       refuse("{} is neither a regular file nor a folder", quote(path));
     }

@@ -122,6 +122,7 @@ S3Service::S3Service(const S3Settings& settings)
 
 S3Service::~S3Service() {
   // Destroying a stream that is still open would publish it, so it is left to the process's end.
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): ending the process publishes nothing.
   static auto* const never_destroyed = new std::vector<Abandoned>();
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
