@@ -90,7 +90,7 @@ def _measure(config: Config, lineitem: Dataset) -> None:
         "## Many files on S3",
         f"Three columns of lineitem in {files:,} Parquet files, one for each l_suppkey, on "
         "SeaweedFS on loopback and the same cores. The lookups are for one l_partkey. Each step is "
-        "one whole command against a running server, once and in this order; SeaweedFS counts the "
-        "requests.",
+        "one whole command against a running server, once and in this order, so later steps "
+        "find small files in its cache. SeaweedFS counts the requests.",
         table(["", "Time", "Requests"], rows),
     )
