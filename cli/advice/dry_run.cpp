@@ -52,7 +52,8 @@ std::vector<std::vector<std::string>> sampled_split_keys(const Estimates& estima
 
 std::vector<std::string> shard_starts(const IndexDef& index) {
   std::vector<std::string> starts;
-  for (Shard shard = 1; shard < index.layout.shards; ++shard) starts.push_back(shard_start(shard));
+  for (uint32_t shard = 1; shard < index.layout.shards; ++shard)
+    starts.push_back(shard_start(shard));
   return starts;
 }
 
