@@ -39,7 +39,7 @@ class Applier {
     Job* job = running_job(record.job);
     if (job == nullptr) return false;
     job->request_ids.push_back(record.request_id);
-    throttle(*job, record.rows_per_second_max);
+    job->rows_per_second_max = record.rows_per_second_max;
     resume(*job, "its command was repeated");
     return true;
   }
@@ -158,7 +158,9 @@ class Applier {
   bool operator()(const ThrottleJob& record) {
     Job* job = running_job(record.job);
     if (job == nullptr || job->rows_per_second_max == record.rows_per_second_max) return false;
-    throttle(*job, record.rows_per_second_max);
+    const uint64_t rate = job->rows_per_second_max = record.rows_per_second_max;
+    note(*job, JobEventKind::throttled, {},
+         rate == 0 ? "no limit" : fmt::format("{} rows a second", rate));
     return true;
   }
 
@@ -230,12 +232,6 @@ class Applier {
     if (std::exchange(job.pause, Pause::none) == Pause::none) return;
     job.message.clear();
     note(job, JobEventKind::resumed, {}, std::move(reason));
-  }
-
-  void throttle(Job& job, uint64_t rate) const {
-    if (std::exchange(job.rows_per_second_max, rate) == rate) return;
-    note(job, JobEventKind::throttled, {},
-         rate == 0 ? "no limit" : fmt::format("{} rows a second", rate));
   }
 
   void note_new_indexes(const std::string& table, const std::vector<CatalogEdit>& edits) {
