@@ -68,7 +68,9 @@ function updateChildren(parent, children) {
 
 export function render(parent, ...children) {
   const focused = document.activeElement;
+  const byKeyboard = focused?.matches(':focus-visible');
   updateChildren(parent, children);
-  // An element that moves loses its focus.
-  if (focused?.isConnected && focused !== document.activeElement) focused.focus();
+  // An element that moves loses its focus. The view follows it only for the keyboard's sake.
+  if (focused?.isConnected && focused !== document.activeElement)
+    focused.focus({ preventScroll: !byKeyboard });
 }

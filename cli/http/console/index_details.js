@@ -8,7 +8,7 @@ import { badge, button, facts, grid, heading, jobLink, notice, section } from '.
 
 const BARS_MAX = 256;
 
-export const deleteIndex = (table, name) =>
+const deleteIndex = (table, name) =>
   confirm(
     `Delete ${name}?`,
     'Its files are freed. Queries give the same answers without it, perhaps more slowly.',

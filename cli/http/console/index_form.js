@@ -3,7 +3,7 @@
 import { change, get, path } from './api.js';
 import { field, openDialog } from './dialog.js';
 import { h } from './dom.js';
-import { count } from './format.js';
+import { count, plural } from './format.js';
 import { isLive } from './jobs.js';
 import { button, grid, notice } from './widgets.js';
 
@@ -112,6 +112,17 @@ function columnsGrid(form, rows, sharded, redraw) {
   );
 }
 
+function summary(form, sharded) {
+  const order = sortOrder(form).join(', ');
+  return [
+    plural(form.chosen.length, 'column'),
+    order && `${sharded ? 'sorted' : 'keyed'} by ${order}`,
+    sharded && `sharded by ${form.shardBy ?? 'all columns'}`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
 async function profiled(table) {
   let job = await change('POST', path`/api/tables/${table.name}/profile`);
   while (isLive(job)) {
@@ -201,6 +212,7 @@ export function openIndexForm(firstTable, kind, index) {
           : 'Lookups go by the key, in its order. The other chosen columns are covered, so a query for them reads no row.',
       ),
       columnsGrid(form, rows, sharded, redraw),
+      h('p', { role: 'status' }, summary(form, sharded)),
       others.length > CHOICES_MAX &&
         h('p.hint', {}, `${count(others.length - CHOICES_MAX)} more columns; find them by name.`),
       !table.profiled &&

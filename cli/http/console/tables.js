@@ -1,7 +1,7 @@
 import { change, get, path } from './api.js';
 import { h } from './dom.js';
 import { bytes, count, moment } from './format.js';
-import { deleteIndex, indexActions } from './index_details.js';
+import { indexActions } from './index_details.js';
 import { columnsOf, openIndexForm } from './index_form.js';
 import { isLive, progress } from './jobs.js';
 import { act } from './live.js';
@@ -20,6 +20,7 @@ import {
 
 const COLUMNS_SHOWN_MAX = 300;
 const key = (each) => each.name;
+const indexLink = (table, name) => h('a', { href: path`#/tables/${table.name}/${name}` }, name);
 
 const listView = (tables) => [
   heading('Tables'),
@@ -46,11 +47,7 @@ function indexesView(table, indexes) {
     'Indexes',
     grid(
       [
-        [
-          'Index',
-          (index) => h('a', { href: path`#/tables/${table.name}/${index.name}` }, index.name),
-          'name',
-        ],
+        ['Index', (index) => indexLink(table, index.name), 'name'],
         ['Kind', (index) => [index.kind, index.origin && h('span.hint', {}, ` ${index.origin}`)]],
         ['State', (index) => badge(index.state)],
         ['Columns', columns],
@@ -70,27 +67,24 @@ function indexesView(table, indexes) {
 }
 
 function adviceView(table, advice) {
-  const accept = (item) => () =>
-    act(() => change('POST', path`/api/tables/${table.name}/recommendations/${item.name}`));
-  const action = (item) =>
-    item.action === 'drop'
-      ? button('Delete', () => deleteIndex(table, item.name), {
-          class: 'danger',
-          'aria-label': `Delete ${item.name}`,
-        })
-      : button('Accept', accept(item), { 'aria-label': `Accept ${item.name}` });
-  return section(
-    'Recommendations',
-    grid(
-      [
-        ['Index', key, 'name'],
-        ['Why', (item) => [item.reason, h('code.command', {}, item.command)]],
-        ['', action, 'controls'],
-      ],
-      advice,
-      { key, empty: 'None. They come from the queries that have read most.' },
-    ),
-  );
+  const accept = (item) =>
+    button(
+      'Accept',
+      () => act(() => change('POST', path`/api/tables/${table.name}/recommendations/${item.name}`)),
+      { 'aria-label': `Accept ${item.name}` },
+    );
+  const columns = [
+    ['Index', key, 'name'],
+    ['Why', (item) => [item.reason, h('code.command', {}, item.command)]],
+    ['', accept, 'controls'],
+  ];
+  const { build = [], drop = [] } = Object.groupBy(advice, (item) => item.action);
+  // An index that was just built is unused too, so this is said quietly.
+  const unused = drop.map((item, i) => [i > 0 && ', ', indexLink(table, item.name)]);
+  return section('Recommendations', [
+    grid(columns, build, { key, empty: 'None. They come from the queries that have read most.' }),
+    drop.length > 0 && h('p.hint', {}, 'No query on record has used ', unused, '.'),
+  ]);
 }
 
 function columnsView(table) {
