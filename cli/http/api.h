@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cli/client.h"
@@ -25,10 +26,15 @@ struct ApiCall {
 };
 
 struct Route {
+  using Handler = std::function<void(const ApiCall&)>;
+
+  Route(std::string_view method, std::string_view path, Right right, Handler handle)
+      : method(method), path(path), right(right), handle(std::move(handle)) {}
+
   std::string_view method;
   std::string_view path;
   Right right;
-  std::function<void(const ApiCall&)> handle;
+  Handler handle;
 };
 
 std::vector<Route> query_routes();

@@ -19,6 +19,7 @@ namespace {
 // The key's columns and the covered ones; of a table index, its own, with their place in SortBy.
 Listing list_layout(const Table& table, const IndexDef& index) {
   std::vector<ColumnDef> keys;
+  keys.reserve(index.key.size());
   for (const KeyColumn& key : index.key) keys.push_back(key.column);
   std::vector<ColumnDef> columns = index.kind == IndexKind::table ? index.layout.columns : keys;
   for (const ColumnDef& column : index.stored.columns)

@@ -32,8 +32,13 @@ struct Site {
 std::string describe_coordinator(const CoordinatorNode& node) {
   const CoordinatorVitals vitals = node.vitals().read().value;
   Listing known{.columns = {text_column("address"), text_column("console")}};
-  for (const auto& [address, url] : vitals.consoles)
-    known.add({text_cell(address), text_cell(url)});
+  const auto own = vitals.consoles.find(node.address());
+  for (const auto& [address, url] : vitals.consoles) {
+    // Two machines' loopback consoles have one URL, which would lead back here.
+    const bool leads_here =
+        own != vitals.consoles.end() && address != own->first && url == own->second;
+    known.add({text_cell(address), leads_here ? Cell() : text_cell(url)});
+  }
   Listing self{.columns = {text_column("address"), text_column("role"), text_column("master")}};
   self.add({text_cell(node.address()), text_cell(vitals.master ? "master" : "standby"),
             text_cell(vitals.master_address)});

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <csignal>
+#include <deque>
 
 #include "test/cluster/orders.h"
 #include "test/http/curl.h"
@@ -107,6 +109,28 @@ TEST_CASE("bad requests and idle connections leave HTTP serving") {
 
   cluster.master().program->ask_to_stop();
   CHECK(wait_for_exit(*cluster.coordinators()[0].program) == 0);
+}
+
+TEST_CASE("a standby does not link to a master's console whose URL is its own") {
+  const LocalEtcd etcd(find_etcd());
+  const TemporaryDirectory store;
+  const auto coordinator = [&](const ReservedPort& http) {
+    return Words{"coordinator", "--store",      store.path(),
+                 "--etcd",      etcd.url(),     "--listen=127.0.0.1:0",
+                 "--http",      http.address(), "--http-url=http://same.example"};
+  };
+  const std::array<ReservedPort, 2> ports;
+  const Sidekey master(coordinator(ports[0]));
+  wait_for_readiness(ports[0].url(), "master");
+  const Sidekey standby(coordinator(ports[1]));
+  wait_for_readiness(ports[1].url(), "standby");
+  boost::json::value self;
+  wait_for("the two to meet", [&] {
+    self = curl(ports[1].url() + "/api/coordinator").json();
+    return self.at("coordinators").as_array().size() == 2;
+  });
+  for (const auto& each : self.at("coordinators").as_array())
+    CHECK(each.at("console").is_null() == (each.at("address") == self.at("master")));
 }
 
 TEST_CASE("a taken HTTP port is named") {

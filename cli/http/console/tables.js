@@ -60,7 +60,7 @@ function indexesView(table, indexes) {
     ),
     [
       button('Add table index', () => openIndexForm(table, 'table'), { class: 'solid' }),
-      !table.attached && button('Add global index', () => openIndexForm(table, 'global')),
+      button('Add global index', () => openIndexForm(table, 'global')),
       !indexes.some((index) => index.origin === 'base') && button('Add base index', addBase),
     ],
   );
