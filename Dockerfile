@@ -2,7 +2,7 @@
 
 # Needs bash, and mamba, micromamba or conda. The compiler and libraries come from environment.yml.
 ARG BUILD_BASE=condaforge/miniforge3:latest
-# Needs bash, coreutils and glibc.
+# Needs bash, coreutils, chattr and glibc.
 ARG RUNTIME_BASE=debian:12-slim
 
 FROM ${BUILD_BASE} AS build
@@ -15,7 +15,7 @@ FROM ${RUNTIME_BASE} AS runtime
 RUN echo 'sidekey:x:10001:10001::/home/sidekey:/bin/bash' >>/etc/passwd \
     && echo 'sidekey:x:10001:' >>/etc/group \
     && install --directory --owner=10001 --group=10001 --mode=700 /home/sidekey /data \
-        /secrets/sidekey /secrets/etcd /secrets/store /secrets/own
+        /secrets/sidekey /secrets/etcd /secrets/store /secrets/aws /secrets/own
 COPY --from=build /opt/sidekey /opt/sidekey
 # XDG_CONFIG_HOME makes /secrets/sidekey/token the token of every command in a container.
 ENV PATH=/opt/sidekey/bin:/opt/sidekey/libexec:/usr/local/bin:/usr/bin:/bin \

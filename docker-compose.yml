@@ -45,6 +45,7 @@ x-coordinator: &coordinator
     - token:/secrets/sidekey:ro
     - etcd-keys:/secrets/etcd:ro
     - store-keys:/secrets/store:ro
+    - aws-keys:/secrets/aws:ro
     - own-secrets:/secrets/own:ro
 
 services:
@@ -59,6 +60,7 @@ services:
       - token:/secrets/sidekey
       - etcd-keys:/secrets/etcd
       - store-keys:/secrets/store
+      - aws-keys:/secrets/aws
       - own-secrets:/secrets/own
 
   etcd-1:
@@ -111,12 +113,13 @@ services:
       - ${SIDEKEY_CONFIGS:-./configs}:/etc/sidekey:ro
       - token:/secrets/sidekey:ro
       - store-keys:/secrets/store:ro
-      - own-secrets:/secrets/own:ro
+      - aws-keys:/secrets/aws:ro
 
 volumes:
   token:
   etcd-keys:
   store-keys:
+  aws-keys:
   own-secrets:
   etcd-1:
   etcd-2:

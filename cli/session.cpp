@@ -37,7 +37,7 @@ Session::Session(const Arguments& arguments, Intent intent)
   while (worker_ && client_->call<ProcessList>(ListProcesses()).processes.size() < 2) continue;
 }
 
-// What was started before this process became the holder goes on through the socket.
+// What was started before this process became the holder reaches it by the socket's address.
 void Session::take_free_roles() {
   if (!locks_) return;
   if (!coordinator_ && locks_->try_to_hold())

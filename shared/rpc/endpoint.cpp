@@ -1,5 +1,6 @@
 #include "shared/rpc/endpoint.h"
 
+#include "shared/rpc/address.h"
 #include "shared/rpc/tcp.h"
 
 namespace sidekey {
@@ -35,6 +36,25 @@ class LocalConnection final : public Connection {
   PeerId peer_at_far_end_ = 0;
 };
 
+// By their sockets' addresses. A process reaches its own directly, so also where the file system
+// gave it no socket.
+struct Listeners {
+  std::mutex mutex;
+  std::map<std::string, Endpoint*> endpoints;
+};
+
+Listeners& own_listeners() {
+  static Listeners listeners;
+  return listeners;
+}
+
+Endpoint* own_listener(const std::string& address) {
+  auto& [mutex, endpoints] = own_listeners();
+  const std::scoped_lock lock(mutex);
+  const auto found = endpoints.find(address);
+  return found == endpoints.end() ? nullptr : found->second;
+}
+
 }  // namespace
 
 Endpoint::Endpoint(Endpoint* neighbour, TokenSource token)
@@ -43,6 +63,10 @@ Endpoint::Endpoint(Endpoint* neighbour, TokenSource token)
 }
 
 Endpoint::~Endpoint() {
+  {
+    const std::scoped_lock lock(own_listeners().mutex);
+    std::erase_if(own_listeners().endpoints, [&](const auto& each) { return each.second == this; });
+  }
   decltype(connections_) open;
   {
     const std::scoped_lock lock(mutex_);
@@ -69,16 +93,23 @@ std::string Endpoint::listen(const std::string& address, const ConnectionLimits&
   return tcp().listen(address, limits);
 }
 
-void Endpoint::listen_locally(const std::string& path) { tcp().listen_locally(path); }
+void Endpoint::listen_locally(const std::string& path) {
+  {
+    const std::scoped_lock lock(own_listeners().mutex);
+    own_listeners().endpoints[std::string(local_socket_mark) + path] = this;
+  }
+  tcp().listen_locally(path);
+}
 
 PeerId Endpoint::connect(const std::string& address) {
-  if (address != neighbour_address || neighbour_ == nullptr) return tcp().connect(address);
+  Endpoint* near = address == neighbour_address ? neighbour_ : own_listener(address);
+  if (near == nullptr) return tcp().connect(address);
   const auto link = std::make_shared<LocalConnection::Link>();
-  const auto outward = std::make_shared<LocalConnection>(link, *neighbour_);
+  const auto outward = std::make_shared<LocalConnection>(link, *near);
   const auto inward = std::make_shared<LocalConnection>(link, *this);
   const PeerId peer = attach(outward);
   inward->arrive_as(peer);
-  outward->arrive_as(neighbour_->attach(inward));
+  outward->arrive_as(near->attach(inward));
   return peer;
 }
 

@@ -106,6 +106,17 @@ TEST_CASE("busy directory: many commands at once, on a long path, each land once
     CHECK(table.at("rows") == (table.at("name") == "puts" ? each : 1));
 }
 
+TEST_CASE("busy directory: where no socket can be made, a command waits its turn") {
+  const Sandbox sandbox;
+  fs::create_directories(sandbox / "data/log/socket");
+  OpenShell holder(sandbox);
+  const auto second = sandbox.start({"shell", "-e", "create 't','cf'; put 't','r','cf:a','1'"});
+  wait_for("it to wait", [&] { return second->err_so_far().contains("Waiting for the sidekey"); });
+  end(holder, /*killed=*/false);
+  CHECK(wait_for_exit(*second).status == 0);
+  CHECK(sandbox.rows({"query", "t"}).size() == 1);
+}
+
 TEST_CASE("busy directory: a server is reached with no token, by those who may write there") {
   const Sandbox sandbox;
   fs::create_directories(sandbox / "data/log");

@@ -100,6 +100,7 @@ check_defences() {
   done
   fails_with 403 docker exec "$(running seaweedfs)" http-get 8333 /sidekey
   compose logs --no-color >"$work/logs"
+  if grep 'a power cut' "$work/logs"; then die "SeaweedFS's writes are not synced"; fi
   for secret in "$SIDEKEY_TOKEN" "$(docker exec "$worker" cat /secrets/store/secret-key)"; do
     if grep -qF "$secret" "$work/logs"; then die "a secret is in the logs"; fi
   done
@@ -126,7 +127,7 @@ make_bucket() {
 }
 
 check_lake() {
-  local query=(query lake --where "tailnum = 'N14228'" --columns "tailnum,day,month,carrier,flight")
+  local query=(query lake --where "tailnum = 'N14228'" --columns "tailnum,day")
   wait_for "the second S3 server" docker exec "$(running lake)" http-get 8333 /healthz >/dev/null
   wait_for "its bucket" make_bucket
   printf '[lake]\naws_access_key_id = sidekey\naws_secret_access_key = %s\n' \

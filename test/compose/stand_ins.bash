@@ -19,7 +19,7 @@ make_runtime_root() {
   ln -s usr/bin "$root/bin"
   echo 'root:x:0:0::/root:/bin/bash' >"$root/etc/passwd"
   echo 'root:x:0:' >"$root/etc/group"
-  add_programs "$root" bash sh env cat install mv rm sync test
+  add_programs "$root" bash sh env cat chattr install mv rm sync test timeout
   libraries=$(dirname "$(ldd "$(type -P bash)" | grep -o '/[^ ]*/libc\.so\.6')")
   cp --dereference --parents "$libraries"/lib{m,dl,rt,pthread,resolv,util}.so.? "$root"
 }
