@@ -92,6 +92,12 @@ class SourceFolder final : public ExportFolder {
       for (const DataFile& part : parts) submit.uploads.push_back(part.name);
     }
     submit.request = encode(request);
+    // Repeating an export that was killed continues it, though its uploads have new names.
+    std::string content = folder_;
+    for (const ExportedFile& file : request.files)
+      for (const DataFile& part : file.parts)
+        content += fmt::format(" {} {}", file.name, part.checksum);
+    submit.fingerprint = entry_checksum(table.name, content);
     const JobStatus job = watch_job(client, client.submit(submit));
     if (job.state != JobState::done && job.phase != "check")
       tell(fmt::format("Any files in {} are only part of the index; remove them.",

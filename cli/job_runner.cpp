@@ -66,6 +66,12 @@ class ProgressBar {
   Millis last_logged_ = clock_.now();
 };
 
+// A paused job's trial task, which lifts the pause only when it commits.
+bool has_running_task(Client& client, JobId job) {
+  return std::ranges::contains(client.call<JobStatus>(WatchJob{.job = job, .tasks = true}).tasks,
+                               "running", &TaskStatus::state);
+}
+
 // Returns once the job has ended, or has waited that long for room.
 JobStatus watch_until(Client& client, JobStatus status, std::optional<Millis> room_patience) {
   const SystemClock clock;
@@ -73,7 +79,8 @@ JobStatus watch_until(Client& client, JobStatus status, std::optional<Millis> ro
   for (ProgressBar bar; status.state == JobState::running;) {
     if (status.pause != Pause::full_disk)
       had_room = clock.now();
-    else if (room_patience && clock.now() - had_room >= *room_patience)
+    else if (room_patience && clock.now() - had_room >= *room_patience &&
+             !has_running_task(client, status.id))
       break;
     bar.show(status);
     status = client.call<JobStatus>(WatchJob{.job = status.id, .wait = true});

@@ -141,7 +141,8 @@ CoordinatorNode::CoordinatorNode(const Arguments& arguments, const std::string& 
   // A server waits for its store, but a command's user wants to hear at once.
   if (listen.empty()) parts_->store->list("");
   parts_->coordinator.tick();
-  remember_store(arguments, *parts_->store);
+  // A store that has not answered yet may be a mistyped one.
+  if (parts_->coordinator.vitals().master) remember_store(arguments, *parts_->store);
   parts_->thread = run_actor(parts_->endpoint, parts_->coordinator, parts_->vitals);
 }
 

@@ -85,8 +85,11 @@ StoreChoice remembered_store(const Arguments& arguments) {
 
 std::unique_ptr<Store> open_chosen(const Arguments& arguments, const StoreChoice& choice,
                                    std::shared_ptr<BlockCache> cache) {
-  const std::string uri = arguments.text("store", choice.uri);
+  std::string uri = arguments.text("store", choice.uri);
   if (!is_s3(uri)) return open_store(uri);
+  // Naming the known store again must not send its requests to another server.
+  if (is_s3(choice.uri) && !uri.contains('?') && outside_uri(uri) == store_place(choice.uri))
+    uri = choice.uri;
   return open_s3_store(uri,
                        {.endpoint = arguments.text("store-endpoint"),
                         .region = arguments.text("store-region"),
@@ -147,7 +150,7 @@ WorkerPlaces worker_places(const Arguments& arguments, Reach reach, uint64_t mem
 }
 
 std::filesystem::path scratch_directory(const Arguments& arguments) {
-  if (!arguments.has("scratch")) return std::filesystem::temp_directory_path();
+  if (!arguments.has("scratch")) return {};
   fs::path directory = arguments.text("scratch");
   std::error_code error;
   std::filesystem::create_directories(directory, error);

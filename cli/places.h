@@ -26,7 +26,7 @@ struct WorkerPlaces {
 };
 WorkerPlaces worker_places(const Arguments& arguments, Reach reach, uint64_t memory_bytes);
 
-// That of --scratch, which is created; else the system's temporary directory.
+// That of --scratch, which is created; else empty.
 std::filesystem::path scratch_directory(const Arguments& arguments);
 
 }  // namespace sidekey

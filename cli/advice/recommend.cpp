@@ -170,7 +170,8 @@ std::vector<Recommendation> recommend(const Table& table, const TableInsight& in
     }
   }
   for (const auto& [name, index] : table.indexes)
-    if (is_built(index) && hits_of(insight.usage, name) == 0) advice.push_back(advisor.drop(index));
+    if (is_built(index) && insight.usage.queries > 0 && hits_of(insight.usage, name) == 0)
+      advice.push_back(advisor.drop(index));
   return advice;
 }
 

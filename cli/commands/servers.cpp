@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
@@ -18,6 +20,7 @@ namespace sidekey {
 namespace {
 
 const std::string default_address = "127.0.0.1:7410";
+constexpr unsigned stopping_seconds_max = 9;
 
 // Make it before any thread starts, so that all of them leave the signals to wait().
 class Service {
@@ -39,6 +42,9 @@ class Service {
     for (const int ending : {SIGINT, SIGTERM})
       std::signal(ending, [](int /*signal*/) { std::_Exit(1); });
     pthread_sigmask(SIG_UNBLOCK, &endings_, nullptr);
+    // A call to a store that hangs cannot be interrupted.
+    std::signal(SIGALRM, [](int /*signal*/) { std::_Exit(1); });
+    ::alarm(stopping_seconds_max);
   }
 
  private:

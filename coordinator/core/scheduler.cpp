@@ -122,6 +122,10 @@ void Scheduler::disk_was_full(JobId job, Millis now) {
 void Scheduler::job_ended(JobId job) {
   shares_.job_ended(job);
   trials_.erase(job);
+  rewind(job);
+}
+
+void Scheduler::rewind(JobId job) {
   cursors_.erase(job);
   std::erase_if(durations_, [&](const auto& phase) { return phase.first.first == job; });
 }

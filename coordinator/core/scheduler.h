@@ -28,8 +28,9 @@ class Scheduler {
   void committed(AttemptId attempt, TaskRef task, Millis now);
   // The task needs another attempt, from `when` on.
   void retry(TaskRef task, Millis when);
-  // Attempts of the job have ended, and any of its tasks may need another.
-  void rewind(JobId job) { cursors_.erase(job); }
+  // The job was paused, resumed or throttled. Any of its tasks may need another attempt, and the
+  // time that they took so far says nothing of the others.
+  void rewind(JobId job);
   // An attempt found no room. The job tries again with one task, less and less often.
   void disk_was_full(JobId job, Millis now);
   void job_ended(JobId job);

@@ -17,6 +17,7 @@ namespace {
 
 constexpr uint32_t check_phase = 0;
 constexpr uint32_t copy_phase = 1;
+constexpr uint32_t confirm_phase = 2;
 
 void copy_part(const DataFile& part, WritableFile& out, TaskContext& context) {
   const auto in = open_data_file(context.store(), part);
@@ -31,8 +32,18 @@ void copy_part(const DataFile& part, WritableFile& out, TaskContext& context) {
   if (sum.value() != part.checksum) fail_damaged(part.name, "its checksum has changed");
 }
 
+// A job that was interrupted and continued has not written again what was removed meanwhile.
+void require_all_there(const ExportRequest& request, Sources& sources) {
+  const auto found = sources.list(request.folder).value_or(std::vector<OutsideFile>());
+  for (const ExportedFile& file : request.files)
+    if (!std::ranges::binary_search(found, request.folder + "/" + file.name, {}, &OutsideFile::uri))
+      refuse("{} was removed from {} during the export", file.name, printable(request.folder));
+}
+
 class ExportKind final : public JobKind {
  public:
+  [[nodiscard]] bool changes_rows() const override { return true; }
+
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {
     const auto of_table = file_names(find_table(planning.catalog, submit.table));
@@ -55,6 +66,8 @@ class ExportKind final : public JobKind {
     const size_t files = decode<ExportRequest>(job.spec).files.size();
     if (job.phases.size() == copy_phase && files > 0)
       return Phase{.name = "copy", .tasks = std::vector<Task>(files)};
+    if (job.phases.size() == confirm_phase)
+      return Phase{.name = "confirm", .tasks = std::vector<Task>(1)};
     return Publication();
   }
 
@@ -64,6 +77,10 @@ class ExportKind final : public JobKind {
     if (assignment.phase == check_phase) {
       if (const auto found = context.sources().list(request.folder); found && !found->empty())
         refuse("{} is in the way; export to a new or empty folder", printable(request.folder));
+      return {};
+    }
+    if (assignment.phase == confirm_phase) {
+      require_all_there(request, context.sources());
       return {};
     }
     const ExportedFile& file = request.files.at(assignment.task);

@@ -15,7 +15,8 @@ struct ExportRequest {
   std::vector<ExportedFile> files;
 };
 
-// Copies files out of the store: checks the folder, and then writes each file in a task.
+// Copies files out of the store: checks the folder, writes each file in a task, and looks that all
+// are there.
 const JobKind& export_kind();
 
 }  // namespace sidekey

@@ -1,8 +1,7 @@
 #include "shared/source/s3_files.h"
 
-#include <map>
-
 #include "shared/base/text.h"
+#include "shared/source/s3_walk.h"
 #include "shared/store/remote_file.h"
 #include "shared/store/s3/explained.h"
 
@@ -25,26 +24,6 @@ Explain on(std::string_view action, const std::string& uri) {
   };
 }
 
-// Asks about each folder once, and not about those inside one that was turned down.
-class FolderAnswers {
- public:
-  explicit FolderAnswers(const FolderFilter& enter) : enter_(enter) {}
-
-  bool lead_to(std::string_view file) {
-    for (size_t slash = file.find('/'); enter_ && slash != std::string_view::npos;
-         slash = file.find('/', slash + 1)) {
-      const auto [answer, fresh] = answers_.try_emplace(file.substr(0, slash));
-      if (fresh) answer->second = enter_(answer->first);
-      if (!answer->second) return false;
-    }
-    return true;
-  }
-
- private:
-  const FolderFilter& enter_;
-  std::map<std::string_view, bool> answers_;
-};
-
 }  // namespace
 
 S3Files::S3Files(const S3Settings& settings, std::shared_ptr<BlockCache> cache)
@@ -53,22 +32,18 @@ S3Files::S3Files(const S3Settings& settings, std::shared_ptr<BlockCache> cache)
 std::optional<std::vector<OutsideFile>> S3Files::list(const std::string& uri,
                                                       const FolderFilter& enter) {
   const S3Path path = S3Path::parse(uri);
-  const std::string prefix = path.key.empty() ? "" : path.key + "/";
-  const std::vector<S3Object> objects = explained(on("list", uri), [&] {
-    std::vector<S3Object> found = service_->list(path.bucket, prefix, S3Service::Depth::all);
-    if (found.empty() && !path.key.empty())
-      if (auto file = service_->find(path)) found.push_back(std::move(*file));
+  const auto objects = explained(on("list", uri), [&] {
+    auto found = walk_folder(*service_, path, enter);
+    if (!found && !path.key.empty())
+      if (auto file = service_->find(path)) found = {std::move(*file)};
     return found;
   });
-  if (objects.empty()) return std::nullopt;
-  FolderAnswers folders(enter);
+  if (!objects) return std::nullopt;
   std::vector<OutsideFile> files;
-  for (const S3Object& object : objects)
-    if (object.key == path.key ||
-        folders.lead_to(std::string_view(object.key).substr(prefix.size())))
-      files.push_back({.uri = S3Path{.bucket = path.bucket, .key = object.key}.uri(),
-                       .bytes = object.bytes,
-                       .identity = object.etag});
+  for (const S3Object& object : *objects)
+    files.push_back({.uri = S3Path{.bucket = path.bucket, .key = object.key}.uri(),
+                     .bytes = object.bytes,
+                     .identity = object.etag});
   return files;
 }
 

@@ -15,7 +15,8 @@ namespace sidekey {
 
 std::shared_ptr<const char> map_copy(std::string_view bytes,
                                      const std::filesystem::path& directory) {
-  std::string name = directory / "sidekey-index-XXXXXX";
+  const auto folder = directory.empty() ? std::filesystem::temp_directory_path() : directory;
+  std::string name = folder / "sidekey-index-XXXXXX";
   const int file = ::mkostemp(name.data(), O_CLOEXEC);
   int problem = file < 0 ? errno : 0;
   void* place = MAP_FAILED;
@@ -30,7 +31,7 @@ std::shared_ptr<const char> map_copy(std::string_view bytes,
   }
   if (problem != 0)
     fail(ErrorKind::unavailable, "cannot map an index in the scratch directory {}: {}",
-         quote(directory.string()), std::strerror(problem));
+         quote(folder.string()), std::strerror(problem));
   std::memcpy(place, bytes.data(), bytes.size());
   return {static_cast<char*>(place),
           [size = bytes.size()](char* mapped) { ::munmap(mapped, size); }};

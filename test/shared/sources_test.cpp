@@ -1,4 +1,10 @@
 
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
 #include "shared/source/guarded_sources.h"
 #include "shared/store/s3/process.h"
 #include "test/cluster/test_cluster.h"
@@ -113,6 +119,57 @@ TEST_CASE("a server's sources reach nothing outside their roots, nor its own fil
   CHECK_THROWS(sources.list(directory / "data/loop"));
   CHECK(files_in(sources, directory / "data/to-mine").size() == 1);
   CHECK(!fs::exists(directory / "data2/absent"));
+}
+
+TEST_CASE("a listing of more than one page on S3 gives just the folders that are wanted") {
+  const S3Server server;
+  GuardedSources sources(Reach::sections, {{.root = "s3://test", .s3 = server.settings()}});
+  Lines all{"top"};
+  for (int file = 0; file < 1020; ++file)
+    all.push_back(fmt::format("y=1/m={}/{}", file % 12, file));
+  for (const std::string& name : all) put(sources, "s3://test/t/" + name, "x");
+  for (const std::string_view wanted : {"", "y=1/m=1/", "y=2/"}) {
+    const auto enter = [&](std::string_view folder) {
+      return wanted.empty() || wanted.starts_with(fmt::format("{}/", folder));
+    };
+    Lines found;
+    for (const OutsideFile& file : files_in(sources, "s3://test/t", enter))
+      found.push_back(file.uri.substr(std::size("s3://test/t")));
+    Lines expected = all;
+    std::erase_if(expected, [&](const std::string& name) {
+      return name != "top" && !name.starts_with(wanted);
+    });
+    std::ranges::sort(expected);
+    CHECK(found == expected);
+  }
+}
+
+TEST_CASE("the machine is asked for credentials only under the profile @instance") {
+  const Sandbox sandbox;
+  const ReservedPort no_s3;
+  ReservedPort credentials;
+  const Socket& listening = credentials.listen();
+  std::atomic<int> asked = 0;
+  std::jthread mock([&] {
+    while (const auto caller = credentials.accept()) {
+      ++asked;
+      std::ignore = caller->receive();
+      std::ignore = caller->send("HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n");
+    }
+  });
+  const auto load = [&](const Words& profile) {
+    return run_program(Words{"/usr/bin/env", "-i", "HOME=" + sandbox / "home",
+                             "AWS_EC2_METADATA_DISABLED=true",
+                             "AWS_CONTAINER_CREDENTIALS_FULL_URI=" + credentials.url(),
+                             binary_path(), "shell", "-e", "list", "--data", sandbox / "elsewhere",
+                             "--store", "s3://test/store", "--store-endpoint", no_s3.url()} +
+                       profile);
+  };
+  CHECK(load({}).status == 1);
+  CHECK(asked == 0);
+  CHECK(load({"--store-profile", "@instance"}).status == 1);
+  CHECK(asked > 0);
+  ::shutdown(listening.descriptor(), SHUT_RDWR);
 }
 
 TEST_CASE("an S3 source behaves as a local one, and serves load and export") {

@@ -60,22 +60,32 @@ std::shared_ptr<Aws::S3::S3Client> make_s3_client(const S3Settings& settings) {
   return std::make_shared<Aws::S3::S3Client>(credentials_for(settings.profile), nullptr, config);
 }
 
-std::vector<S3Object> S3Service::list(const std::string& bucket, const std::string& prefix,
-                                      Depth depth) {
+S3Page S3Service::list_page(const std::string& bucket, const std::string& prefix, Depth depth,
+                            const std::string& start) {
   model::ListObjectsV2Request request;
   request.WithBucket(bucket).WithPrefix(prefix);
   if (depth == Depth::top) request.SetDelimiter("/");
+  if (!start.empty()) request.SetContinuationToken(start);
+  const auto found = check(client_->ListObjectsV2(request));
+  S3Page page{.next = found.GetIsTruncated() ? found.GetNextContinuationToken() : ""};
+  for (const model::Object& object : found.GetContents())
+    // An empty object whose key ends in a slash is how some tools mark a folder.
+    if (!object.GetKey().ends_with('/'))
+      page.objects.push_back({.key = object.GetKey(),
+                              .bytes = static_cast<uint64_t>(object.GetSize()),
+                              .etag = bare(object.GetETag())});
+  for (const model::CommonPrefix& folder : found.GetCommonPrefixes())
+    page.folders.push_back(folder.GetPrefix());
+  return page;
+}
+
+std::vector<S3Object> S3Service::list(const std::string& bucket, const std::string& prefix,
+                                      Depth depth) {
   std::vector<S3Object> objects;
-  while (true) {
-    const auto page = check(client_->ListObjectsV2(request));
-    for (const model::Object& object : page.GetContents())
-      // An empty object whose key ends in a slash is how some tools mark a folder.
-      if (!object.GetKey().ends_with('/'))
-        objects.push_back({.key = object.GetKey(),
-                           .bytes = static_cast<uint64_t>(object.GetSize()),
-                           .etag = bare(object.GetETag())});
-    if (!page.GetIsTruncated()) break;
-    request.SetContinuationToken(page.GetNextContinuationToken());
+  for (S3Page page = list_page(bucket, prefix, depth);;
+       page = list_page(bucket, prefix, depth, page.next)) {
+    objects.append_range(page.objects);
+    if (page.next.empty()) break;
   }
   // Servers that keep real folders list one folder after another.
   std::ranges::sort(objects, {}, &S3Object::key);

@@ -51,6 +51,13 @@ struct S3Object {
   std::string etag;
 };
 
+// Up to 1,000 entries of a listing.
+struct S3Page {
+  std::vector<S3Object> objects;
+  std::vector<std::string> folders;  // Of a listing of the top only. Each ends in a slash.
+  std::string next;                  // Empty on the last page.
+};
+
 // Thread-safe. Its calls, and those of its files, throw S3Failure.
 class S3Service : public std::enable_shared_from_this<S3Service> {
  public:
@@ -76,6 +83,9 @@ class S3Service : public std::enable_shared_from_this<S3Service> {
   enum class Depth : uint8_t { top, all };
   // The objects whose keys start with `prefix`.
   std::vector<S3Object> list(const std::string& bucket, const std::string& prefix, Depth depth);
+  // `start` is empty, or the `next` of the page before.
+  S3Page list_page(const std::string& bucket, const std::string& prefix, Depth depth,
+                   const std::string& start = {});
   // The object of exactly that key.
   std::optional<S3Object> find(const S3Path& path);
   // The key and id of multipart uploads that were neither completed nor aborted; up to 1,000.

@@ -1,0 +1,88 @@
+#include "shared/source/s3_walk.h"
+
+#include <algorithm>
+#include <map>
+
+namespace sidekey {
+namespace {
+
+// Each costs a request, which could have listed many small ones.
+constexpr size_t folders_entered_max = 64;
+
+class Walk {
+ public:
+  Walk(S3Service& service, const S3Path& root, const FolderFilter& enter)
+      : service_(service),
+        bucket_(root.bucket),
+        root_(root.key.empty() ? "" : root.key + "/"),
+        enter_(enter) {}
+
+  std::optional<std::vector<S3Object>> run() {
+    if (!add_folder(root_)) return std::nullopt;
+    std::ranges::sort(objects_, {}, &S3Object::key);
+    return std::move(objects_);
+  }
+
+ private:
+  // Asks about each folder once, and not about those inside one that was turned down.
+  bool leads_to(std::string_view key) {
+    key.remove_prefix(root_.size());
+    for (size_t slash = key.find('/'); enter_ && slash != std::string_view::npos;
+         slash = key.find('/', slash + 1)) {
+      const auto [answer, fresh] = answers_.try_emplace(std::string(key.substr(0, slash)));
+      if (fresh) answer->second = enter_(answer->first);
+      if (!answer->second) return false;
+    }
+    return true;
+  }
+
+  // Returns whether anything is there.
+  bool add_folder(const std::string& prefix) {
+    S3Page page = service_.list_page(bucket_, prefix, S3Service::Depth::all);
+    if (!page.next.empty() && enter_ && add_few_folders(prefix)) return true;
+    for (bool any = false;;
+         page = service_.list_page(bucket_, prefix, S3Service::Depth::all, page.next)) {
+      any |= !page.objects.empty();
+      for (S3Object& object : page.objects)
+        if (leads_to(object.key)) objects_.push_back(std::move(object));
+      if (page.next.empty()) return any;
+    }
+  }
+
+  // Adds nothing, and returns false, if too many of its sub-folders are wanted.
+  bool add_few_folders(const std::string& prefix) {
+    std::vector<S3Object> own;
+    std::vector<std::string> wanted;
+    size_t folders = 0;
+    for (S3Page page = service_.list_page(bucket_, prefix, S3Service::Depth::top);;
+         page = service_.list_page(bucket_, prefix, S3Service::Depth::top, page.next)) {
+      own.append_range(page.objects);
+      folders += page.folders.size();
+      for (std::string& folder : page.folders)
+        if (leads_to(folder)) wanted.push_back(std::move(folder));
+      if (wanted.size() > folders_entered_max) return false;
+      if (page.next.empty()) break;
+    }
+    // With only a few, as of years, the folders inside them may yet be turned down.
+    if (wanted.size() == folders && folders > folders_entered_max / 8) return false;
+    objects_.append_range(own);
+    for (const std::string& folder : wanted) add_folder(folder);
+    return true;
+  }
+
+  S3Service& service_;
+  std::string bucket_;
+  std::string root_;
+  const FolderFilter& enter_;
+  std::map<std::string, bool> answers_;
+  std::vector<S3Object> objects_;
+};
+
+}  // namespace
+
+std::optional<std::vector<S3Object>> walk_folder(S3Service& service, const S3Path& folder,
+                                                 const FolderFilter& enter) {
+  return Walk(service, folder, enter).run();
+}
+
+}  // namespace sidekey

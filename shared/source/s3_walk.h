@@ -1,0 +1,16 @@
+#pragma once
+
+#include "shared/source/sources.h"
+#include "shared/store/s3/service.h"
+
+namespace sidekey {
+
+// The objects below `folder` in the sub-folders that `enter` accepts, ascending by key. Nothing if
+// it holds no object at all.
+//
+// One request lists 1,000 objects at any depth, but none can leave folders out. So a large folder
+// is listed whole unless few of its sub-folders are wanted, and then those are listed one by one.
+std::optional<std::vector<S3Object>> walk_folder(S3Service& service, const S3Path& folder,
+                                                 const FolderFilter& enter);
+
+}  // namespace sidekey
