@@ -15,7 +15,12 @@ bool EntryCursor::seek_in(size_t file) {
     open_ = cache_.open(files_[file]);
     sst_ = open_->borrow_reader();
     file_ = file;
+    uncounted_bytes_ = files_[file].bytes;
   }
+  // Many seeks cannot read more than the whole file.
+  const uint64_t block = std::min<uint64_t>(entry_block_bytes, uncounted_bytes_);
+  uncounted_bytes_ -= block;
+  bytes_read_by_thread += block;
   return sst_->seek(range_.start);
 }
 

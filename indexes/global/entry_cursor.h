@@ -27,6 +27,7 @@ class EntryCursor {
   const std::vector<DataFile>& files_;
   KeyRange range_;
   size_t file_ = 0;
+  uint64_t uncounted_bytes_ = 0;
   std::shared_ptr<CachedFile> open_;
   std::shared_ptr<SstReader> sst_;
 };

@@ -73,6 +73,8 @@ bool for_each_posting(ZonePart& part, std::span<const KeyRange> ranges,
                       const std::function<bool(std::string_view)>& visit) {
   SstReader& entries = part.entries();
   for (uint32_t block = 0; block < part.blocks(); ++block) {
+    bytes_read_by_thread +=
+        std::min<uint64_t>(entry_block_bytes * ranges.size(), part.bytes() / part.blocks());
     for (const KeyRange& range : ranges) {
       const std::string end = numbered_key(block) + range.end;
       for (bool more = entries.seek(numbered_key(block) + range.start); more && entries.key() < end;

@@ -61,6 +61,7 @@ class ZonePart {
   [[nodiscard]] const PartDirectory& directory() const { return *directory_; }
   [[nodiscard]] const std::vector<Zone>& zones() const { return directory_->zones; }
   [[nodiscard]] uint32_t blocks() const { return directory_->blocks; }
+  [[nodiscard]] uint64_t bytes() const { return file_.bytes; }
 
   SstReader& entries();
   // For a kind that writes one entry for each zone.

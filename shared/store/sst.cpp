@@ -121,7 +121,7 @@ rocksdb::Options options_for(rocksdb::Env* env, SstLayout layout) {
   rocksdb::BlockBasedTableOptions table;
   table.format_version = 5;  // Older RocksDB releases ingest exported files too.
   table.checksum = rocksdb::kXXH3;
-  table.block_size = layout == SstLayout::pages ? 1 : 16 * kibibyte;
+  table.block_size = layout == SstLayout::pages ? 1 : entry_block_bytes;
   table.no_block_cache = true;
   table.max_auto_readahead_size = 0;
   rocksdb::Options options;

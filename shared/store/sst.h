@@ -14,6 +14,9 @@ enum class SstLayout : uint8_t {
   pages,    // Each entry has a block, so that reading one column touches no other.
 };
 
+// Before compression. Reading any entry takes its whole block.
+constexpr size_t entry_block_bytes = size_t{16} << 10;
+
 class SstWriter {
  public:
   SstWriter(FileSink& store, const std::string& name, SstLayout layout);
