@@ -10,5 +10,9 @@ services:
     init: true
     stop_signal: SIGKILL
     command: [bash, -c, make-secrets && exec start-seaweedfs]
+    volumes: ["lake:/data"]
     depends_on:
       secrets: {condition: service_completed_successfully}
+
+volumes:
+  lake:
