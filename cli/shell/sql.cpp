@@ -6,11 +6,10 @@
 #include "cli/query_output.h"
 #include "cli/select.h"
 #include "cli/shell/index_statements.h"
+#include "cli/shell/sql_grammar.h"
 #include "jobs/alter/alter.h"
-#include "query/where.h"
 #include "shared/base/scanner.h"
 #include "shared/codec/wire.h"
-#include "shared/model/cell_codec.h"
 
 namespace sidekey {
 namespace {
@@ -24,7 +23,7 @@ class SqlStatement {
     if (const auto select = parse_select(text_))
       print_query(client_, select->table, select->request, select->limit, format_);
     else if (in_.accept_keyword("INSERT"))
-      insert();
+      client_.write(read_insert(in_));
     else if (in_.accept_keyword("CREATE"))
       create_index(client_, in_);
     else if (in_.accept_keyword("SHOW"))
@@ -38,32 +37,9 @@ class SqlStatement {
   }
 
  private:
-  std::string table_name() { return read_table_name(in_); }
-  std::string column_name() { return read_column_name(in_); }
-
-  void insert() {
-    in_.expect_keyword("INTO");
-    Write write{.table = table_name()};
-    in_.expect("(");
-    for (bool more = true; more; more = in_.accept(",")) write.columns.push_back(column_name());
-    in_.expect(")");
-    in_.expect_keyword("VALUES");
-    for (bool more = true; more; more = in_.accept(",")) {
-      in_.expect("(");
-      for (size_t i = 0; i < write.columns.size(); ++i) {
-        if (i > 0) in_.expect(",");
-        const auto value = read_literal(in_);
-        append_cell(write.values, Form::bytes, value ? Cell::of(value->text) : Cell());
-      }
-      in_.expect(")");
-    }
-    in_.expect_end("','");
-    client_.write(std::move(write));
-  }
-
   void drop_table() {
     const bool may_be_absent = accept_if_exists(in_);
-    const std::string table = table_name();
+    const std::string table = read_table_name(in_);
     in_.expect_end("';'");
     if (may_be_absent &&
         !std::ranges::contains(client_.call<TableList>(GetTables()).tables, table, &Table::name))
