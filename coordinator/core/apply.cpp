@@ -3,12 +3,31 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 
 #include "coordinator/core/history.h"
 #include "coordinator/core/usage.h"
+#include "shared/base/overloaded.h"
 
 namespace sidekey {
 namespace {
+
+// Whether each edit finds its table, once those before it are made.
+bool can_edit(const Catalog& catalog, const std::vector<CatalogEdit>& edits) {
+  std::map<std::string, bool> exists;
+  const Overloaded fits{[&](const PutTable& put) { return exists[put.table.name] = true; },
+                        [&](const RemoveTable& remove) {
+                          exists[remove.table] = false;
+                          return true;
+                        },
+                        [&](const auto& change) {
+                          return exists
+                              .try_emplace(change.table, catalog.tables.contains(change.table))
+                              .first->second;
+                        }};
+  return std::ranges::all_of(edits,
+                             [&](const CatalogEdit& edit) { return std::visit(fits, edit); });
+}
 
 // Each case returns whether it accepts the record, and changes nothing if it does not.
 class Applier {
@@ -28,7 +47,7 @@ class Applier {
   }
 
   bool operator()(const StartJob& record) {
-    if (record.job.id != state_.next_job) return false;
+    if (record.job.id != state_.next_job || !can_edit(state_.catalog, record.edits)) return false;
     Job& job = state_.jobs[state_.next_job++] = record.job;
     job.started_ms = time_ms_;
     edit_catalog(job.table, record.edits);
@@ -110,7 +129,7 @@ class Applier {
 
   bool operator()(const EndJob& record) {
     Job* job = running_job(record.job);
-    if (job == nullptr) return false;
+    if (job == nullptr || !can_edit(state_.catalog, record.edits)) return false;
     stop_attempts([&](TaskRef task) { return task.job == record.job; });
     job->state = record.state;
     job->pause = Pause::none;
@@ -236,8 +255,9 @@ class Applier {
 
   void note_new_indexes(const std::string& table, const std::vector<CatalogEdit>& edits) {
     const auto insight = state_.insights.find(table);
-    if (insight == state_.insights.end()) return;
-    const auto& indexes = state_.catalog.tables.at(table).indexes;
+    const auto found = state_.catalog.tables.find(table);
+    if (insight == state_.insights.end() || found == state_.catalog.tables.end()) return;
+    const auto& indexes = found->second.indexes;
     for (const CatalogEdit& edit : edits) {
       const auto* put = std::get_if<PutIndex>(&edit);
       if (put == nullptr || put->index.state != IndexState::active) continue;

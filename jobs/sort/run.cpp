@@ -9,6 +9,7 @@ namespace {
 
 constexpr uint8_t run_format_version = 1;
 constexpr size_t block_bytes = 64 * kibibyte;
+constexpr size_t lz4_ratio_max = 255;
 constexpr size_t write_bytes = 512 * kibibyte;
 // Dropping shared prefixes leaves LZ4 little to find in entries shorter than this.
 constexpr size_t compressible_entry_bytes = 48;
@@ -70,11 +71,22 @@ void RunReader::read_directory() {
   const auto size = load<uint64_t>(file_->read_string(end, sizeof(uint64_t)).data());
   if (size > end) fail_damaged(name_, "its directory has an impossible size");
   const std::string sealed = file_->read_string(end - size, size);
-  ByteReader in(unseal(sealed, name_));
-  require_format("run " + name_, in.fixed<uint8_t>(), run_format_version);
+  const std::string_view directory = unseal(sealed, name_);
+  if (directory.empty()) fail_damaged(name_, "its directory is empty");
+  require_format("run " + name_, static_cast<uint8_t>(directory[0]), run_format_version);
+  try {
+    list_blocks(ByteReader(directory.substr(1)), end - size);
+  } catch (const Error& error) {
+    fail_damaged(name_, error.what());
+  }
+}
+
+void RunReader::list_blocks(ByteReader in, uint64_t end) {
   for (uint64_t offset = 0; !in.empty();) {
     const std::string_view first_key = in.sized();
     const Block block{.offset = offset, .stored_size = in.varint(), .size = in.varint()};
+    if (block.stored_size > end - offset || block.size / lz4_ratio_max > block.stored_size)
+      fail(ErrorKind::corrupt, "a block has an impossible size");
     if (range_.ends_before(first_key)) break;
     if (first_key <= range_.start) blocks_.clear();
     // A block's first entry leaves out what it shares with the block before; this supplies it.
@@ -115,7 +127,8 @@ bool RunReader::read_block() {
 }
 
 void RunReader::grow_key() {
-  if (key_size_ > run_key_bytes_max) fail_damaged(name_, "a key has an impossible size");
+  if (shared_ > key_.size() || key_size_ > run_key_bytes_max)
+    fail(ErrorKind::corrupt, "a key has an impossible size");
   key_.resize(key_size_);
 }
 

@@ -63,14 +63,18 @@ class RunReader {
   bool first();
   bool next() {
     if (in_.empty() && !read_block()) return false;
-    shared_ = in_.varint();
-    const size_t unshared = in_.varint();
-    const size_t value_size = in_.varint();
-    key_size_ = shared_ + unshared;
-    if (key_size_ > key_.size()) [[unlikely]]
-      grow_key();
-    put_bytes(key_.data() + shared_, in_.take(unshared));
-    value_ = in_.take(value_size);
+    try {
+      shared_ = in_.varint();
+      const size_t unshared = in_.varint();
+      const size_t value_size = in_.varint();
+      key_size_ = shared_ + unshared;
+      if (std::max(shared_, key_size_) > key_.size()) [[unlikely]]
+        grow_key();
+      put_bytes(key_.data() + shared_, in_.take(unshared));
+      value_ = in_.take(value_size);
+    } catch (const Error& error) {
+      fail_damaged(name_, error.what());
+    }
     // Only the last block can hold keys past the range.
     return next_block_ < blocks_.size() || !range_.ends_before(key());
   }
@@ -88,6 +92,7 @@ class RunReader {
   };
 
   void read_directory();
+  void list_blocks(ByteReader in, uint64_t end);
   bool read_block();
   void grow_key();
 

@@ -73,7 +73,8 @@ std::string format_floating(Float value) {
 }
 
 std::string format_units(Wide units, unsigned scale) {
-  std::string text = fmt::format("{:0{}}", units < 0 ? -units : units, scale + 1);
+  const auto bits = static_cast<UnsignedWide>(units);
+  std::string text = fmt::format("{:0{}}", units < 0 ? -bits : bits, scale + 1);
   if (scale > 0) text.insert(text.size() - scale, ".");
   return units < 0 ? "-" + text : text;
 }
