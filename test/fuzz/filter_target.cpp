@@ -1,0 +1,29 @@
+// HBase's filter language.
+#include "test/fuzz/query_check.h"
+#include "test/fuzz/sample.h"
+#include "test/fuzz/target.h"
+
+namespace sidekey::fuzz {
+namespace {
+
+void take(unsigned choice, std::string_view input) {
+  check_query(sample_table(choice), {.filter = std::string(input), .explain = true});
+}
+
+std::vector<std::string> seeds() {
+  return {
+      "0SingleColumnValueFilter('cf','i',>=,'binary:\\x00\\x00\\x00\\x05',true,true)",
+      "0SingleColumnValueFilter('cf','d',=,'binary:0.1') OR RowFilter(<,'binary:20')",
+      "0SingleColumnValueFilter('x','w',<,'binary:\\x00\\x00\\x00\\x02\\x01\\x00',true,false)",
+      "0SingleColumnValueFilter('x','t',>,'binary:\\x00\\x00\\x01\\x00\\x00\\x00\\x00\\x00')",
+      "1(PrefixFilter('1') AND RowFilter(!=,'regexstring:^1[0-3]$'))",
+      "2PrefixFilter('ab,') AND SingleColumnValueFilter('cf','s',<=,'binaryprefix:a',true,true)",
+      "3SingleColumnValueFilter('cf','new',=,'substring:É') OR RowFilter(>,'binaryprefix:\\xFF')",
+  };
+}
+
+}  // namespace
+
+const Target filter_target{.name = "filter", .take = take, .seeds = seeds};
+
+}  // namespace sidekey::fuzz

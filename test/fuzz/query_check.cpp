@@ -1,0 +1,109 @@
+#include "test/fuzz/query_check.h"
+
+#include <algorithm>
+#include <bitset>
+
+#include "indexes/global/entry_encoder.h"
+#include "indexes/table/shard_files.h"
+#include "indexes/zones/zone_part.h"
+#include "query/filter.h"
+#include "query/plan.h"
+#include "shared/model/schema.h"
+#include "test/fuzz/sample.h"
+#include "test/fuzz/target.h"
+
+namespace sidekey::fuzz {
+namespace {
+
+using RowSet = std::bitset<sample_rows>;
+
+RowSet rows_where(const std::function<bool(uint32_t)>& test) {
+  RowSet rows;
+  for (uint32_t row = 0; row < sample_rows; ++row) rows[row] = test(row);
+  return rows;
+}
+
+class QueryCheck {
+ public:
+  QueryCheck(const Table& table, const QueryPlan& plan)
+      : table_(table),
+        plan_(plan),
+        batch_(sample_batch(table, plan.selection)),
+        matches_(filtered(plan.predicate)) {}
+
+  void run() const {
+    invariant(matches_ == leaf_by_leaf(plan_.predicate), "a condition is the sum of its tests");
+    invariant((matches_ & filtered(negate(plan_.predicate))).none(),
+              "no row matches both a condition and its opposite");
+    invariant(
+        keeps(rows_where([&](uint32_t row) { return holds(plan_.rows, batch_.keys.text(row)); })),
+        "the range of row keys holds every match");
+    RowSet nominated;
+    for (const IndexUse& use : plan_.access.uses) nominated |= found_by(use.index->def, use.ranges);
+    invariant(plan_.access.uses.empty() || keeps(nominated), "the chosen indexes find every match");
+    for (const auto& [name, index] : table_.indexes)
+      if (position_of(plan_.selection, index.def.key[0].column.name))
+        invariant(
+            keeps(is_zoned(index.def.kind)
+                      ? found_in_zones(index)
+                      : found_by(index.def, narrow(index.def, plan_.predicate, false).ranges)),
+            "each index finds every match");
+  }
+
+ private:
+  [[nodiscard]] bool keeps(RowSet rows) const { return (matches_ & ~rows).none(); }
+
+  [[nodiscard]] RowSet filtered(const Predicate& predicate) const {
+    Filter filter(predicate, plan_.selection);
+    const std::vector<uint8_t>& matches = filter.matches(batch_, sample_rows);
+    return rows_where([&](uint32_t row) { return matches[row] != 0; });
+  }
+
+  [[nodiscard]] RowSet leaf_by_leaf(const Predicate& predicate) const {
+    if (predicate.is_leaf()) return filtered(predicate);
+    const bool all = predicate.kind == Predicate::Kind::all;
+    RowSet rows = all ? RowSet().set() : RowSet();
+    for (const Predicate& child : predicate.children)
+      rows = all ? rows & leaf_by_leaf(child) : rows | leaf_by_leaf(child);
+    return rows;
+  }
+
+  // A sample index has each row's entry among its samples, in the order of the rows.
+  [[nodiscard]] RowSet found_by(const IndexDef& index, const std::vector<KeyRange>& ranges) const {
+    const std::vector<std::string>& keys = table_.indexes.at(index.name).data.segments[0].samples;
+    if (index.kind == IndexKind::table) {
+      const std::vector<bool> shards = shards_to_read(index, plan_.test);
+      return rows_where([&](uint32_t row) { return shards[shard_of_key(keys[row])]; });
+    }
+    return rows_where([&](uint32_t row) {
+      return std::ranges::any_of(ranges,
+                                 [&](const KeyRange& range) { return holds(range, keys[row]); });
+    });
+  }
+
+  [[nodiscard]] RowSet found_in_zones(const Index& index) const {
+    const ValueSet values = values_required(plan_.test, index.def.key[0].column.name);
+    const ZoneSearch search =
+        values.is_everything() ? nullptr : zone_kind(index.def.kind).search(index.def, values);
+    if (!search) return RowSet().set();
+    ZonePart part(sample_files(), index.def, index.data.segments[0].files[0]);
+    const std::vector<ZoneMatch> zones = search(part);
+    return rows_where([&](uint32_t row) {
+      return std::ranges::contains(zones, row / sample_zone_rows, &ZoneMatch::zone);
+    });
+  }
+
+  const Table& table_;
+  const QueryPlan& plan_;
+  Batch batch_;
+  RowSet matches_;
+};
+
+}  // namespace
+
+void check_query(const Table& table, const QueryRequest& request) {
+  const QueryPlan plan = plan_query(sample_files(), table, 0, request);
+  must_succeed([&] { QueryCheck(table, plan).run(); });
+}
+
+}  // namespace sidekey::fuzz

@@ -1,0 +1,67 @@
+// SQL statements. What follows a form feed is a parameter.
+#include <algorithm>
+#include <ranges>
+
+#include "cli/select.h"
+#include "cli/shell/sql_grammar.h"
+#include "indexes/zones/properties.h"
+#include "shared/model/cell_codec.h"
+#include "test/fuzz/query_check.h"
+#include "test/fuzz/sample.h"
+#include "test/fuzz/target.h"
+
+namespace sidekey::fuzz {
+namespace {
+
+void check_insert(const Write& write) {
+  size_t cells = 0;
+  for (ByteReader in(write.values); !in.empty(); ++cells) read_cell(in, Form::bytes);
+  invariant(cells > 0 && cells % write.columns.size() == 0, "an INSERT has whole rows");
+}
+
+void check_creation(const CreateZoneIndex& create) {
+  const Properties settled = settle_properties(create.kind, create.properties);
+  invariant(settle_properties(create.kind, settled) == settled, "settled properties stay so");
+}
+
+void take(unsigned choice, std::string_view input) {
+  const std::string_view text = input.substr(0, input.find('\f'));
+  std::vector<Literal> parameters;
+  for (const auto piece : input | std::views::split('\f') | std::views::drop(1)) {
+    const std::string_view value(piece);
+    parameters.push_back({.text = std::string(value), .number = Number::parse(value).has_value()});
+  }
+  Scanner in("the statement", text);
+  if (const auto select = parse_select(text, parameters)) {
+    check_query(sample_table(choice), select->request);
+  } else if (in.accept_keyword("INSERT")) {
+    const Write write = read_insert(in);
+    must_succeed([&] { check_insert(write); });
+  } else {
+    in.expect_keyword("CREATE");
+    const IndexCreation creation = read_create_index(in);
+    must_succeed([&] { check_creation(creation.create); });
+  }
+}
+
+std::vector<std::string> seeds() {
+  return {
+      "0SELECT * FROM t WHERE i BETWEEN -16 AND 223.5 AND cf:s LIKE 'a%_' LIMIT 3",
+      "0EXPLAIN SELECT count(*) FROM t WHERE NOT (d >= 0 OR l IN (1, 9223372036854775807))",
+      "1SELECT _row, x:\"a \"\"b]\" FROM t WHERE _row >= '12' AND n = 7 AND w <> 1e-10",
+      "2EXPLAIN SELECT i, f FROM t WHERE _row < 'ab,20' AND i = 0 AND cf:s IS NULL AND b > 0",
+      "3SELECT cf:new FROM t WHERE day = DATE '2024-02-29' AND y = true AND m NOT IN (2.5, 0)",
+      "0SELECT * FROM t WHERE t < TIMESTAMP '2024-02-29T12:00:00.5+01:00' OR ns IS NOT NULL",
+      "0SELECT c FROM t WHERE f = 'NaN' OR cf:s NOT LIKE ? OR n <= ? LIMIT ?\fé%\f0.1\f5",
+      "0INSERT INTO t (a, cf:b) VALUES (1, 'it''s'), (NULL, DATE '2000-01-01')",
+      "0CREATE INDEX IF NOT EXISTS i USING BLOOM ON t (cf:s) WITH (\"bloom.fpp\" = '0.1', "
+      "level = [partition]) WHERE p IN (1, DATE '2000-01-01')",
+      "0CREATE INDEX i USING BTREE ON db.t (a) WITH (autoload = false) WHERE p = 'x'",
+  };
+}
+
+}  // namespace
+
+const Target sql_target{.name = "sql", .take = take, .seeds = seeds};
+
+}  // namespace sidekey::fuzz
