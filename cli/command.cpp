@@ -87,7 +87,9 @@ Arguments from_config(const Command& command, const std::string& path,
 }  // namespace
 
 Option format_option() {
-  return {.name = "format", .value = "FORMAT", .help = "table, csv or jsonl (default: table)"};
+  return {.name = "format",
+          .value = "FORMAT",
+          .help = "table, csv, jsonl or spreadsheet (default: table)"};
 }
 
 std::vector<Option> with_resource_options(std::vector<Option> own) {

@@ -48,7 +48,7 @@ class ProgressBar {
     else if (job.eta_ms >= 1000)
       line += fmt::format("  {} s left", job.eta_ms / 1000);
     if (terminal_) {
-      fmt::print(stderr, "{}{}", clear_line, line);
+      std::fputs((clear_line + line).c_str(), stderr);
       drawn_ = true;
     } else if (clock_.now() - last_logged_ >= log_interval) {
       tell(line);
@@ -153,7 +153,7 @@ void wait_for_upkeep(Client& client, const std::string& table) {
 
 std::optional<JobStatus> follow_job(Client& client, const Arguments& arguments, JobStatus status) {
   if (!arguments.has("detach")) return wait_for_job(client, std::move(status));
-  fmt::print("{}\n", status.id);
+  print_out("{}\n", status.id);
   return std::nullopt;
 }
 

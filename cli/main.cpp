@@ -2,6 +2,8 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <csignal>
+#include <cstdio>
 
 #include "cli/commands/commands.h"
 #include "cli/commands/completion.h"
@@ -18,6 +20,7 @@ namespace {
 
 constexpr int exit_failed = 1;
 constexpr int exit_usage = 2;
+constexpr int exit_closed_pipe = 128 + SIGPIPE;
 
 // The indexer comes last.
 std::vector<Command> all_commands() {
@@ -69,11 +72,14 @@ int dispatch(std::vector<std::string> words, std::string& help_command) {
   respell_scratch(words);
   const std::vector<Command> commands = all_commands();
   if (words.empty() || (words.size() == 1 && words[0] == "help") || asks_for_help(words[0])) {
-    fmt::print(words.empty() ? stderr : stdout, "{}", overview(commands));
+    if (words.empty())
+      std::fputs(overview(commands).c_str(), stderr);
+    else
+      write_output(overview(commands));
     return words.empty() ? exit_usage : 0;
   }
   if (words[0] == "--version") {
-    fmt::print("sidekey {}\n", SIDEKEY_VERSION);
+    print_out("sidekey {}\n", SIDEKEY_VERSION);
     return 0;
   }
   if (words[0] == "help") words = {words[1], "--help"};
@@ -97,11 +103,12 @@ int dispatch(std::vector<std::string> words, std::string& help_command) {
   }
   if (std::ranges::none_of(words, asks_for_help))
     return command->run(parse_arguments(*command, words, commands));
-  fmt::print("{}", help_for(*command));
+  print_out("{}", help_for(*command));
   return 0;
 }
 
 void prepare_process() {
+  prepare_output();
   prepare_environment();
   // Left to itself, glibc raises this until freed buffers of many MiB stay resident.
   ::mallopt(M_MMAP_THRESHOLD, 2 * mebibyte);
@@ -116,10 +123,13 @@ int run(std::vector<std::string> words) {
   std::string help_command = "sidekey --help";
   try {
     prepare_process();
-    return dispatch(std::move(words), help_command);
+    const int status = dispatch(std::move(words), help_command);
+    flush_output();
+    return status;
   } catch (const std::exception& problem) {
+    if (is_closed_pipe(problem)) return exit_closed_pipe;
     std::fflush(stdout);
-    log_fatal(problem.what());
+    log_fatal(printable_lines(problem.what()));
     const auto* error = dynamic_cast<const Error*>(&problem);
     if (error == nullptr || error->kind() != ErrorKind::usage) return exit_failed;
     tell(fmt::format("See `{}`.", help_command));
@@ -133,5 +143,10 @@ int run(std::vector<std::string> words) {
 int main(int count, char** words) {
   const int status = sidekey::run({words + 1, words + count});
   sidekey::finish_s3();
+  if (status == sidekey::exit_closed_pipe) {
+    // Callers know this way of ending, and keep quiet about it.
+    std::signal(SIGPIPE, SIG_DFL);
+    std::raise(SIGPIPE);
+  }
   return status;
 }

@@ -1,7 +1,7 @@
 #include "cli/row_printer.h"
 
 #include <algorithm>
-#include <cstdio>
+#include <array>
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
@@ -14,18 +14,11 @@ constexpr size_t held_rows_max = 1000;
 // One long cell must not pad every row.
 constexpr size_t padded_width_max = 100;
 
-[[noreturn]] void fail_output() {
-  refuse("cannot write the output: {}", std::generic_category().message(errno));
-}
-
-void write_line(std::string& line) {
-  line += '\n';
-  if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size()) fail_output();
-  line.clear();
-}
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 void append_csv_field(std::string& line, std::string_view text) {
-  if (!text.empty() && text.find_first_of(",;|\t\"\r\n") == std::string_view::npos) {
+  if (!text.empty() && text.find_first_of(",;|\t\"\r\n") == std::string_view::npos &&
+      !text.starts_with(byte_order_mark)) {
     line += text;
     return;
   }
@@ -34,35 +27,71 @@ void append_csv_field(std::string& line, std::string_view text) {
   line += '"';
 }
 
+bool starts_formula(std::string_view text) {
+  // Some East Asian versions of Excel take the full-width forms too.
+  constexpr std::array marks{"=", "+", "-", "@", "＝", "＋", "－", "＠"};
+  return std::ranges::any_of(marks, [&](const char* mark) { return text.starts_with(mark); });
+}
+
+// A spreadsheet that parts cells at semicolons does not see quotes that follow a comma, so for it a
+// cell also starts after a semicolon or a line break inside the text. It may trim spaces, too.
+std::string without_formulas(std::string_view bytes) {
+  const std::string text = printable_lines(bytes);
+  std::string safe;
+  bool at_start = true;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (at_start && starts_formula(std::string_view(text).substr(i))) safe += '\'';
+    safe += text[i];
+    at_start =
+        text[i] == ';' || text[i] == '\n' || (at_start && (text[i] == ' ' || text[i] == '"'));
+  }
+  return safe;
+}
+
 }  // namespace
 
 OutputFormat output_format(const Arguments& arguments) {
-  const std::string name = arguments.choice("format", {"table", "csv", "jsonl"});
+  const std::string name = arguments.choice("format", {"table", "csv", "jsonl", "spreadsheet"});
   if (name == "table") return OutputFormat::table;
+  if (name == "spreadsheet") return OutputFormat::spreadsheet;
   return name == "csv" ? OutputFormat::csv : OutputFormat::jsonl;
 }
 
-void tell(std::string_view message) { fmt::print(stderr, "{}\n", message); }
-
 RowPrinter::RowPrinter(OutputFormat format, std::vector<ColumnDef> columns)
     : format_(format), columns_(std::move(columns)) {
-  if (format == OutputFormat::table) held_.emplace_back();
-  for (const ColumnDef& column : columns_) {
-    switch (format) {
-      case OutputFormat::table: held_[0].push_back(printable(column.name)); break;
-      case OutputFormat::jsonl: break;
-      case OutputFormat::csv:
-        if (!line_.empty()) line_ += ',';
-        append_csv_field(line_, column.name);
-    }
+  if (format == OutputFormat::jsonl) return;
+  if (format == OutputFormat::table) {
+    held_.emplace_back();
+    for (const ColumnDef& column : columns_) held_[0].push_back(printable(column.name));
+    return;
   }
-  if (format == OutputFormat::csv) write_line(line_);
+  // Without the mark, Excel reads the bytes in its own locale's encoding.
+  if (format == OutputFormat::spreadsheet) line_ = byte_order_mark;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    if (i > 0) line_ += ',';
+    append_field(Type(), columns_[i].name);
+  }
+  end_line();
+}
+
+void RowPrinter::append_field(Type type, std::string_view text) {
+  const bool number = is_numeric(type) && text != "-Infinity";
+  if (format_ == OutputFormat::spreadsheet && !number)
+    append_csv_field(line_, without_formulas(text));
+  else
+    append_csv_field(line_, text);
+}
+
+void RowPrinter::end_line() {
+  line_ += '\n';
+  write_output(line_);
+  line_.clear();
 }
 
 void RowPrinter::print(std::span<const Cell> row) {
   invariant(row.size() == columns_.size(), "a row has a cell for each column");
   if (format_ != OutputFormat::table) {
-    format_ == OutputFormat::csv ? print_csv(row) : print_json(row);
+    format_ == OutputFormat::jsonl ? print_json(row) : print_csv(row);
     return;
   }
   std::vector<std::string>& texts = held_.emplace_back();
@@ -77,9 +106,9 @@ void RowPrinter::print(std::span<const Cell> row) {
 void RowPrinter::print_csv(std::span<const Cell> row) {
   for (size_t i = 0; i < row.size(); ++i) {
     if (i > 0) line_ += ',';
-    if (row[i].present) append_csv_field(line_, format_cell(columns_[i].type, row[i]));
+    if (row[i].present) append_field(columns_[i].type, format_cell(columns_[i].type, row[i]));
   }
-  write_line(line_);
+  end_line();
 }
 
 std::string json_members(std::span<const ColumnDef> columns, std::span<const Cell> row) {
@@ -95,7 +124,7 @@ std::string json_members(std::span<const ColumnDef> columns, std::span<const Cel
 
 void RowPrinter::print_json(std::span<const Cell> row) {
   line_ = '{' + json_members(columns_, row) + '}';
-  write_line(line_);
+  end_line();
 }
 
 void RowPrinter::print_table_row(const std::vector<std::string>& texts) {
@@ -110,7 +139,7 @@ void RowPrinter::print_table_row(const std::vector<std::string>& texts) {
     line_.append(right ? 0 : padding, ' ');
   }
   line_.resize(filled);
-  write_line(line_);
+  end_line();
 }
 
 void RowPrinter::print_held_rows() {
@@ -127,10 +156,6 @@ void RowPrinter::print_held_rows() {
 void RowPrinter::finish() {
   print_held_rows();
   flush_output();
-}
-
-void flush_output() {
-  if (std::fflush(stdout) != 0) fail_output();
 }
 
 }  // namespace sidekey

@@ -3,17 +3,18 @@
 #include <span>
 
 #include "cli/command.h"
+#include "cli/output.h"
 #include "shared/model/catalog.h"
 #include "shared/model/value.h"
 
 namespace sidekey {
 
-enum class OutputFormat : uint8_t { table, csv, jsonl };
+enum class OutputFormat : uint8_t { table, csv, jsonl, spreadsheet };
 
 OutputFormat output_format(const Arguments& arguments);
 
-// Prints rows to stdout as they come. Cells stay text: a table escapes control characters, and CSV
-// and JSON Lines read back to the same values.
+// Prints rows to stdout as they come. Cells stay text: a table escapes control characters, CSV and
+// JSON Lines read back to the same values, and nothing for a spreadsheet starts a formula.
 class RowPrinter {
  public:
   RowPrinter(OutputFormat format, std::vector<ColumnDef> columns);
@@ -24,6 +25,8 @@ class RowPrinter {
   void finish();
 
  private:
+  void append_field(Type type, std::string_view text);
+  void end_line();
   void print_csv(std::span<const Cell> row);
   void print_json(std::span<const Cell> row);
   void print_table_row(const std::vector<std::string>& texts);
@@ -58,11 +61,5 @@ inline Cell optional_number_cell(uint64_t number) {
   return number == 0 ? Cell() : number_cell(number);
 }
 inline Cell time_cell(int64_t time_ms) { return optional_number_cell(time_ms * 1000); }
-
-// Throws if stdout did not take everything.
-void flush_output();
-
-// A line for the user on stderr.
-void tell(std::string_view message);
 
 }  // namespace sidekey

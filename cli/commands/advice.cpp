@@ -57,7 +57,7 @@ int print_recommendations(const Arguments& arguments) {
   } else {
     // Each command on a line of its own, whole, to be copied.
     for (const Recommendation& each : advice)
-      fmt::print("# {}\n{}\n", printable(each.reason), each.command);
+      print_out("# {}\n{}\n", printable(each.reason), each.command);
     flush_output();
   }
   if (advice.empty())

@@ -18,7 +18,7 @@ Command api_token_command() {
                   token_option()},
       .run = [](const Arguments& arguments) {
         const ApiTokens tokens(token_source(arguments)().secret);
-        fmt::print("{}\n", arguments.has("write") ? tokens.writer() : tokens.reader());
+        print_out("{}\n", arguments.has("write") ? tokens.writer() : tokens.reader());
         flush_output();
         return 0;
       }};

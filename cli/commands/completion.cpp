@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "cli/output.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 
@@ -26,7 +27,7 @@ std::string choices_in(std::string_view text) {
 }
 
 std::string choices_of(const Option& option) {
-  return option.name == "format" ? "table csv jsonl" : choices_in(option.value);
+  return option.name == "format" ? "table csv jsonl spreadsheet" : choices_in(option.value);
 }
 
 // For use between single quotes, with a backslash before each of `special`.
@@ -123,7 +124,7 @@ int print_script(const std::string& shell, std::vector<Command> commands) {
       {"bash", for_bash}, {"zsh", for_zsh}, {"fish", for_fish}};
   if (!writers.contains(shell))
     fail(ErrorKind::usage, "the shell must be bash, zsh or fish, and {} is not", quote(shell));
-  fmt::print("{}", writers.at(shell)(commands));
+  print_out("{}", writers.at(shell)(commands));
   return 0;
 }
 

@@ -76,7 +76,7 @@ int drill(const Arguments& arguments) {
                    result.takeover ? number_cell(result.takeover->count()) : Cell(),
                    result.tasks_redone ? number_cell(*result.tasks_redone) : Cell(),
                    text_cell(result.checksum), text_cell(workload.checksum)});
-    std::fflush(stdout);
+    flush_output();
   }
   if (format == OutputFormat::table) tell("");
   printer.finish();

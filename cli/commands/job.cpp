@@ -14,14 +14,14 @@ const std::string rate_option = "max-rows-per-second";
 // CSV has room for one listing, and gets the tasks.
 void show_job(OutputFormat format, const JobStatus& job) {
   if (format == OutputFormat::jsonl) {
-    fmt::print("{}\n", job_json(job));
-  } else if (format == OutputFormat::csv) {
+    print_out("{}\n", job_json(job));
+  } else if (format != OutputFormat::table) {
     list_tasks(job).print(format);
   } else {
     list_jobs({&job, 1}).print(format);
     for (const Listing& more : {list_tasks(job), list_events(job)}) {
       if (more.rows.empty()) continue;
-      fmt::print("\n");
+      print_out("\n");
       more.print(format);
     }
   }

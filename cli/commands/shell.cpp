@@ -46,7 +46,7 @@ void run_prompt(Client& client, OutputFormat format) {
       const auto statement = statements.next();
       more = statement && run_statement(client, format, *statement, /*timed=*/true);
     } catch (const Error& error) {
-      std::fflush(stdout);
+      flush_output();
       statements.skip_rest_of_line();
       if (!LineEditor::interrupted()) tell(fmt::format("ERROR: {}", error.what()));
     }

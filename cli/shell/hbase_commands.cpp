@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/job_runner.h"
+#include "cli/output.h"
 #include "cli/shell/hbase_reads.h"
 #include "cli/shell/sql.h"
 #include "jobs/alter/alter.h"
@@ -47,7 +48,7 @@ void create(const HBaseCall& call) {
     if (!family.name.empty()) create.families.push_back(std::move(family));
   }
   alter(call, create);
-  fmt::print("Created table {}\n", printable(call.text(0)));
+  print_out("Created table {}\n", printable(call.text(0)));
 }
 
 Write row_write(const HBaseCall& call) {
@@ -94,15 +95,15 @@ void delete_all(const HBaseCall& call) {
 void list(const HBaseCall& call) {
   call.expect_at_most(0);
   const auto tables = call.client().call<TableList>(GetTables()).tables;
-  fmt::print("TABLE\n");
-  for (const Table& table : tables) fmt::print("{}\n", table.name);
-  fmt::print("{} row(s)\n", tables.size());
+  print_out("TABLE\n");
+  for (const Table& table : tables) print_out("{}\n", table.name);
+  print_out("{} row(s)\n", tables.size());
 }
 
 void exists(const HBaseCall& call) {
   call.expect_at_most(1);
   const auto tables = call.client().call<TableList>(GetTables()).tables;
-  fmt::print(
+  print_out(
       "Table {} {}\n", printable(call.text(0)),
       std::ranges::contains(tables, call.text(0), &Table::name) ? "does exist" : "does not exist");
 }
@@ -110,12 +111,12 @@ void exists(const HBaseCall& call) {
 void describe(const HBaseCall& call) {
   call.expect_at_most(1);
   const Table table = call.client().table(call.text(0));
-  fmt::print("Table {0} is {1}\n{0}\nCOLUMN FAMILIES DESCRIPTION\n", table.name,
-             table.disabled ? "DISABLED" : "ENABLED");
+  print_out("Table {0} is {1}\n{0}\nCOLUMN FAMILIES DESCRIPTION\n", table.name,
+            table.disabled ? "DISABLED" : "ENABLED");
   for (const auto& [name, ttl_seconds] : table.schema.families)
-    fmt::print("{{NAME => '{}', VERSIONS => '1', TTL => '{}'}}\n", name,
-               ttl_seconds == 0 ? "FOREVER" : fmt::format("{} SECONDS", ttl_seconds));
-  fmt::print("{} row(s)\n", table.schema.families.size());
+    print_out("{{NAME => '{}', VERSIONS => '1', TTL => '{}'}}\n", name,
+              ttl_seconds == 0 ? "FOREVER" : fmt::format("{} SECONDS", ttl_seconds));
+  print_out("{} row(s)\n", table.schema.families.size());
 }
 
 void alter_only(const HBaseCall& call, const Alteration& alteration) {
@@ -174,9 +175,9 @@ constexpr std::array commands = std::to_array<HBaseCommand>({
 });
 
 void help(const HBaseCall& /*call*/) {
-  fmt::print("HBase commands:\n");
-  for (const HBaseCommand& command : commands) fmt::print("  {}\n", command.usage);
-  fmt::print("\nSQL, ending with ';':\n{}", sql_help);
+  print_out("HBase commands:\n");
+  for (const HBaseCommand& command : commands) print_out("  {}\n", command.usage);
+  print_out("\nSQL, ending with ';':\n{}", sql_help);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "cli/shell/hbase_reads.h"
 
+#include "cli/output.h"
 #include "cli/paged_query.h"
 #include "shared/model/hbase_bytes.h"
 
@@ -42,8 +43,8 @@ bool take_row_option(const HBaseCall& call, const std::string& name, const RubyV
 void print_cells(const HBaseCall& call, const QueryRequest& request, bool with_rows) {
   PagedQuery pages(call.client(), call.text(0), request);
   const std::vector<ColumnDef>& columns = pages.summary().result.columns;
-  fmt::print("{:<{}} {}\n", with_rows ? "ROW" : "COLUMN", first_column_width + 1,
-             with_rows ? "COLUMN+CELL" : "CELL");
+  print_out("{:<{}} {}\n", with_rows ? "ROW" : "COLUMN", first_column_width + 1,
+            with_rows ? "COLUMN+CELL" : "CELL");
   uint64_t rows = 0;
   pages.for_each([&](const ResultRow& row) {
     bool shown = false;
@@ -51,14 +52,14 @@ void print_cells(const HBaseCall& call, const QueryRequest& request, bool with_r
       if (!row.cells[i].present) continue;
       shown = true;
       const std::string name = to_string_binary(columns[i].name);
-      fmt::print(" {:<{}} {}timestamp={}, value={}\n",
-                 with_rows ? to_string_binary(row.cells[0].bytes) : name, first_column_width,
-                 with_rows ? "column=" + name + ", " : "", row.times_ms[i],
-                 to_string_binary(format_cell(columns[i].type, row.cells[i])));
+      print_out(" {:<{}} {}timestamp={}, value={}\n",
+                with_rows ? to_string_binary(row.cells[0].bytes) : name, first_column_width,
+                with_rows ? "column=" + name + ", " : "", row.times_ms[i],
+                to_string_binary(format_cell(columns[i].type, row.cells[i])));
     }
     return !shown || ++rows != request.rows_max;
   });
-  fmt::print("{} row(s)\n", rows);
+  print_out("{} row(s)\n", rows);
 }
 
 }  // namespace
@@ -96,7 +97,7 @@ void hbase_count(const HBaseCall& call) {
                               : take_row_option(call, name, value, request);
     });
   }
-  fmt::print("{} row(s)\n", PagedQuery(call.client(), call.text(0), request).count());
+  print_out("{} row(s)\n", PagedQuery(call.client(), call.text(0), request).count());
 }
 
 }  // namespace sidekey

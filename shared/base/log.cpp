@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstdio>
 
 #include "shared/base/text.h"
 
@@ -49,7 +50,7 @@ void log_fatal(std::string_view reason) {
   if (line_format == LogFormat::json)
     write_log(LogLevel::error, std::string(reason));
   else
-    fmt::print(stderr, "sidekey: {}\n", reason);
+    std::fputs(fmt::format("sidekey: {}\n", reason).c_str(), stderr);
 }
 
 }  // namespace sidekey

@@ -16,20 +16,11 @@ bool is_control(std::string_view character) {
   return lead < 0x20 || lead == 0x7F || (lead == 0xC2 && static_cast<uint8_t>(character[1]) < 0xA0);
 }
 
-std::string escape(std::string_view bytes, bool controls_too) {
-  std::string out;
-  out.reserve(bytes.size());
-  while (!bytes.empty()) {
-    const size_t length = character_length(bytes);
-    if (length == 0 || (controls_too && is_control(bytes))) {
-      out += fmt::format("\\x{:02X}", static_cast<uint8_t>(bytes[0]));
-      bytes.remove_prefix(1);
-    } else {
-      out += bytes.substr(0, length);
-      bytes.remove_prefix(length);
-    }
-  }
-  return out;
+// Of the longest start of `bytes` that is UTF-8.
+size_t utf8_length(std::string_view bytes) {
+  size_t size = 0;
+  while (const size_t length = character_length(bytes.substr(size))) size += length;
+  return size;
 }
 
 }  // namespace
@@ -41,20 +32,42 @@ size_t character_length(std::string_view text) {
   return point == utf::illegal || point == utf::incomplete ? 0 : position - text.begin();
 }
 
-bool is_utf8(std::string_view text) {
-  while (const size_t length = character_length(text)) text.remove_prefix(length);
-  return text.empty();
-}
+bool is_utf8(std::string_view text) { return utf8_length(text) == text.size(); }
 
 std::string json_string(std::string_view bytes) {
-  return boost::json::serialize(boost::json::string_view(escape(bytes, false)));
+  std::string json = "\"";
+  while (!bytes.empty()) {
+    const size_t length = utf8_length(bytes);
+    const std::string quoted =
+        boost::json::serialize(boost::json::string_view(bytes.substr(0, length)));
+    json.append(quoted, 1, quoted.size() - 2);
+    if (length == bytes.size()) break;
+    // To any reader this is the text \xHH, but a text's own backslash is never spelt this way.
+    json += fmt::format("\\u005Cx{:02X}", static_cast<uint8_t>(bytes[length]));
+    bytes.remove_prefix(length + 1);
+  }
+  return json + '"';
 }
 
 size_t display_width(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
-std::string printable(std::string_view bytes) { return escape(bytes, true); }
+std::string printable(std::string_view bytes) {
+  std::string out;
+  out.reserve(bytes.size());
+  while (!bytes.empty()) {
+    const size_t length = character_length(bytes);
+    if (length == 0 || is_control(bytes)) {
+      out += fmt::format("\\x{:02X}", static_cast<uint8_t>(bytes[0]));
+      bytes.remove_prefix(1);
+    } else {
+      out += bytes.substr(0, length);
+      bytes.remove_prefix(length);
+    }
+  }
+  return out;
+}
 
 std::string quote(std::string_view bytes) {
   constexpr size_t shown_max = 80;
