@@ -1,7 +1,7 @@
 include(Catch)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/test/(simulation/|fuzz/main)")
+list(FILTER test_sources EXCLUDE REGEX "/test/simulation/")
 add_executable(sidekey_tests ${test_sources})
 target_link_libraries(sidekey_tests PRIVATE sidekey_cli Catch2::Catch2WithMain)
 # Tests spend their time in the product, and compile much faster unoptimised.
@@ -22,5 +22,7 @@ add_test(NAME "the job tests pass with S3 as the store"
 set_tests_properties("the job tests pass with S3 as the store"
                      PROPERTIES ENVIRONMENT SIDEKEY_TEST_STORE=s3 TIMEOUT 600)
 
-add_subdirectory(fuzz)
+if(SIDEKEY_FUZZER)
+  add_subdirectory(fuzz)
+endif()
 add_subdirectory(simulation)

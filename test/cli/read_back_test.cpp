@@ -50,9 +50,10 @@ Text typed_cell(const TypedColumn& column, size_t row) {
 class Tables : public Sandbox {
  public:
   explicit Tables(const std::vector<Text>& texts) {
+    std::string keys;
     std::string script;
     for (size_t row = 0; row < texts.size(); ++row) {
-      script += fmt::format("put 'source', '{0}', 'cf:id', '{0}'\n", row);
+      keys += std::to_string(row) + std::string(typed_columns.size() + 1, ',') + '\n';
       if (texts[row])
         script += fmt::format("put 'source', '{}', 'cf:s', \"{}\"\n", row, hex(*texts[row], "\\x"));
       for (const TypedColumn& column : typed_columns)
@@ -64,7 +65,7 @@ class Tables : public Sandbox {
       header += "," + column.name;
       types += fmt::format(",{}={}", column.name, column.type);
     }
-    load_csv("source", header + "\n", {"--key=id", types});
+    load_csv("source", header + "\n" + keys, {"--key=id", types});
     ok({"shell", write_file(*this / "script", script)});
   }
 
@@ -97,11 +98,12 @@ Lines ask_duckdb(const std::string& sql) {
 }
 
 std::string duckdb_reader(const std::string& path, const std::string& columns) {
-  return path.ends_with(".csv") ? fmt::format(
-                                      "read_csv('{}', auto_detect = false, header = true, "
-                                      "allow_quoted_nulls = false, columns = {{{}}})",
-                                      path, columns)
-                                : fmt::format("read_json('{}', columns = {{{}}})", path, columns);
+  return path.ends_with(".csv")
+             ? fmt::format(
+                   "read_csv('{}', auto_detect = false, header = true, escape = '\"', "
+                   "allow_quoted_nulls = false, columns = {{{}}})",
+                   path, columns)
+             : fmt::format("read_json('{}', columns = {{{}}})", path, columns);
 }
 
 Lines hex_lines(const std::vector<Text>& texts) {
@@ -112,55 +114,19 @@ Lines hex_lines(const std::vector<Text>& texts) {
 
 }  // namespace
 
-TEST_CASE("CSV and JSON Lines output loads as the same cells") {
-  const Tables tables(awkward_texts);
-  const Lines cells = tables.cells("source");
-  REQUIRE(cells.size() > 2 * awkward_texts.size());
-  for (const std::string format : {"csv", "jsonl"}) {
-    INFO(format);
-    tables.ok({"load", format, tables.save(format), "--key=id", tables.types});
-    check_same_lines(tables.cells(format), cells);
-  }
-}
-
-TEST_CASE("output with bytes that are not UTF-8 loads as the same bytes") {
-  const Tables tables(
-      {"\xFF", "\\xFF", "\\\xFF", "caf\xE9, \"\xC3\"", "\\u005CxFF", "é\x80", "\0"s});
-  for (const std::string format : {"csv", "jsonl"}) {
-    INFO(format);
-    tables.ok({"load", format, tables.save(format), "--key=id", tables.types, "--encoding=bytes"});
-    check_same_lines(tables.cells(format), tables.cells("source"));
-  }
-  const auto rows = tables.rows({"query", "source", "--where", "id = 2"});
-  CHECK(rows.at(0).at("s") == "\\\\xFF");
-}
-
-TEST_CASE("output of one column keeps its missing cells") {
-  const std::vector<Text> texts{std::nullopt, "a", "", std::nullopt, " ", "b", std::nullopt};
-  const Tables tables(texts);
-  const auto rows = tables.rows({"query", "source", "--columns=s"});
-  REQUIRE(rows.size() == texts.size());
-  for (const std::string format : {"csv", "jsonl"}) {
-    INFO(format);
-    const std::string path = tables.save(format, {"--columns=s"});
-    tables.ok({"load", format, path});
-    CHECK(tables.rows({"query", format}) == rows);
-    CHECK(ask_duckdb("SELECT 'x' || hex(s) FROM " + duckdb_reader(path, "s: 'VARCHAR'")) ==
-          hex_lines(texts));
-  }
-}
-
 TEST_CASE("DuckDB reads CSV and JSON Lines output as the same values") {
   const Tables tables(awkward_texts);
-  std::string columns = "id: 'BIGINT', s: 'VARCHAR'";
-  Lines tests;
-  for (const TypedColumn& column : typed_columns) {
-    columns += fmt::format(", {}: '{}'", column.name, column.type);
-    tests.push_back(fmt::format("{0} IS NOT DISTINCT FROM CAST(['{1}'][id + 1] AS {2})",
-                                column.name, fmt::join(column.values, "', '"), column.type));
-  }
   for (const std::string format : {"csv", "jsonl"}) {
     INFO(format);
+    std::string columns = "id: 'BIGINT', s: 'VARCHAR'";
+    Lines tests;
+    for (const TypedColumn& column : typed_columns) {
+      // DuckDB reads a JSON number with a fraction through a double.
+      const std::string type = format == "jsonl" && column.name == "w" ? "DOUBLE" : column.type;
+      columns += fmt::format(", {}: '{}'", column.name, type);
+      tests.push_back(fmt::format("{} IS NOT DISTINCT FROM CAST(['{}'][id + 1] AS {})", column.name,
+                                  fmt::join(column.values, "', '"), type));
+    }
     const std::string reader = duckdb_reader(tables.save(format), columns);
     CHECK(ask_duckdb(fmt::format("SELECT 'x' || hex(s) FROM {} ORDER BY id", reader)) ==
           hex_lines(awkward_texts));

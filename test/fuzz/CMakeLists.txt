@@ -1,6 +1,6 @@
 # The fuzzer has its own copy of just the sources that its targets reach. The linker drops what they
-# do not call, so a source needs listing only when the link asks for it. `./run fuzz` builds it with
-# clang and sanitizers; other builds leave it out, and replay the targets in sidekey_tests.
+# do not call, so a source needs listing only when the link asks for it. Only `./run fuzz` builds it,
+# with clang; other builds replay the targets in sidekey_tests.
 set(reached
     cli/advice/spec_text cli/arguments cli/select
     cli/shell/ruby_value cli/shell/sql_grammar cli/shell/statement_reader
@@ -30,7 +30,7 @@ set_source_files_properties(${schemas} PROPERTIES GENERATED ON)
 file(GLOB targets CONFIGURE_DEPENDS *.cpp)
 list(FILTER targets EXCLUDE REGEX "_test\\.cpp$")
 
-add_executable(sidekey_fuzz EXCLUDE_FROM_ALL ${targets} ${reached} ${schemas})
+add_executable(sidekey_fuzz ${targets} ${reached} ${schemas})
 add_dependencies(sidekey_fuzz schemas)
 target_include_directories(sidekey_fuzz PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(sidekey_fuzz SYSTEM PRIVATE ${generated_dir})
@@ -38,10 +38,9 @@ target_link_libraries(sidekey_fuzz PRIVATE Boost::json CapnProto::capnp fmt::fmt
                       RocksDB::rocksdb-shared ${LZ4_LIBRARY} ${ROARING_LIBRARY} ${XXHASH_LIBRARY})
 target_compile_options(sidekey_fuzz PRIVATE -ffunction-sections -fdata-sections)
 target_link_options(sidekey_fuzz PRIVATE LINKER:--gc-sections LINKER:-z,start-stop-gc)
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-  target_compile_options(sidekey_fuzz PRIVATE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
-  target_link_options(sidekey_fuzz PRIVATE ${sanitizers})
-  target_precompile_headers(sidekey_fuzz PRIVATE <algorithm> <filesystem> <functional> <map> <memory>
-                            <optional> <ranges> <variant> <vector> <fmt/format.h>)
-endif()
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+target_compile_options(sidekey_fuzz PRIVATE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+target_link_options(sidekey_fuzz PRIVATE ${sanitizers})
+target_precompile_headers(sidekey_fuzz PRIVATE <algorithm> <filesystem> <functional> <map> <memory>
+                          <optional> <ranges> <variant> <vector> <fmt/format.h>)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS SIDEKEY_FUZZER)

@@ -1,4 +1,7 @@
 // HBase's filter language.
+#include <fmt/format.h>
+
+#include "shared/model/schema.h"
 #include "test/fuzz/query_check.h"
 #include "test/fuzz/sample.h"
 #include "test/fuzz/target.h"
@@ -11,15 +14,24 @@ void take(unsigned choice, std::string_view input) {
 }
 
 std::vector<std::string> seeds() {
-  return {
-      "0SingleColumnValueFilter('cf','i',>=,'binary:\\x00\\x00\\x00\\x05',true,true)",
-      "0SingleColumnValueFilter('cf','d',=,'binary:0.1') OR RowFilter(<,'binary:20')",
-      "0SingleColumnValueFilter('x','w',<,'binary:\\x00\\x00\\x00\\x02\\x01\\x00',true,false)",
-      "0SingleColumnValueFilter('x','t',>,'binary:\\x00\\x00\\x01\\x00\\x00\\x00\\x00\\x00')",
-      "1(PrefixFilter('1') AND RowFilter(!=,'regexstring:^1[0-3]$'))",
-      "2PrefixFilter('ab,') AND SingleColumnValueFilter('cf','s',<=,'binaryprefix:a',true,true)",
-      "3SingleColumnValueFilter('cf','new',=,'substring:É') OR RowFilter(>,'binaryprefix:\\xFF')",
-  };
+  auto seeds = for_each_column([](const std::string& name, const std::string& value) {
+    return fmt::format("0SingleColumnValueFilter('{}','{}',=,'binary:{}',true,true)",
+                       family_of(name), qualifier_of(name), value);
+  });
+  seeds.insert(
+      seeds.end(),
+      {
+          "0SingleColumnValueFilter('cf','i',>=,'binary:\\x00\\x00\\x00\\x05',true,true)",
+          "0SingleColumnValueFilter('cf','d',=,'binary:0.1') OR RowFilter(<,'binary:20')",
+          "0SingleColumnValueFilter('x','w',<,'binary:\\x00\\x00\\x00\\x02\\x01\\x00',true,false)",
+          "0SingleColumnValueFilter('x','t',>,'binary:\\x00\\x00\\x01\\x00\\x00\\x00\\x00\\x00')",
+          "1(PrefixFilter('1') AND RowFilter(!=,'regexstring:^1[0-3]$'))",
+          "2PrefixFilter('ab,') AND "
+          "SingleColumnValueFilter('cf','s',<=,'binaryprefix:a',true,true)",
+          "3SingleColumnValueFilter('cf','new',=,'substring:É') OR "
+          "RowFilter(>,'binaryprefix:\\xFF')",
+      });
+  return seeds;
 }
 
 }  // namespace

@@ -2,8 +2,10 @@
 // its corpus, to which the seeds are added.
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <filesystem>
 #include <fstream>
+#include <random>
 
 #include "cli/shell/hbase_commands.h"
 #include "shared/base/error.h"
@@ -13,12 +15,25 @@ namespace {
 
 const sidekey::fuzz::Target* chosen = nullptr;
 
+// Between two random places where a word starts or ends.
+std::string_view random_words(std::string_view text, std::minstd_rand& random) {
+  const auto in_word = [&](size_t at) { return std::isalnum(static_cast<uint8_t>(text[at])) != 0; };
+  const auto edge_from = [&](size_t at) {
+    while (at > 0 && at < text.size() && in_word(at - 1) && in_word(at)) ++at;
+    return std::min(at, text.size());
+  };
+  const size_t start = edge_from(random() % (text.size() + 1));
+  return text.substr(start, edge_from(start + (random() % (2U << (random() % 6)))) - start);
+}
+
 }  // namespace
 
+#ifdef SIDEKEY_FUZZER
 // The real list holds the commands' code too, which would bring in the whole client.
 bool sidekey::is_hbase_command(std::string_view word) {
   return std::ranges::contains(std::array{"put", "get", "scan", "count", "list"}, word);
 }
+#endif
 
 // NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter): libFuzzer's own.
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
@@ -35,5 +50,17 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   sidekey::fuzz::refusal(*chosen, {reinterpret_cast<const char*>(bytes), size});
   return 0;
+}
+
+// Puts words of one input in place of another's, which a grammar takes far more often than bytes.
+extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size,
+                                            const uint8_t* second, size_t second_size, uint8_t* out,
+                                            size_t out_size, unsigned seed) {
+  std::minstd_rand random(seed);
+  std::string text(reinterpret_cast<const char*>(first), first_size);
+  const std::string_view old = random_words(text, random);
+  text.replace(old.begin() - text.data(), old.size(),
+               random_words({reinterpret_cast<const char*>(second), second_size}, random));
+  return text.copy(reinterpret_cast<char*>(out), out_size);
 }
 // NOLINTEND(readability-identifier-naming, readability-non-const-parameter)

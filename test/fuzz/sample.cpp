@@ -78,6 +78,8 @@ void add_entry_indexes(Table& table) {
     if (def.name == "tab") {
       def.kind = IndexKind::table;
       def.layout = {.columns = table.schema.columns, .shard_by = "cf:d", .shards = 4};
+      def.stored.columns = table.schema.columns;
+      store_unrestorable_cells(def);
     }
     Selection selection;
     select_index_cells(def, selection);
@@ -152,6 +154,14 @@ Batch sample_batch(const Table& table, const Selection& selection) {
                                 : cells_of(column));
   batch.rest.pad(sample_rows);
   return batch;
+}
+
+std::vector<std::string> for_each_column(
+    const std::function<std::string(const std::string& name, const std::string& value)>& make) {
+  std::vector<std::string> made;
+  for (const SampleColumn& column : sample_columns())
+    made.push_back(make(column.name, column.values[1]));
+  return made;
 }
 
 Rows all_sample_rows() {

@@ -20,6 +20,9 @@ FileCache& sample_files();
 // A column that the table lacks has no cells.
 Batch sample_batch(const Table& table, const Selection& selection);
 Rows all_sample_rows();
+// What `make` gives for each column's full name and one of its values.
+std::vector<std::string> for_each_column(
+    const std::function<std::string(const std::string& name, const std::string& value)>& make);
 
 // Gives `sink` the entries of a zone index's one part.
 void write_sample_part(const Table& table, const IndexDef& index,

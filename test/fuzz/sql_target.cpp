@@ -2,10 +2,12 @@
 #include <algorithm>
 #include <ranges>
 
+#include "cli/advice/spec_text.h"
 #include "cli/select.h"
 #include "cli/shell/sql_grammar.h"
 #include "indexes/zones/properties.h"
 #include "shared/model/cell_codec.h"
+#include "shared/model/schema.h"
 #include "test/fuzz/query_check.h"
 #include "test/fuzz/sample.h"
 #include "test/fuzz/target.h"
@@ -45,19 +47,26 @@ void take(unsigned choice, std::string_view input) {
 }
 
 std::vector<std::string> seeds() {
-  return {
-      "0SELECT * FROM t WHERE i BETWEEN -16 AND 223.5 AND cf:s LIKE 'a%_' LIMIT 3",
-      "0EXPLAIN SELECT count(*) FROM t WHERE NOT (d >= 0 OR l IN (1, 9223372036854775807))",
-      "1SELECT _row, x:\"a \"\"b]\" FROM t WHERE _row >= '12' AND n = 7 AND w <> 1e-10",
-      "2EXPLAIN SELECT i, f FROM t WHERE _row < 'ab,20' AND i = 0 AND cf:s IS NULL AND b > 0",
-      "3SELECT cf:new FROM t WHERE day = DATE '2024-02-29' AND y = true AND m NOT IN (2.5, 0)",
-      "0SELECT * FROM t WHERE t < TIMESTAMP '2024-02-29T12:00:00.5+01:00' OR ns IS NOT NULL",
-      "0SELECT c FROM t WHERE f = 'NaN' OR cf:s NOT LIKE ? OR n <= ? LIMIT ?\fé%\f0.1\f5",
-      "0INSERT INTO t (a, cf:b) VALUES (1, 'it''s'), (NULL, DATE '2000-01-01')",
-      "0CREATE INDEX IF NOT EXISTS i USING BLOOM ON t (cf:s) WITH (\"bloom.fpp\" = '0.1', "
-      "level = [partition]) WHERE p IN (1, DATE '2000-01-01')",
-      "0CREATE INDEX i USING BTREE ON db.t (a) WITH (autoload = false) WHERE p = 'x'",
-  };
+  auto seeds = for_each_column([](const std::string& name, const std::string& value) {
+    return fmt::format("0SELECT b FROM t WHERE ({0}:{1} = '{2}' OR {0}:{1} < '{2}')",
+                       family_of(name), spelled(qualifier_of(name)), value);
+  });
+  seeds.insert(
+      seeds.end(),
+      {
+          "0SELECT * FROM t WHERE i BETWEEN -16 AND 223.5 AND cf:s LIKE 'a%_' LIMIT 3",
+          "0EXPLAIN SELECT count(*) FROM t WHERE NOT (d >= 0 OR l IN (1, 9223372036854775807))",
+          "1SELECT _row, x:\"a \"\"b]\" FROM t WHERE _row >= '12' AND n = 7 AND w <> 1e-10",
+          "2EXPLAIN SELECT i, f FROM t WHERE _row < 'ab,20' AND i = 0 AND cf:s IS NULL AND b > 0",
+          "3SELECT cf:new FROM t WHERE day = DATE '2024-02-29' AND y = true AND m NOT IN (2.5, 0)",
+          "0SELECT * FROM t WHERE t < TIMESTAMP '2024-02-29T12:00:00.5' OR ns IS NOT NULL",
+          "0SELECT c FROM t WHERE f = 'NaN' OR cf:s NOT LIKE ? OR n <= ? LIMIT ?\fé%\f0.1\f5",
+          "0INSERT INTO t (a, cf:b) VALUES (1, 'it''s'), (NULL, DATE '2000-01-01')",
+          "0CREATE INDEX IF NOT EXISTS i USING BLOOM ON t (cf:s) WITH (\"bloom.fpp\" = '0.1', "
+          "level = [partition]) WHERE p IN (1, DATE '2000-01-01')",
+          "0CREATE INDEX i USING BTREE ON db.t (a) WITH (autoload = false) WHERE p = 'x'",
+      });
+  return seeds;
 }
 
 }  // namespace
