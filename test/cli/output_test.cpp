@@ -65,8 +65,8 @@ TEST_CASE("a closed pipe ends a command quietly, and leaves its data in order") 
     // Some callers, such as systemd, start their children with the signal ignored.
     const std::string start = (ignored = !ignored) ? "trap '' PIPE; " : "";
     const Outcome outcome = run_in_bash(box, start + closed_pipe + R"("$@" >&3)", command);
-    INFO(fmt::format("{}{}", start, command));
-    CHECK(outcome.err == "");
+    INFO(fmt::format("{}{}: {}", start, command, outcome.err));
+    CHECK(outcome.err.empty());
     CHECK(outcome.status == 128 + SIGPIPE);
   }
   CHECK(box.state() == before);

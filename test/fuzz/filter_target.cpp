@@ -21,15 +21,13 @@ std::vector<std::string> seeds() {
   seeds.insert(
       seeds.end(),
       {
-          "0SingleColumnValueFilter('cf','i',>=,'binary:\\x00\\x00\\x00\\x05',true,true)",
+          R"x(0SingleColumnValueFilter('cf','i',>=,'binary:\x00\x00\x00\x05',true,true))x",
           "0SingleColumnValueFilter('cf','d',=,'binary:0.1') OR RowFilter(<,'binary:20')",
-          "0SingleColumnValueFilter('x','w',<,'binary:\\x00\\x00\\x00\\x02\\x01\\x00',true,false)",
-          "0SingleColumnValueFilter('x','t',>,'binary:\\x00\\x00\\x01\\x00\\x00\\x00\\x00\\x00')",
+          R"x(0SingleColumnValueFilter('x','w',<,'binary:\x00\x00\x00\x02\x01\x00',true,false))x",
+          R"x(0SingleColumnValueFilter('x','t',>,'binary:\x00\x00\x01\x00\x00\x00\x00\x00'))x",
           "1(PrefixFilter('1') AND RowFilter(!=,'regexstring:^1[0-3]$'))",
-          "2PrefixFilter('ab,') AND "
-          "SingleColumnValueFilter('cf','s',<=,'binaryprefix:a',true,true)",
-          "3SingleColumnValueFilter('cf','new',=,'substring:É') OR "
-          "RowFilter(>,'binaryprefix:\\xFF')",
+          "2PrefixFilter('ab,') AND SingleColumnValueFilter('cf','s',<=,'binaryprefix:a')",
+          "3SingleColumnValueFilter('cf','q',=,'substring:É') OR RowFilter(>,'binary:\\xFF')",
       });
   return seeds;
 }

@@ -140,7 +140,7 @@ void add_column_seeds(std::vector<std::string>& seeds) {
     const std::string choice(1, static_cast<char>(i));
     seeds.push_back("2" + choice + sized({format_cell(type, column.cell(0))}) +
                     format_cell(type, column.cell(1)));
-    std::string key = "3" + choice + choice;
+    std::string key = fmt::format("3{0}{0}", choice);
     for (const bool last : {false, true}) append_row_key_cell(key, type, column.cell(1), last);
     seeds.push_back(key);
     if (i % 2 == 0) column.push_stored({}, 1000);

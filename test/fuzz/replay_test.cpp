@@ -12,7 +12,9 @@ TEST_CASE("each fuzz target accepts its seeds, and survives their every start") 
     size_t refused = 0;
     for (const std::string& seed : target->seeds()) {
       INFO(target->name << ": " << printable(seed));
-      CHECK(fuzz::refusal(*target, seed) == "");
+      const std::string refusal = fuzz::refusal(*target, seed);
+      INFO(refusal);
+      CHECK(refusal.empty());
       for (size_t size = 1; size < seed.size(); ++size)
         refused += fuzz::refusal(*target, seed.substr(0, size)).empty() ? 0 : 1;
     }

@@ -73,8 +73,7 @@ void take(unsigned choice, std::string_view input) {
 
 std::vector<std::string> seeds() {
   return {
-      "0\xEF\xBB\xBF"
-      "create 't', 'cf', {NAME => 'x', TTL => 5}; list # tables\r\n",
+      "0\uFEFFcreate 't', 'cf', {NAME => 'x', TTL => 5}; list # tables\r\n",
       R"(0put 't', "r\x00\101\u00e9\n\d", 'cf:a', 'it\'s \\')",
       "0scan('t', COLUMNS => ['cf:a',\n 'x'], FILTER => \"PrefixFilter('\\x01')\",\n LIMIT => 1)",
       "0explain\nselect * from t -- all\nwhere a = ';\n'\ncount 't'\ndrop table t",

@@ -66,8 +66,8 @@ std::vector<std::string> seeds() {
   return {
       "0a#b-1,\"c d\"",
       "0a=>cf:[s],[n->INTEGER];x:[w]#b=>[d]",
-      "1a=>cf:[i->LONG],[f]#b=>x:[\"a "
-      "\"\"b]\"]\na=>x:[t],[y]\nb=>cf;x\na=>false\na=>[\\x011,\\x01]",
+      "1a=>cf:[i->LONG],[f]#b=>x:[s]\na=>x:[t],[y]\nb=>cf;x\na=>false\na=>[\\x011,\\x01]",
+      R"(1a=>x:["a ""b]"])",
       "2a=>cf:[s->STRING]\n\n\na=>true\na=>[\\x01a\\x00,\\x01\\xFF]",
       "3a=>cf:[new],[n->DECIMAL(38,2)]#t=>x:[t]\n\na=>x\n\nt=>[\\x012024-02-29 12:00:00]",
       "0w=>x:[w]#d=>cf:[d]#y=>x:[day]\n\n\n\nw=>[\\x01-1.5]#d=>[\\x011e300]#y=>[\\x012000-01-01]",

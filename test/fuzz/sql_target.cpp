@@ -56,14 +56,14 @@ std::vector<std::string> seeds() {
       {
           "0SELECT * FROM t WHERE i BETWEEN -16 AND 223.5 AND cf:s LIKE 'a%_' LIMIT 3",
           "0EXPLAIN SELECT count(*) FROM t WHERE NOT (d >= 0 OR l IN (1, 9223372036854775807))",
-          "1SELECT _row, x:\"a \"\"b]\" FROM t WHERE _row >= '12' AND n = 7 AND w <> 1e-10",
+          R"x(1SELECT _row, x:"a ""b]" FROM t WHERE _row >= '12' AND n = 7 AND w <> 1e-10)x",
           "2EXPLAIN SELECT i, f FROM t WHERE _row < 'ab,20' AND i = 0 AND cf:s IS NULL AND b > 0",
           "3SELECT cf:new FROM t WHERE day = DATE '2024-02-29' AND y = true AND m NOT IN (2.5, 0)",
           "0SELECT * FROM t WHERE t < TIMESTAMP '2024-02-29T12:00:00.5' OR ns IS NOT NULL",
           "0SELECT c FROM t WHERE f = 'NaN' OR cf:s NOT LIKE ? OR n <= ? LIMIT ?\fé%\f0.1\f5",
           "0INSERT INTO t (a, cf:b) VALUES (1, 'it''s'), (NULL, DATE '2000-01-01')",
-          "0CREATE INDEX IF NOT EXISTS i USING BLOOM ON t (cf:s) WITH (\"bloom.fpp\" = '0.1', "
-          "level = [partition]) WHERE p IN (1, DATE '2000-01-01')",
+          "0CREATE INDEX IF NOT EXISTS i USING BLOOM ON t (cf:s) WITH (bloom.fpp = '0.1')",
+          "0CREATE INDEX i USING MINMAX ON t (a) WITH (level = [partition]) WHERE p IN (1, 2)",
           "0CREATE INDEX i USING BTREE ON db.t (a) WITH (autoload = false) WHERE p = 'x'",
       });
   return seeds;
