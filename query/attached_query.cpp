@@ -114,8 +114,13 @@ void answer_from_files(QueryCall& call, const Attachment& table) {
 
 uint64_t count_stripes(FileCache& files, const Attachment& table) {
   uint64_t stripes = 0;
-  for (const OutsideFile& file : list_attached(files.sources(), table.uri).files)
-    stripes += open_attached(files, file)->stripes();
+  for (const OutsideFile& file : list_attached(files.sources(), table.uri).files) {
+    try {
+      stripes += open_attached(files, file)->stripes();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::invalid && !says_changed(error, file)) throw;
+    }
+  }
   return stripes;
 }
 

@@ -8,7 +8,8 @@ namespace sidekey {
 // it, with the file as the error's subject.
 void answer_from_files(QueryCall& call, const Attachment& table);
 
-// Reads every file's footer.
+// Reads every file's footer. A file that has none counts for nothing, since a query that did not
+// need it has succeeded.
 uint64_t count_stripes(FileCache& files, const Attachment& table);
 
 }  // namespace sidekey

@@ -18,8 +18,10 @@ const Predicate* first_leaf(const Predicate& predicate) {
 
 // Whether one ValueSet can stand for the predicate, as it can for IN and BETWEEN.
 bool is_one_set(const Predicate& predicate, const Predicate& first) {
+  // An empty AND holds even for text that is no number, which no set of numbers does.
   if (!predicate.is_leaf())
-    return std::ranges::all_of(predicate.children,
+    return !predicate.children.empty() &&
+           std::ranges::all_of(predicate.children,
                                [&](const Predicate& child) { return is_one_set(child, first); });
   return predicate.kind != Kind::matches && predicate.kind != Kind::mismatches &&
          predicate.column == first.column &&

@@ -13,6 +13,7 @@ namespace sidekey {
 PageWriter::PageWriter(const QueryPlan& plan, const QueryRequest& request, QueryPage& page)
     : filter_(plan.predicate, plan.selection),
       shape_(request.shape),
+      timed_(request.shape == ResultShape::cells && !plan.attached),
       rows_max_(request.rows_max),
       // A page that ends inside an attached file's stripe makes the next decode its start again.
       bytes_max_((plan.attached ? 16 : 2) * mebibyte),
@@ -39,7 +40,6 @@ void PageWriter::add(const Batch& batch, Rows rows) {
 }
 
 void PageWriter::write_row(const Batch& batch, uint32_t row) {
-  const bool timed = shape_ == ResultShape::cells;
   std::string& out = page_.rows;
   const size_t start = out.size();
   append_sized(out, batch.keys.text(row));
@@ -48,11 +48,11 @@ void PageWriter::write_row(const Batch& batch, uint32_t row) {
     if (column.present[row] == missing_state) continue;
     append_varint(out, in_output + 1);
     append_cell(out, column.form, column.cell(row));
-    append_varint(out, timed ? column.time_ms(row) : 0);
+    append_varint(out, timed_ ? column.time_ms(row) : 0);
   }
   for (ByteReader in(named_positions_.empty() ? "" : batch.rest.text(row)); !in.empty();) {
     const NamedCell cell = read_named_cell(in);
-    const uint64_t time_ms = timed ? in.varint() : 0;
+    const uint64_t time_ms = timed_ ? in.varint() : 0;
     const auto position = named_positions_.find(cell.name);
     if (position == named_positions_.end()) continue;
     append_varint(out, position->second + 1);

@@ -25,6 +25,7 @@ class PageWriter {
 
   Filter filter_;
   ResultShape shape_;
+  bool timed_;  // An attached table's cells have no times.
   uint64_t rows_max_;
   size_t bytes_max_;
   QueryPage& page_;

@@ -69,8 +69,8 @@ Selection selection_for(const Table& table, const std::vector<ColumnDef>& output
   const bool by_name = output.size() > narrow_columns_max;
   for (const ColumnDef& column : output) {
     if (column == row_key_column) continue;
-    if (!by_name)
-      selection.columns.push_back(column);
+    if (!by_name || column == file_column)
+      select_column(selection, column);
     else if (!std::ranges::contains(selection.families, family_of(column.name)))
       select_family(selection, table.schema, std::string(family_of(column.name)));
   }

@@ -15,7 +15,7 @@ QueryShape shape_of(const QueryPlan& plan, const QueryRequest& request) {
     // Whole numbers in a short range could be listed, but the next query's range may be longer.
     const bool listed = std::ranges::all_of(values.intervals,
                                             [&](const Interval& each) {
-                                              return each.end.word - each.start.word <= 2;
+                                              return each.end.word <= each.start.word + 2;
                                             }) &&
                         listed_cells(form_of(column.type), values);
     if (listed)

@@ -134,7 +134,14 @@ void compact(const HBaseCall& call) {
 // Layers cannot be merged across an index's segments, so those go first.
 void major_compact(const HBaseCall& call) {
   call.expect_at_most(1);
-  run_step(call.client(), "update", call.text(0), encode(UpdateRequest{.rebuild = true}));
+  // Each zone index takes a job of its own, and the others share the first.
+  std::vector<std::vector<std::string>> jobs(1);
+  for (const Index& index : built_indexes(call.client().table(call.text(0)), {}))
+    (is_zoned(index.def.kind) ? jobs.emplace_back() : jobs[0]).push_back(index.def.name);
+  for (const std::vector<std::string>& names : jobs)
+    if (!names.empty())
+      run_step(call.client(), "update", call.text(0),
+               encode(UpdateRequest{.names = names, .rebuild = true}));
   compact(call);
 }
 

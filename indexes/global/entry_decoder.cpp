@@ -26,7 +26,9 @@ bool covers(const IndexDef& index, const Selection& wanted) {
   };
   return std::ranges::all_of(wanted.families, has_family) &&
          std::ranges::all_of(wanted.columns, [&](const ColumnDef& column) {
-           return has_family(family_of(column.name)) || position_of(held, column.name);
+           // An attached row's file is no cell of its family.
+           return (has_family(family_of(column.name)) && column != file_column) ||
+                  position_of(held, column.name);
          });
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "indexes/global/key_column.h"
+#include "shared/attached/row_place.h"
 #include "shared/base/text.h"
 #include "shared/model/cell_codec.h"
 #include "shared/model/key_codec.h"
@@ -40,7 +41,7 @@ EntryEncoder::EntryEncoder(const IndexDef& index, const Selection& scanned,
   select_index_cells(index, own);
   for (const ColumnDef& column : scanned.columns)
     if (std::ranges::contains(own.families, family_of(column.name)) &&
-        !position_of(own, column.name))
+        !position_of(own, column.name) && (column != file_column || row_key != attached_row_key()))
       named_positions_.push_back(position(column));
   std::ranges::sort(named_positions_, {},
                     [&](size_t each) -> auto& { return scanned.columns[each].name; });

@@ -26,8 +26,9 @@ constexpr uint32_t inspect_phase = 1;
 constexpr size_t files_per_task = 256;
 
 TaskResult list_files(const AttachRequest& request, TaskContext& context) {
-  refuse_lake_parents(context.sources(), request.uri);
   const FileListing listing = list_attached(context.sources(), request.uri);
+  refuse_lake_parents(context.sources(), request.uri,
+                      !listing.files.empty() && listing.files[0].uri == request.uri);
   std::vector<std::string> cuts;
   for (uint32_t file = files_per_task; file < listing.files.size(); file += files_per_task)
     cuts.push_back(RowPlace{.file = file}.key());

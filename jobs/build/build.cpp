@@ -40,10 +40,12 @@ class BuildKind final : public BuildingKind {
          defines ? new_definitions(table, request) : inactive_definitions(table, request.specs)) {
       if (!request.define_only)
         streams.push_back({.def = def, .through = table.version, .time_ms = planning.time_ms});
+      const auto before = table.indexes.find(def.name);
       const Index index{.def = def,
                         .state = request.define_only ? unbuilt : IndexState::building,
                         .job = job,
-                        .data = {.time_ms = planning.time_ms, .split_keys = def.split_keys}};
+                        .data = {.time_ms = planning.time_ms, .split_keys = def.split_keys},
+                        .user = before == table.indexes.end() ? "" : before->second.user};
       edits.emplace_back(PutIndex{.table = table.name, .index = index});
     }
     Admission admission = admit_segments(table, std::move(streams), 1);

@@ -41,7 +41,8 @@ AttachedReader::AttachedReader(const Attachment& table, const Selection& selecti
       has_rest_(!selection.families.empty()),
       hints_(hints) {
   for (const ColumnDef& column : table.columns)
-    if (has_rest_ && !position_of(selection, column.name)) columns_.push_back(column);
+    if (has_rest_ && column != file_column && !position_of(selection, column.name))
+      columns_.push_back(column);
   std::ranges::sort(std::span(columns_).subspan(positioned_), {}, &ColumnDef::name);
 }
 

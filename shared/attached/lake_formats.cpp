@@ -52,7 +52,7 @@ void refuse_lake_path(const std::string& uri, std::string_view path) {
       refuse_format(uri, format, path);
 }
 
-void refuse_lake_parents(Sources& sources, const std::string& uri) {
+void refuse_lake_parents(Sources& sources, const std::string& uri, bool is_file) {
   const auto look_into = [&](const std::string& folder) {
     try {
       return sources.list(folder, [](std::string_view /*below*/) { return false; })
@@ -63,16 +63,17 @@ void refuse_lake_parents(Sources& sources, const std::string& uri) {
       return std::vector<OutsideFile>();
     }
   };
-  std::string folder = uri;
-  for (bool inside = true; inside && folder.contains('/');) {
-    const std::string name(last_step(folder));
-    if (is_acid_folder(name)) refuse_format(uri, acid, name);
-    inside = name.contains('=') || name == "data" || name.ends_with(".parquet") ||
-             name.ends_with(".orc") || name.starts_with("bucket_");
-    folder.resize(folder.rfind('/'));
-    if (!inside || folder.empty() || folder.ends_with('/')) continue;
-    for (const std::string_view mark : {"/_delta_log", "/.hoodie", "/metadata"})
-      for (const OutsideFile& file : look_into(folder + std::string(mark)))
+  const size_t root = uri.starts_with('/') ? 0 : uri.find("//") + 1;
+  const auto parent = [](std::string_view path) { return path.substr(0, path.rfind('/')); };
+  // Further up, such a name is more likely a date than a transaction.
+  if (const std::string_view name = last_step(is_file ? parent(uri) : uri); is_acid_folder(name))
+    refuse_format(uri, acid, name);
+  for (std::string_view below = uri; parent(below).size() > root; below = parent(below)) {
+    const std::string folder(parent(below));
+    std::vector<std::string> marks{"/_delta_log", "/.hoodie"};
+    if (last_step(below) == "data") marks.emplace_back("/metadata");
+    for (const std::string& mark : marks)
+      for (const OutsideFile& file : look_into(folder + mark))
         refuse_lake_path(uri, std::string_view(file.uri).substr(folder.size() + 1));
   }
 }

@@ -11,8 +11,8 @@ namespace sidekey {
 // For each path below the table's folder, be it of a file or a folder.
 void refuse_lake_path(const std::string& uri, std::string_view path);
 
-// Also looks at the folders above, where `uri` may be a partition or the data of such a table.
-void refuse_lake_parents(Sources& sources, const std::string& uri);
+// Looks at every folder above, where `uri` may be a partition or the data of such a table.
+void refuse_lake_parents(Sources& sources, const std::string& uri, bool is_file);
 
 // For an ORC file whose columns are those of Hive's row versions.
 [[noreturn]] void refuse_acid_file(const std::string& uri);

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <orc/OrcFile.hh>
 
 #include "shared/base/text.h"
@@ -73,11 +74,14 @@ const Statistics* with_bounds(const orc::ColumnStatistics& statistics) {
 
 // Decimals and times are left out: some writers got the first wrong, and the second have zones.
 ValueSet present_values(const orc::ColumnStatistics& statistics, Type type) {
+  if (statistics.getNumberOfValues() == 0) return {};
   if (const auto* whole = with_bounds<orc::IntegerColumnStatistics>(statistics))
     return values_between(type, Cell::of(whole->getMinimum()), Cell::of(whole->getMaximum()));
   if (const auto* days = with_bounds<orc::DateColumnStatistics>(statistics))
     return values_between(type, Cell::of(days->getMinimum()), Cell::of(days->getMaximum()));
-  if (const auto* real = with_bounds<orc::DoubleColumnStatistics>(statistics))
+  // Writers lose the bounds of rows that start with a NaN, and only the sum then shows it.
+  if (const auto* real = with_bounds<orc::DoubleColumnStatistics>(statistics);
+      real != nullptr && real->hasSum() && !std::isnan(real->getSum()))
     return values_between(type, Cell::of(word_of_double(real->getMinimum())),
                           Cell::of(word_of_double(real->getMaximum())));
   if (const auto* text = with_bounds<orc::StringColumnStatistics>(statistics))

@@ -1,8 +1,10 @@
-#include <arrow/io/interfaces.h>
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/file_reader.h>
@@ -15,6 +17,7 @@
 #include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
 #include "shared/columnar/arrow_cells.h"
+#include "shared/columnar/block_checksums.h"
 #include "shared/columnar/formats.h"
 #include "shared/model/limits.h"
 #include "shared/source/arrow_file.h"
@@ -38,7 +41,8 @@ T check(arrow::Result<T> result, const FileLabel& label) {
 }
 
 // Parquet has checksums for pages only, so ParquetWriter puts one before the footer.
-void check_footer(const ReadableFile& file, const FileLabel& label) {
+std::shared_ptr<parquet::FileMetaData> read_checked_footer(const ReadableFile& file,
+                                                           const FileLabel& label) {
   if (file.size() < footer_end_bytes) label.fail_unreadable("it has no footer");
   const uint64_t size =
       footer_end_bytes + sizeof(uint64_t) +
@@ -47,6 +51,18 @@ void check_footer(const ReadableFile& file, const FileLabel& label) {
   const std::string bytes = file.read_string(file.size() - size, size);
   if (load<uint64_t>(bytes.data()) != checksum(std::string_view(bytes).substr(sizeof(uint64_t))))
     label.fail_unreadable("its footer fails its checksum");
+  return parquet::ReadMetaData(
+      std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(bytes)));
+}
+
+std::unique_ptr<ReadableFile> with_checked_pages(std::unique_ptr<ReadableFile> file,
+                                                 const parquet::FileMetaData& footer,
+                                                 const FileLabel& label) {
+  const auto& notes = footer.key_value_metadata();
+  const int note = notes ? notes->FindKey(block_checksums_key) : -1;
+  if (note < 0) label.fail_unreadable("its footer has no checksums");
+  const uint64_t before_footer = file->size() - footer_end_bytes - footer.size() - sizeof(uint64_t);
+  return with_checked_blocks(std::move(file), before_footer, notes->value(note), label);
 }
 
 void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
@@ -131,7 +147,10 @@ class ParquetFile final : public ColumnarFile {
     if (cache.objects != nullptr) footer_ = cache.objects->find<parquet::FileMetaData>(cache.key);
     // The footer counts once, however it is come by.
     const uint64_t read_before = bytes_read_by_thread;
-    if (!footer_ && label.in_store) check_footer(*file, label);
+    if (label.in_store) {
+      if (!footer_) footer_ = read_checked_footer(*file, label);
+      file = with_checked_pages(std::move(file), *footer_, label);
+    }
     const auto source = as_arrow_file(std::move(file));
     if (!footer_) footer_ = parquet::ReadMetaData(source);
     bytes_read_by_thread = read_before + footer_->size();
@@ -170,7 +189,7 @@ class ParquetFile final : public ColumnarFile {
     pages.enable_buffered_stream();
     pages.set_buffer_size(std::clamp<int64_t>(8 * mebibyte / (footer_->num_columns() + 1),
                                               16 * kibibyte, 512 * kibibyte));
-    pages.set_page_checksum_verification(true);
+    pages.set_page_checksum_verification(!label_.in_store);
     parquet::ArrowReaderProperties arrays(/*use_threads=*/false);
     arrays.set_pre_buffer(false);
     // Nanoseconds would wrap silently for the years 1 and 9999, which Spark's tables are full of.

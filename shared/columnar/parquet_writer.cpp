@@ -2,6 +2,7 @@
 
 #include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
 #include <parquet/schema.h>
@@ -9,6 +10,7 @@
 #include "shared/base/error.h"
 #include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
+#include "shared/columnar/block_checksums.h"
 #include "shared/model/limits.h"
 
 namespace sidekey {
@@ -115,6 +117,7 @@ struct ParquetWriter::Parts {
   void end_group() {
     if (group != nullptr) std::exchange(group, nullptr)->Close();
     group_rows = group_bytes = 0;
+    checksums.add(out->held);
     sink(out->held);
     out->held.clear();
   }
@@ -126,6 +129,7 @@ struct ParquetWriter::Parts {
   parquet::RowGroupWriter* group = nullptr;
   uint64_t group_rows = 0;
   size_t group_bytes = 0;
+  BlockChecksums checksums{};
 };
 
 ParquetWriter::ParquetWriter(Sink sink, ParquetLayout layout)
@@ -173,6 +177,8 @@ void ParquetWriter::add(std::span<const Column> columns) {
 
 void ParquetWriter::finish() {
   parts_->end_group();
+  parts_->writer->AddKeyValueMetadata(
+      arrow::key_value_metadata({block_checksums_key}, {parts_->checksums.finish()}));
   parts_->writer->Close();
   // Nothing points into the footer, so other readers never see what lies before it.
   std::string end;
