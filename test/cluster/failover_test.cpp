@@ -1,7 +1,12 @@
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
+#include "cli/client.h"
 #include "coordinator/log/etcd_log.h"
+#include "jobs/zones/zones.h"
+#include "shared/codec/wire.h"
 #include "test/cluster/orders.h"
+#include "test/support/sandbox.h"
 
 namespace sidekey::test {
 namespace {
@@ -58,6 +63,55 @@ TEST_CASE("a command given only the master's address rides a failover, which job
   }
   CHECK(job.at("tasks").as_array().back().at("term").to_number<uint64_t>() > old_term);
   check_index(cluster.cli());
+}
+
+TEST_CASE("a zone index and a table index are built through a master kill as if undisturbed") {
+  const Words table_index{"build", "orders", "sorted", "--base", "--sort-by=amount", "--shards=3"};
+  const Sandbox undisturbed;
+  load_orders(undisturbed);
+  undisturbed.ok(table_index);
+  undisturbed.ok({"shell", "-e", "CREATE INDEX zoned USING bloom ON orders (customer)"});
+
+  TestCluster cluster(Coordinators::pair);
+  const Cli cli = cluster.cli();
+  load_orders(cli);
+  const uint64_t rate = orders().rows / 6;
+  const auto throttle = [&](JobId job, uint64_t rows_per_second) {
+    cluster.client().call<JobStatus>(ControlJob{job, JobAction::throttle, rows_per_second});
+  };
+  cli.ok(table_index + Words{"--detach", fmt::format("--max-rows-per-second={}", rate)});
+  const ZoneRequest zoned =
+      CreateZoneIndex{.name = "zoned", .kind = IndexKind::bloom, .column = "customer"};
+  cluster.client().submit({.kind = "zone-index",
+                           .table = "orders",
+                           .request = encode(zoned),
+                           .rows_per_second_max = rate});
+  // Each is slowed to a halt once a task of its scan has committed.
+  std::map<JobId, std::string> scans{{build_job, "map"}, {build_job + 1, "zones"}};
+  wait_for("both jobs to commit a task", [&] {
+    std::erase_if(scans, [&](const auto& scan) {
+      if (tasks_in(cluster.job(scan.first), scan.second, "done").empty()) return false;
+      throttle(scan.first, 1);
+      return true;
+    });
+    return scans.empty();
+  });
+
+  cluster.kill_master();
+  cluster.master();
+  for (const JobId job : {build_job, build_job + 1}) throttle(job, 0);
+  for (const std::string job : {"2", "3"}) {
+    cli.ok({"job", "wait", job});
+    const auto shown = cli.rows({"job", "show", job}).at(0);
+    CHECK(shown.at("tasks_redone") == 0);
+    CHECK(std::ranges::any_of(shown.at("events").as_array(),
+                              [](const auto& event) { return event.at("event") == "failover"; }));
+  }
+  Lines checksums;
+  for (const auto& index : cli.rows({"show", "orders"}))
+    checksums.emplace_back(index.at("checksum").as_string());
+  CHECK(checksums == undisturbed.shown("orders", "checksum"));
+  cli.ok({"verify", "orders"});
 }
 
 TEST_CASE("a master that is stopped leaves a trimmed log, and no lease to wait for") {

@@ -2,6 +2,10 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <random>
 
+#include "shared/source/guarded_sources.h"
+#include "shared/store/directory_store.h"
+#include "shared/store/file_cache.h"
+#include "test/support/mirrored_folder.h"
 #include "test/support/sandbox.h"
 #include "test/support/stock_rocksdb.h"
 
@@ -22,6 +26,19 @@ void damage(const std::string& path, const std::string& how) {
   if (how == "flipped") flip_middle_byte(path);
   if (how == "cut short") std::filesystem::resize_file(path, std::filesystem::file_size(path) / 2);
   if (how == "removed") std::filesystem::remove(path);
+}
+
+// With no cache, so that it reads the files as they are now.
+std::string rows_through(Store& store, const Table& table, QueryRequest request) {
+  GuardedSources sources(Reach::anywhere);
+  FileCache files(store, 0, &sources);
+  const QueryPage page = run_query(files, table, 0, 1, request);
+  std::string rows = page.rows;
+  for (const QueryCursor& cursor : page.remaining) {
+    request.cursor = cursor;
+    rows += rows_through(store, table, request);
+  }
+  return rows;
 }
 
 }  // namespace
@@ -68,6 +85,85 @@ TEST_CASE("a damaged index file fails whatever reads it, by name") {
   sandbox.ok({"drop", "t", "by_n"});
   sandbox.ok(Words{"build"} + covering_build);
   CHECK(sandbox.answer({"t", "--use-index=by_n"}, "by_n").size() == 8000);
+}
+
+TEST_CASE("no changed byte of a zone part, a listing or a table index changes an answer") {
+  // In a page's header, 0x12 turns Parquet's plain encoding into another that fits the same bytes.
+  constexpr std::array<char, 2> changes{0x01, 0x12};
+  const IndexKind kind = GENERATE(IndexKind::bloom, IndexKind::bitmap, IndexKind::table);
+  CAPTURE(kind_name(kind));
+  MirroredFolder folder;
+  folder.put_file("a", {column_of("n", "int64", 12, [](size_t row) { return row * 1000; })},
+                  {.stripe_rows = 4});
+  folder.attach();
+  folder.finish(
+      kind == IndexKind::table
+          ? folder.start_table_index({.name = "i", .sort_by = {"n"}, .base = true})
+          : folder.start_zone_job(CreateZoneIndex{.name = "i", .kind = kind, .column = "n"}));
+  const Table table = folder.described();
+  const std::string copy = folder.node().path("copy");
+  std::filesystem::create_directories(copy + "/data");
+  DirectoryStore store(copy);
+  const Lines names = file_names(table);
+  for (const std::string& name : names)
+    std::filesystem::copy(folder.node().path("store/" + name), std::filesystem::path(copy) / name);
+  const QueryRequest request{
+      .where = "n IN (1000, 5000, 11000)", .columns = {"_row", "n"}, .use_index = "i"};
+  const std::string right = rows_through(store, table, request);
+  REQUIRE(!right.empty());
+
+  for (const std::string& name : names) {
+    const std::string path = std::filesystem::path(copy) / name;
+    const std::string sound = read_file(path);
+    size_t refusals = 0;
+    for (size_t place = 0; place < sound.size() * changes.size(); ++place) {
+      std::string bytes = sound;
+      bytes[place / changes.size()] ^= changes[place % changes.size()];
+      write_file(path, bytes);
+      CAPTURE(name, place);
+      try {
+        const bool same = rows_through(store, table, request) == right;
+        CHECK(same);
+      } catch (const Error& error) {
+        INFO(error.what());
+        CHECK(std::string_view(error.what()).contains(name));
+        ++refusals;
+      }
+    }
+    write_file(path, sound);
+    CHECK(refusals > 0);
+  }
+}
+
+TEST_CASE("verify names a damaged file of a zone or table index, and --repair makes it again") {
+  const bool attached = GENERATE(false, true);
+  const Words build = GENERATE(Words{"shell", "-e", "CREATE INDEX i USING btree ON t (n)"},
+                               Words{"build", "t", "i", "--base", "--sort-by=n"});
+  const Sandbox sandbox;
+  const std::string file = write_lake_file(
+      sandbox / "t.parquet", {column_of("n", "int64", 500, [](size_t row) { return row; })});
+  sandbox.ok({attached ? "attach" : "load", "t", file});
+  const Lines table_files = sandbox.store_files();
+  sandbox.ok(build);
+  const Lines checksum = sandbox.shown("t", "checksum");
+
+  for (const std::string how : {"flipped", "cut short", "removed"}) {
+    for (const bool listing : {false, true}) {
+      if (listing && !attached) continue;
+      const Lines files = sandbox.store_files();
+      const auto victim = std::ranges::find_if(files, [&](const std::string& name) {
+        return !std::ranges::contains(table_files, name) && name.ends_with("listing") == listing;
+      });
+      REQUIRE(victim != files.end());
+      CAPTURE(attached, build, how, *victim);
+      damage(sandbox.store_path(*victim), how);
+      check_failure(sandbox.run({"verify", "t"}), 1, {*victim, "damaged"});
+      sandbox.ok({"verify", "t", "--repair"});
+    }
+  }
+  sandbox.ok({"verify", "t"});
+  CHECK(sandbox.shown("t", "checksum") == checksum);
+  sandbox.check_exact({"t", "--where", "n > 497"}, "i", {"498", "499"});
 }
 
 TEST_CASE("a damaged table file fails a scan and a build, by name") {

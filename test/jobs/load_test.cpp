@@ -1,6 +1,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include "jobs/load/inference.h"
 #include "test/support/parquet.h"
@@ -129,14 +130,15 @@ TEST_CASE("the csv-spectrum files load as their authors expect") {
   }
 }
 
-TEST_CASE("the parquet-testing files load with the cells that Arrow reads") {
+TEST_CASE("the parquet-testing files load and attach with the cells that Arrow reads") {
+  const std::string verb = GENERATE("load", "attach");
   const Sandbox sandbox;
   for (const std::filesystem::path& path : samples("parquet")) {
     const std::string table = path.stem();
-    sandbox.ok({"load", table, path});
+    sandbox.ok({verb, table, path});
     const auto rows = sandbox.rows({"query", table});
     for (const auto& [name, type, cells] : read_parquet(path)) {
-      CAPTURE(table, name, type);
+      CAPTURE(verb, table, name, type);
       REQUIRE(rows.size() == cells.size());
       size_t differing = 0;
       for (size_t row = 0; row < rows.size(); ++row)

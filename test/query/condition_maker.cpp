@@ -113,7 +113,8 @@ std::string random_value(Dice& dice, Content content, size_t key_count) {
 }
 
 TestColumn ConditionMaker::column() {
-  return dice_.one_in(10) ? TestColumn{"_row", Content::row_key} : dice_.pick(columns_);
+  return key_count_ > 0 && dice_.one_in(10) ? TestColumn{"_row", Content::row_key}
+                                            : dice_.pick(columns_);
 }
 
 std::string ConditionMaker::operand(const TestColumn& column) {

@@ -40,6 +40,7 @@ struct Condition {
 
 class ConditionMaker {
  public:
+  // With a `key_count` of 0, no condition tests the row key.
   ConditionMaker(Dice& dice, std::vector<TestColumn> columns, size_t key_count)
       : dice_(dice), columns_(std::move(columns)), key_count_(key_count) {}
 

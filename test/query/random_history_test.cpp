@@ -5,7 +5,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <set>
 
-#include "test/query/condition_maker.h"
+#include "test/query/history.h"
 
 namespace sidekey::test {
 namespace {
@@ -15,19 +15,19 @@ struct TableShape {
   size_t key_count;
   size_t rare_columns;
   int steps;
+  bool all_kinds = false;  // Else its indexes are all global.
 };
 
-// How often each way to an answer with rows in it was taken.
-using Tally = std::map<std::string, int>;
-
 // Random changes to one table, with random queries after each.
-class History {
+class WrittenHistory final : public History {
  public:
-  History(const TableShape& shape, uint32_t seed, Tally& tally)
-      : shape_(shape), dice_(seed), tally_(tally) {}
+  WrittenHistory(const TableShape& shape, uint32_t seed, Tally& tally)
+      : History(seed, tally), shape_(shape) {}
 
   void run() {
     make_table();
+    if (shape_.all_kinds) probe_after_small_change();
+    may_hold_ = true;
     for (int step = 0; step < shape_.steps; ++step) {
       CAPTURE(step);
       dice_.one_in(3) ? change_indexes() : change_rows();
@@ -40,6 +40,21 @@ class History {
   }
 
  private:
+  MirroredTable& table() override { return table_; }
+  [[nodiscard]] uint64_t version_of(const Index& index) const override {
+    return index.data.version();
+  }
+  [[nodiscard]] uint64_t version_of(const Table& table) const override { return table.version; }
+
+  // Later changes soon touch every stripe, and make most updates start over.
+  void probe_after_small_change() {
+    put(some_columns(2), 1);
+    for (const Index& index : built_indexes(table_.described(), {})) {
+      if (index.def.kind == IndexKind::table) table_.finish(table_.start_update({index.def.name}));
+      if (index.def.kind != IndexKind::global) probe(index.def);
+    }
+  }
+
   void make_table() {
     using enum Content;
     if (shape_.created) {
@@ -47,7 +62,8 @@ class History {
       columns_ = {{"a:s", text},   {"a:n", digits},   {"b:s", text},
                   {"b:n", digits}, {"brief:s", text}, {"brief:n", digits}};
       table_.create({{"a"}, {"b"}, {"brief", 100}});
-      build();
+      build(IndexKind::global);
+      if (shape_.all_kinds) build(dice_.pick(all_index_kinds));
       load("a");
     } else {
       families_ = {"cf"};
@@ -58,7 +74,9 @@ class History {
     load(families_.back());
     for (size_t i = 0; i < shape_.rare_columns; i += 30) put(rare_columns(i, 30), 3);
     if (shape_.rare_columns > 0) columns_.push_back(rare_columns(0, 1)[0]);
-    for (int i = 0; i < 3; ++i) build();
+    for (int i = 0; !shape_.all_kinds && i < 3; ++i) build(IndexKind::global);
+    for (size_t i = 1; shape_.all_kinds && i < 2 * all_index_kinds.size(); ++i)
+      build(all_index_kinds[i / 2]);
   }
 
   [[nodiscard]] std::vector<TestColumn> rare_columns(size_t first, size_t count) const {
@@ -66,21 +84,6 @@ class History {
     for (size_t i = first; i < first + count; ++i)
       rare.push_back({fmt::format("{}:rare{}", families_[i % families_.size()], i)});
     return rare;
-  }
-
-  std::vector<TestColumn> some_columns(size_t count_max) {
-    std::vector<TestColumn> some;
-    for (size_t tries = 1 + dice_.below(count_max); tries > 0; --tries)
-      if (TestColumn column = dice_.pick(columns_);
-          !std::ranges::contains(some, column.name, &TestColumn::name))
-        some.push_back(std::move(column));
-    return some;
-  }
-
-  static Names names_of(const std::vector<TestColumn>& columns) {
-    Names names;
-    for (const TestColumn& column : columns) names.push_back(column.name);
-    return names;
   }
 
   Names some_keys(size_t count) {
@@ -113,8 +116,12 @@ class History {
     const Names keys = some_keys(shape_.key_count + 20);
     // Half the loads leave the stripes of the earlier keys alone.
     const std::string first_key = dice_.one_in(2) ? "k3" : "";
-    for (const std::string& key : std::set(keys.begin(), keys.end()))
-      if (key >= first_key) rows.push_back({key, cells_for(columns)});
+    for (const std::string& key : std::set(keys.begin(), keys.end())) {
+      // Long runs of equal rows leave zone indexes some stripes to skip.
+      const bool repeats =
+          shape_.all_kinds && !rows.empty() && !dice_.one_in(shape_.key_count / 12);
+      if (key >= first_key) rows.push_back({key, repeats ? rows.back().cells : cells_for(columns)});
+    }
     std::map<std::string, Type> types;
     if (!shape_.created)
       types = {{"i", {.kind = TypeKind::int64}}, {"d", {.kind = TypeKind::float64}}};
@@ -151,7 +158,7 @@ class History {
 
   // Now and then, rows change and are read while the job's tasks are held.
   void run_job(const std::string& kind, const std::function<JobStatus()>& start) {
-    const bool held = dice_.one_in(3);
+    const bool held = may_hold_ && dice_.one_in(3);
     if (held) {
       // Held tasks of other jobs could fill every slot.
       table_.settle();
@@ -160,7 +167,7 @@ class History {
     const JobStatus job = start();
     for (int changes = 0; held && changes < 2; ++changes) {
       change_cells();
-      if (kind == "build" && dice_.one_in(2)) table_.compact();
+      if (kind != "update" && kind != "compact" && dice_.one_in(2)) table_.compact();
       query();
     }
     table_.node().release();
@@ -180,8 +187,33 @@ class History {
     return fmt::format("{}", fmt::join(parts, ";"));
   }
 
-  void build() {
-    const std::string start = fmt::format("i{}=>", ++builds_);
+  void build(IndexKind kind) {
+    const std::string name = fmt::format("i{}", ++builds_);
+    if (kind == IndexKind::global)
+      build_global(name + "=>");
+    else if (kind == IndexKind::table)
+      run_job("table-index", [&] { return table_.start_table_index(some_table_index(name)); });
+    else
+      run_job("zone-index", [&] { return table_.start_zone_job(some_zone_index(name, kind)); });
+  }
+
+  void edit_table_index(const std::string& name) {
+    TableIndexRequest request = some_table_index(name);
+    request.replace = true;
+    run_job("table-index", [&] { return table_.start_table_index(request); });
+    ++tally_["a table index edited"];
+  }
+
+  // The indexes that can share an update with this one.
+  Names companions_of(const IndexDef& def) {
+    Names names;
+    for (const Index& index : built_indexes(table_.described(), {}))
+      if (index.def.name == def.name || (!is_zoned(def.kind) && !is_zoned(index.def.kind)))
+        names.push_back(index.def.name);
+    return names;
+  }
+
+  void build_global(const std::string& start) {
     const std::vector<TestColumn> key = some_columns(3);
     IndexSpecs specs{.indexes = start + spec_of(key, true)};
     if (dice_.one_in(3)) specs.covered = start + spec_of(some_columns(3), false);
@@ -193,26 +225,28 @@ class History {
   }
 
   void change_indexes() {
-    std::vector<Index> indexes;
-    for (const auto& [name, index] : table_.described().indexes) indexes.push_back(index);
-    const Index index = dice_.pick(indexes);
+    const Index index = some_index();
     const std::string& name = index.def.name;
     const size_t kind = dice_.below(16);
     if (index.state == IndexState::inactive) {
       table_.build({.indexes = name});
     } else if (index.state == IndexState::unusable && kind < 8) {
       table_.set_state(name, IndexState::active);
+    } else if (index.def.kind == IndexKind::table && (kind == 0 || kind >= 14)) {
+      edit_table_index(name);
     } else if (kind < 7) {
-      run_job("update", [&] { return table_.start_update(kind < 3 ? Names{name} : Names()); });
+      run_job("update", [&] {
+        return table_.start_update(kind < 3 ? Names{name} : companions_of(index.def));
+      });
       // An index seldom keeps several segments for long.
       for (int i = 0; i < 8; ++i) query();
     } else if (kind < 11) {
-      if (kind == 7) table_.finish(table_.start_update({}, /*rebuild=*/true));
+      if (kind == 7) table_.finish(table_.start_update(companions_of(index.def), /*rebuild=*/true));
       run_job("compact", [&] { return table_.start_compaction(); });
     } else if (kind == 11) {
       table_.set_state(name, dice_.one_in(2) ? IndexState::unusable : IndexState::inactive);
     } else if (kind < 14) {
-      build();
+      build(index.def.kind);
       table_.drop_index(name);
     } else {
       table_.verify();
@@ -233,56 +267,38 @@ class History {
       request.shape = ResultShape::cells;
     else if (!request.columns.empty())
       request.columns.emplace_back("_row");
-
-    const Table table = table_.described();
-    count(table, table_.check(request, test), "chosen");
-    Names active;
-    for (const auto& [name, index] : table.indexes)
-      if (index.state == IndexState::active) active.push_back(name);
-    if (active.empty()) return;
-    const std::string forced = dice_.pick(active);
-    request.use_index = forced;
-    count(table, table_.check(request, test), "forced");
-    request.shape = ResultShape::count;
-    table_.check(request, test);
-    request.shape = ResultShape::rows;
-    request.use_index.clear();
-    request.no_index = true;
-    REQUIRE(table_.check(request, test).indexes.empty());
-  }
-
-  void count(const Table& table, const QueryPage& answer, const std::string& how) {
-    if (answer.indexes.empty() || answer.matches == 0) return;
-    const std::string way = how + (answer.rows_read < answer.matches ? " covered" : " fetched");
-    const IndexData& data = table.indexes.at(answer.indexes[0]).data;
-    ++tally_[way];
-    if (answer.indexes.size() > 1) ++tally_["several indexes"];
-    if (data.segments.size() > 1) ++tally_[way + " in segments"];
-    if (data.version() < table.version) ++tally_[way + " with changed rows"];
+    ask(request, test);
   }
 
   TableShape shape_;
-  Dice dice_;
-  Tally& tally_;
   MirroredTable table_;
   Names families_;
-  std::vector<TestColumn> columns_;
   int builds_ = 0;
+  bool may_hold_ = !shape_.all_kinds;
 };
 
-Tally run_histories(uint32_t first_seed) {
-  const std::vector<TableShape> shapes{
-      {.created = true, .key_count = 40, .rare_columns = 0, .steps = 150},
-      {.created = false, .key_count = 60, .rare_columns = 0, .steps = 150},
-      {.created = true, .key_count = 100, .rare_columns = 300, .steps = 70},
-      {.created = true, .key_count = 3500, .rare_columns = 0, .steps = 30},
-      {.created = false, .key_count = 3500, .rare_columns = 0, .steps = 30},
-  };
+const std::vector<TableShape> global_shapes{
+    {.created = true, .key_count = 40, .rare_columns = 0, .steps = 150},
+    {.created = false, .key_count = 60, .rare_columns = 0, .steps = 150},
+    {.created = true, .key_count = 100, .rare_columns = 300, .steps = 70},
+    {.created = true, .key_count = 3500, .rare_columns = 0, .steps = 30},
+    {.created = false, .key_count = 3500, .rare_columns = 0, .steps = 30},
+};
+
+const std::vector<TableShape> mixed_shapes{
+    {.created = true, .key_count = 40, .rare_columns = 0, .steps = 80, .all_kinds = true},
+    {.created = false, .key_count = 60, .rare_columns = 0, .steps = 80, .all_kinds = true},
+    {.created = true, .key_count = 100, .rare_columns = 300, .steps = 15, .all_kinds = true},
+    {.created = true, .key_count = 3500, .rare_columns = 0, .steps = 12, .all_kinds = true},
+    {.created = false, .key_count = 3500, .rare_columns = 0, .steps = 20, .all_kinds = true},
+};
+
+Tally run_histories(const std::vector<TableShape>& shapes, uint32_t first_seed) {
   Tally tally;
   uint32_t seed = first_seed;
   for (const TableShape& shape : shapes) {
-    CAPTURE(seed, shape.created, shape.key_count, shape.rare_columns);
-    History(shape, seed++, tally).run();
+    CAPTURE(seed, shape.created, shape.key_count, shape.rare_columns, shape.all_kinds);
+    WrittenHistory(shape, seed++, tally).run();
   }
   return tally;
 }
@@ -290,7 +306,7 @@ Tally run_histories(uint32_t first_seed) {
 }  // namespace
 
 TEST_CASE("every answer is exact through random writes, builds, compactions and expiries") {
-  Tally tally = run_histories(1);
+  Tally tally = run_histories(global_shapes, 1);
   INFO(fmt::format("{}", tally));
   CHECK(tally["several indexes"] > 0);
   for (const char* how : {"chosen", "forced"})
@@ -299,7 +315,17 @@ TEST_CASE("every answer is exact through random writes, builds, compactions and 
         CHECK(tally[fmt::format("{} {}{}", how, way, state)] > 0);
 }
 
+TEST_CASE("every answer is exact through such a history with zone and table indexes too") {
+  Tally tally = run_histories(mixed_shapes, 1);
+  check_every_kind_served(tally);
+  CHECK(tally["minmax skips stripes"] > 0);
+  CHECK(tally["a table index edited"] > 0);
+}
+
 // Hidden: run it by name, with --rng-seed to repeat a failure.
-TEST_CASE("random histories from a fresh seed", "[.]") { run_histories(Catch::getSeed()); }
+TEST_CASE("random histories from a fresh seed", "[.]") {
+  run_histories(global_shapes, Catch::getSeed());
+  run_histories(mixed_shapes, Catch::getSeed());
+}
 
 }  // namespace sidekey::test

@@ -27,7 +27,9 @@ std::string family_in(const std::string& column) { return column.substr(0, colum
 std::string line_of(const ModelRow& row, const QueryRequest& request, bool with_key) {
   std::string line = with_key ? row.key : "";
   for (const auto& [name, cell] : row.cells) {
-    if (!request.columns.empty() && !std::ranges::contains(request.columns, name)) continue;
+    if (request.columns.empty() ? name == "cf:_file"
+                                : !std::ranges::contains(request.columns, name))
+      continue;
     line.append(" | ").append(name).append("=").append(cell.text);
     if (request.shape == ResultShape::cells) line.append("@").append(std::to_string(cell.time_ms));
   }
@@ -166,6 +168,14 @@ void MirroredTable::pass_seconds(int64_t seconds) {
 
 JobStatus MirroredTable::start_build(const IndexSpecs& specs) {
   return start("build", encode(BuildRequest{.specs = specs}));
+}
+
+JobStatus MirroredTable::start_table_index(const TableIndexRequest& request) {
+  return start("table-index", encode(request));
+}
+
+JobStatus MirroredTable::start_zone_job(const ZoneRequest& request) {
+  return start("zone-index", encode(request));
 }
 
 JobStatus MirroredTable::start_update(const Names& names, bool rebuild) {

@@ -1,9 +1,12 @@
 // The table `t` of a LiveNode, beside a model of it in a std::map. Every change goes to both.
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "indexes/global/spec.h"
+#include "indexes/table/definition.h"
+#include "jobs/zones/zones.h"
 #include "query/query.h"
 #include "test/support/live_node.h"
 #include "test/support/parquet.h"
@@ -11,6 +14,9 @@
 namespace sidekey::test {
 
 using Names = std::vector<std::string>;
+
+constexpr std::array all_index_kinds{IndexKind::global, IndexKind::table,  IndexKind::bloom,
+                                     IndexKind::minmax, IndexKind::bitmap, IndexKind::btree};
 
 struct ModelCell {
   std::string text;
@@ -52,6 +58,8 @@ class MirroredTable {
 
   JobStatus start_build(const IndexSpecs& specs);
   void build(const IndexSpecs& specs) { finish(start_build(specs)); }
+  JobStatus start_table_index(const TableIndexRequest& request);
+  JobStatus start_zone_job(const ZoneRequest& request);
   // Throws unless the job ends well.
   void finish(const JobStatus& job);
   // No names means all built indexes.
@@ -70,8 +78,11 @@ class MirroredTable {
   void check_exact(QueryRequest request, const std::string& index, const RowTest& test);
   void verify();
 
- private:
+ protected:
   JobStatus start(std::string kind, std::string request);
+  std::map<std::string, ModelRow>& rows() { return rows_; }
+
+ private:
   void set_cell(const std::string& key, const std::string& column, const Text& text);
   void remove_cells(const std::function<bool(const std::string&, const ModelCell&)>& gone,
                     const Names& keys);
