@@ -24,6 +24,7 @@ find_package(re2 CONFIG REQUIRED)
 find_package(RocksDB CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_library(EDIT_LIBRARY edit REQUIRED)
+find_library(ICONV_LIBRARY iconv REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(ORC_LIBRARY orc REQUIRED)
 find_library(ROARING_LIBRARY roaring REQUIRED)
@@ -42,7 +43,7 @@ target_link_libraries(sidekey_shared INTERFACE $<LINK_ONLY:Arrow::arrow_shared>
 sidekey_folder(indexes sidekey_shared ${ROARING_LIBRARY})
 sidekey_folder(query sidekey_indexes re2::re2)
 sidekey_folder(jobs sidekey_indexes Arrow::arrow_shared Parquet::parquet_shared
-               ${LZ4_LIBRARY})
+               ${ICONV_LIBRARY} ${LZ4_LIBRARY})
 sidekey_folder(coordinator sidekey_jobs)
 sidekey_folder(worker sidekey_jobs sidekey_query)
 sidekey_folder(cli sidekey_coordinator sidekey_worker Boost::program_options

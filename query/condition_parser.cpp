@@ -42,10 +42,19 @@ Predicate ConditionParser::joined(Kind kind, size_t depth) {
 Predicate ConditionParser::factor(size_t depth) {
   if (depth > predicate_depth_max)
     in_.fail_here(fmt::format("conditions nest at most {} deep", predicate_depth_max));
-  if (!in_.accept("(")) return term(depth);
+  if (!in_.accept("(")) {
+    count_term();
+    return term(depth);
+  }
   Predicate inner = joined(Kind::any, depth + 1);
   in_.expect(")");
   return inner;
+}
+
+void ConditionParser::count_term() {
+  if (++terms_ > condition_terms_max)
+    refuse("a condition takes at most {} tests, counting each value of an IN list",
+           condition_terms_max);
 }
 
 std::optional<Comparison> ConditionParser::accept_comparison() {

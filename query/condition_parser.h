@@ -5,6 +5,9 @@
 
 namespace sidekey {
 
+// The tests in one condition, counting each value of an IN list.
+constexpr size_t condition_terms_max = 100'000;
+
 // What SQL conditions and HBase filters share: terms joined by OR and the tighter AND, brackets,
 // and the comparison operators.
 class ConditionParser {
@@ -21,12 +24,16 @@ class ConditionParser {
   // A term, or a condition in brackets.
   Predicate factor(size_t depth);
   std::optional<Comparison> accept_comparison();
+  // Refuses one too many.
+  void count_term();
 
   const Table& table_;
   Scanner in_;
 
  private:
   Predicate joined(Predicate::Kind kind, size_t depth);
+
+  size_t terms_ = 0;
 };
 
 // Compares the row key, or with `prefix` its start, with a key as users write it.

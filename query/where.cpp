@@ -57,8 +57,10 @@ class WhereParser final : public ConditionParser {
     if (in_.accept_keyword("IN")) {
       Predicate list{.kind = Kind::any};
       in_.expect("(");
-      for (bool more = true; more; more = in_.accept(","))
+      for (bool more = true; more; more = in_.accept(",")) {
+        if (!list.children.empty()) count_term();
         list.children.push_back(compare(column, Comparison::equal));
+      }
       in_.expect(")");
       return list;
     }

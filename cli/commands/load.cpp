@@ -1,89 +1,31 @@
-#include "jobs/load/load.h"
-
 #include <algorithm>
+#include <cerrno>
+#include <filesystem>
 #include <fstream>
 
 #include "cli/column_types.h"
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
+#include "cli/load_inputs.h"
+#include "cli/load_options.h"
 #include "cli/row_printer.h"
-#include "cli/uploads.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
-#include "shared/model/limits.h"
-#include "shared/source/sources.h"
 
 namespace sidekey {
 namespace {
 
 constexpr int upload_tries = 5;
 
-void check_hbase_columns(const LoadRequest& request) {
-  if (std::ranges::count(request.columns, hbase_row_key) != 1)
-    fail(ErrorKind::usage, "--columns must name {} once", hbase_row_key);
-  if (!request.key.empty() || !request.family.empty())
-    fail(ErrorKind::usage,
-         "--columns names the key and the families, so --key and --family cannot go with it");
-  for (const std::string& name : request.columns)
-    if (name.starts_with("HBASE_") && name != hbase_row_key && !name.contains(':'))
-      fail(ErrorKind::usage, "{} is not supported: a cell has one version, and no attributes",
-           printable(name));
-}
-
-LoadRequest parse_request(const Arguments& arguments) {
-  LoadRequest request{
-      .key = arguments.list("key"),
-      .family = arguments.text("family"),
-      .types = parse_types("--types", arguments.list("types")),
-      .null_texts = arguments.all("null"),
-      .delimiter = arguments.text("delimiter"),
-      .keep_last_duplicate = arguments.choice("on-duplicate", {"error", "last"}) == "last",
-      .columns = arguments.list("columns"),
-      .binary = arguments.has("binary")};
-  if (arguments.has("append") && arguments.has("replace"))
-    fail(ErrorKind::usage, "give either --append or --replace, not both");
-  if (arguments.has("append")) request.mode = LoadMode::append;
-  if (arguments.has("replace")) request.mode = LoadMode::replace;
-  if (arguments.has("columns")) check_hbase_columns(request);
-  if (request.delimiter == "tab" || request.delimiter == "\\t") request.delimiter = "\t";
-  if (request.delimiter.size() > 1 ||
-      request.delimiter.find_first_of("\"\r\n") != std::string::npos)
-    fail(ErrorKind::usage,
-         "--delimiter must be one character or `tab`, and no quote or line break");
-  for (const std::string& name : std::span(arguments.operands).subspan(1)) {
-    // An address is for the workers to open, and a plain path is this machine's.
-    request.files.push_back(name.contains("://") ? InputFile{.name = name, .uri = outside_uri(name)}
-                                                 : describe_local_file(name));
-    request.files.back().headerless = arguments.has("columns");
-  }
-  return request;
-}
-
-// A server cannot open the client's paths, so the bytes go through the master to the store.
-InputFile upload(Client& client, const InputFile& local) {
-  InputFile uploaded{.name = local.name, .bytes = local.bytes, .headerless = local.headerless};
-  std::ifstream file(local.local_path, std::ios::binary);
-  const auto copy = upload_file(client, uploaded.parts);
-  std::string bytes;
-  for (uint64_t offset = 0; offset < local.bytes; offset += bytes.size()) {
-    bytes.resize(std::min(mebibyte, local.bytes - offset));
-    if (!file.read(bytes.data(), std::ssize(bytes))) refuse("cannot read {}", quote(local.name));
-    copy->append(bytes);
-  }
-  copy->finish();
-  require_unchanged(local);
-  return uploaded;
-}
-
-JobStatus submit_with_uploads(Client& client, const LoadRequest& local, Submit submit) {
+JobStatus submit_with_uploads(Session& session, const LoadInputs& inputs, LoadRequest request,
+                              Submit submit) {
+  Client& client = session.client();
   for (int tries = 1;; ++tries) {
     try {
-      LoadRequest request = local;
+      request.files = inputs.upload(client, session.embedded());
       submit.uploads.clear();
-      for (InputFile& file : request.files) {
-        if (file.uri.empty()) file = upload(client, file);
+      for (const InputFile& file : request.files)
         for (const DataFile& part : file.parts) submit.uploads.push_back(part.name);
-      }
       submit.request = encode(request);
       return client.submit(submit);
     } catch (const Error& error) {
@@ -94,17 +36,54 @@ JobStatus submit_with_uploads(Client& client, const LoadRequest& local, Submit s
   }
 }
 
+void write_rejects(const std::string& path, std::string_view lines, std::ios::openmode mode) {
+  std::ofstream file(path, mode);
+  if (!(file << lines << std::flush))
+    refuse("cannot write the rejects to {}: {}", quote(path),
+           std::generic_category().message(errno));
+}
+
+// Before the load, since its rejects cannot be had again.
+void check_rejects_file(const std::string& path, const LoadInputs& inputs) {
+  std::error_code absent;
+  for (const InputFile& file : inputs.files())
+    if (std::filesystem::equivalent(path, file.uri.empty() ? file.local_path : file.uri, absent))
+      fail(ErrorKind::usage, "--rejects would overwrite the input {}", quote(file.name));
+  write_rejects(path, "", std::ios::app);
+}
+
+// Returns what to tell the user.
+std::string take_output(const Arguments& arguments, std::string_view output) {
+  const size_t rejects_start = output.find("\n{");
+  const std::string_view rejects =
+      rejects_start == std::string_view::npos ? "" : output.substr(rejects_start + 1);
+  output = output.substr(0, rejects_start);
+  const size_t count_end = output.find('\n');
+  if (count_end != std::string_view::npos) tell(output.substr(count_end + 1));
+  std::string loaded =
+      fmt::format("Loaded {} rows into {}.", output.substr(0, count_end), arguments.operands[0]);
+  if (!arguments.has("rejects")) return loaded;
+  const std::string path = arguments.text("rejects");
+  write_rejects(path, rejects, std::ios::trunc);
+  return fmt::format("{} Rejected {}; see {}.", loaded, std::ranges::count(rejects, '\n'),
+                     printable(path));
+}
+
 int load(const Arguments& arguments) {
-  const LoadRequest request = parse_request(arguments);
+  LoadRequest request = parse_load_options(arguments);
+  const LoadInputs inputs(arguments);
+  request.files = inputs.files();
+  if (request.keeps_rejects) check_rejects_file(arguments.text("rejects"), inputs);
   const Submit submit = make_submit(arguments, "load", arguments.operands[0], encode(request));
   Session session(arguments, Intent::create);
   Client& client = session.client();
-  const auto job = follow_job(
-      client, arguments,
-      session.embedded() ? client.submit(submit) : submit_with_uploads(client, request, submit));
+  const auto job =
+      follow_job(client, arguments, submit_with_uploads(session, inputs, request, submit));
   if (!job) return 0;
+  // First, so that a closed stdout cannot cost the rejects.
+  const std::string outcome = take_output(arguments, job->output);
   print_column_types(arguments, client.table(submit.table));
-  tell(fmt::format("Loaded {} rows into {}.", job->output, submit.table));
+  tell(outcome);
   session.finish_upkeep();
   return 0;
 }
@@ -117,30 +96,9 @@ Command load_command() {
       .operands = "TABLE FILE...",
       .operands_min = 2,
       .operands_max = any_number,
-      .summary = "Create or add to a table from CSV, TSV or Parquet files, all or nothing",
+      .summary = "Create or add to a table from CSV, JSON Lines, Parquet or ORC, all or nothing",
       .example = "sidekey load flights flights.csv.gz --key year,month,day,carrier,flight,origin",
-      .options = with_job_options({
-          {.name = "key", .value = "COLUMN,...", .help = "The row key (default: number the rows)"},
-          {.name = "family", .value = "NAME", .help = "The columns' family (default: cf)"},
-          {.name = "types",
-           .value = "COLUMN=TYPE,...",
-           .help = "Types to use instead of those that the files suggest"},
-          {.name = "null",
-           .value = "TEXT",
-           .help = "Text that stands for a missing cell; may be repeated"},
-          {.name = "delimiter",
-           .value = "CHARACTER",
-           .help = "What parts the columns (default: as in the header)"},
-          {.name = "append", .help = "Add to a table whose rows are numbered"},
-          {.name = "replace", .help = "Put these rows in place of all that the table has"},
-          {.name = "columns",
-           .value = "HBASE_ROW_KEY,cf:q,...",
-           .help = "Read HBase's ImportTsv files, which have no header"},
-          {.name = "binary", .help = "Typed cells are in Bytes.toBytes form, written with \\xHH"},
-          {.name = "on-duplicate",
-           .value = "error|last",
-           .help = "What a repeated row key does (default: error)"},
-      }),
+      .options = with_job_options(load_options()),
       .run = load};
 }
 

@@ -73,8 +73,9 @@ void Master::serve(PeerId peer, Request request) {
                    [&](const GetInsight& body) { reply(usage_.insight(body.table)); },
                    [&](ListJobs) {
                      JobList list;
+                     // A load's output may hold many rejected rows.
                      for (const auto& [id, job] : state_.jobs)
-                       list.jobs.push_back(watch_.status(job, {}, now_));
+                       list.jobs.emplace_back(watch_.status(job, {}, now_)).output = std::string();
                      reply(std::move(list));
                    },
                    [&](const GetTables& body) { reply(tables(body.name)); },

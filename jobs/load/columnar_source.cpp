@@ -10,75 +10,76 @@ namespace {
 
 constexpr uint64_t piece_rows = 400'000;
 
-class ColumnarSource final : public Source {
- public:
-  ColumnarSource(const InputFile& input, bool binary, TaskContext& context)
-      : input_(input),
-        binary_(binary),
-        file_(open_columnar(open_bytes(input, context), {.name = input.name})) {}
+std::unique_ptr<ColumnarFile> open_file(const FileTask& file) {
+  if (file.input.headerless)
+    refuse("--columns is for text files, and {} names its own columns", quote(file.input.name));
+  return open_columnar(open_bytes(file.input, file.context), {.name = file.input.name});
+}
 
-  FileShape inspect() override {
-    FileShape shape;
-    for (const FileField& field : file_->fields())
-      shape.columns.push_back({.name = field.name, .type = field.type});
-    for (size_t stripe = 0; stripe < file_->stripes(); ++stripe) {
-      const uint64_t rows = file_->first_row(stripe + 1) - file_->first_row(stripe);
-      if (rows == 0) continue;
-      if (shape.pieces.empty() || shape.pieces.back().rows >= piece_rows)
-        shape.pieces.push_back({.start = stripe, .rows_before = file_->first_row(stripe)});
-      shape.pieces.back().rows += rows;
-    }
-    return shape;
-  }
-
-  void read(const FilePiece& piece, std::span<const Type> types,
-            const ColumnsVisitor& visit) override {
-    const std::vector<FileField>& fields = file_->fields();
-    std::vector<WantedColumn> wanted(fields.size());
-    for (size_t i = 0; i < fields.size(); ++i)
-      wanted[i] = {.column = {.type = fields[i].type}, .field = i};
-    ScanCounts counts;
-    const RowRange range{.first = piece.rows_before, .end = piece.rows_before + piece.rows};
-    StripeScan(*file_, std::move(wanted), {}, counts)
-        .scan({&range, 1}, [&](Batch& batch, uint64_t first_row, size_t /*size*/, Rows /*all*/) {
-          for (size_t i = 0; i < fields.size(); ++i)
-            if (fields[i].type != types[i])
-              convert(fields[i], first_row, types[i], batch.columns[i]);
-          visit(batch.columns);
-          return true;
-        });
-  }
-
- private:
-  void convert(const FileField& field, uint64_t first_row, Type type, Column& column) {
-    std::swap(stated_, column);
-    column.reset(form_of(type));
-    std::string scratch;
-    for (size_t row = 0; row < stated_.size(); ++row) {
-      const bool present = stated_.present[row] != 0;
-      const std::string text = present ? format_cell(field.type, stated_.cell(row)) : "";
-      std::optional<Cell> cell = Cell();
-      if (present)
-        cell = binary_ && is_text(field.type) ? parse_binary_or_escaped_cell(type, text, scratch)
-                                              : parse_cell(type, text, scratch);
-      if (!cell) refuse_cell(input_, first_row + row, field.name, text, type);
-      column.push(*cell);
-    }
-  }
-
-  const InputFile& input_;
-  bool binary_;
-  std::unique_ptr<ColumnarFile> file_;
-  Column stated_;
-};
+Cell convert(Type stated, Cell cell, CellReader& reader) {
+  reader.respelled = format_cell(stated, cell);
+  const std::string_view text = reader.respelled;
+  const auto converted = reader.binary && is_text(stated)
+                             ? parse_binary_or_escaped_cell(reader.type, text, reader.scratch)
+                             : parse_cell(reader.type, text, reader.scratch);
+  if (!converted) throw reader.misfit(text);
+  return *converted;
+}
 
 }  // namespace
 
-std::unique_ptr<Source> open_columnar_source(const LoadRequest& request, const InputFile& file,
-                                             TaskContext& context) {
-  if (file.headerless)
-    refuse("--columns is for text files, and {} names its own columns", quote(file.name));
-  return std::make_unique<ColumnarSource>(file, request.binary, context);
+FileShape inspect_columnar(const FileTask& file) {
+  const auto opened = open_file(file);
+  FileShape shape{.lines = opened->rows(), .whole = true};
+  for (const FileField& field : opened->fields())
+    shape.columns.push_back({.name = field.name, .type = field.type});
+  for (size_t stripe = 0; stripe < opened->stripes(); ++stripe) {
+    const uint64_t rows = opened->first_row(stripe + 1) - opened->first_row(stripe);
+    if (rows == 0) continue;
+    if (shape.pieces.empty() || shape.pieces.back().rows >= piece_rows)
+      shape.pieces.push_back({.start = stripe, .rows_before = opened->first_row(stripe)});
+    shape.pieces.back().rows += rows;
+  }
+  return shape;
+}
+
+uint64_t read_columnar(const FileTask& file, const FilePiece& piece, std::span<CellReader> readers,
+                       BadRows& bad_rows, const FileRowVisitor& visit) {
+  const auto opened = open_file(file);
+  const std::vector<FileField>& fields = opened->fields();
+  std::vector<WantedColumn> wanted(fields.size());
+  for (size_t i = 0; i < fields.size(); ++i)
+    wanted[i] = {.column = {.type = fields[i].type}, .field = i};
+  uint64_t count = 0;
+  FileRow row;
+  const auto take = [&](const Batch& batch, size_t at) {
+    row.cells.clear();
+    for (uint32_t i = 0; i < fields.size(); ++i) {
+      const Cell cell = batch.columns[i].cell(at);
+      if (!cell.present) continue;
+      const Type stated = fields[i].type;
+      row.cells.emplace_back(i,
+                             stated == readers[i].type ? cell : convert(stated, cell, readers[i]));
+    }
+    return visit(row);
+  };
+  ScanCounts counts;
+  const RowRange range{.first = piece.rows_before, .end = piece.rows_before + piece.rows};
+  StripeScan(*opened, std::move(wanted), {}, counts)
+      .scan({&range, 1}, [&](Batch& batch, uint64_t first_row, size_t size, Rows /*all*/) {
+        for (size_t at = 0; at < size; ++at, ++count) {
+          row.number = first_row + at;
+          row.line = row.number + 1;
+          try {
+            if (!take(batch, at)) return false;
+          } catch (const BadRow& bad) {
+            bad_rows.add(row.line, {}, bad);
+          }
+        }
+        file.context.advance(size);
+        return true;
+      });
+  return count;
 }
 
 }  // namespace sidekey

@@ -1,11 +1,14 @@
+// Parquet and ORC. Nested values become JSON text.
 #pragma once
 
-#include "jobs/load/source.h"
+#include "jobs/load/cell_reader.h"
 
 namespace sidekey {
 
-// For Parquet and ORC. Nested values become JSON text.
-std::unique_ptr<Source> open_columnar_source(const LoadRequest& request, const InputFile& file,
-                                             TaskContext& context);
+FileShape inspect_columnar(const FileTask& file);
+
+// Returns how many rows it read. REQUIRES: a reader for each of the file's columns.
+uint64_t read_columnar(const FileTask& file, const FilePiece& piece, std::span<CellReader> readers,
+                       BadRows& bad_rows, const FileRowVisitor& visit);
 
 }  // namespace sidekey

@@ -19,7 +19,7 @@ constexpr std::array<Type, 6> candidates{{
 constexpr uint8_t as_long = 1;
 constexpr uint8_t as_double = 2;
 constexpr uint8_t as_decimal = 4;
-constexpr uint8_t as_anything = (1U << candidates.size()) - 1;
+static_assert(TypeEvidence::all_candidates == (1U << candidates.size()) - 1);
 
 Type candidate(size_t position, uint8_t scale) {
   Type type = candidates[position];
@@ -49,7 +49,7 @@ std::optional<uint8_t> types_of_plain_number(std::string_view text, size_t scale
 }  // namespace
 
 void TypeEvidence::add(std::string_view text) {
-  if (ruled_out == as_anything) return;
+  if (rules_out_all()) return;
   if (!seen) {
     seen = true;
     const size_t fraction = digits_after_point(text);
@@ -59,7 +59,7 @@ void TypeEvidence::add(std::string_view text) {
       scale = fraction;
   }
   if (const auto types = types_of_plain_number(text, scale)) {
-    ruled_out |= as_anything & ~*types;
+    ruled_out |= all_candidates & ~*types;
     return;
   }
   std::string scratch;

@@ -4,8 +4,11 @@
 #include <arrow/io/interfaces.h>
 #include <arrow/util/compression.h>
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 
+#include "shared/attached/file_listing.h"
 #include "shared/base/text.h"
 #include "shared/codec/bytes.h"
 #include "shared/source/arrow_file.h"
@@ -16,6 +19,9 @@ namespace sidekey {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Every task is sent the list.
+constexpr size_t folder_files_max = 10'000;
 
 const std::array<std::pair<std::string_view, arrow::Compression::type>, 3> compressions{{
     {".gz", arrow::Compression::GZIP},
@@ -101,12 +107,47 @@ class FileInPlace final : public ReadableFile {
   std::unique_ptr<ReadableFile> opened_;
 };
 
+[[noreturn]] void refuse_absent(const std::string& uri) {
+  refuse("cannot read {}: there is no such file", printable(uri));
+}
+
 OutsideFile find_file(const std::string& uri, Sources& sources) {
   const auto found = sources.list(uri, [](std::string_view /*folder*/) { return false; });
-  if (!found) refuse("cannot read {}: there is no such file", printable(uri));
-  if (found->size() != 1 || found->front().uri != uri)
-    refuse("cannot load {}: it is a folder; name its files, or attach it", printable(uri));
+  if (!found || found->size() != 1 || found->front().uri != uri) refuse_absent(uri);
   return found->front();
+}
+
+std::string ending_of(const InputFile& file) {
+  const fs::path name(file.name);
+  return (is_compressed(file) ? name.stem() : name).extension();
+}
+
+std::optional<FileFormat> format_by_ending(const InputFile& file) {
+  constexpr std::array<std::pair<std::string_view, FileFormat>, 9> formats{{
+      {".csv", FileFormat::csv},
+      {".tsv", FileFormat::csv},
+      {".jsonl", FileFormat::json_lines},
+      {".ndjson", FileFormat::json_lines},
+      {".json", FileFormat::json_lines},
+      {".parquet", FileFormat::columnar},
+      {".parq", FileFormat::columnar},
+      {".pq", FileFormat::columnar},
+      {".orc", FileFormat::columnar},
+  }};
+  for (const auto& [ending, format] : formats)
+    if (has_ending(file, ending)) return format;
+  return std::nullopt;
+}
+
+// A README or a checksum list among the data would pass for CSV.
+void require_one_kind(const std::string& folder, const std::vector<InputFile>& files) {
+  const auto unknown =
+      std::ranges::find_if(files, [](const InputFile& file) { return !format_by_ending(file); });
+  for (const InputFile& file : files)
+    if (unknown != files.end() && !has_ending(file, ending_of(*unknown)))
+      refuse("the folder {} holds files of different kinds, such as {} and {}; name those to load",
+             quote(folder), quote(fs::path(unknown->name).filename().string()),
+             quote(fs::path(file.name).filename().string()));
 }
 
 }  // namespace
@@ -116,9 +157,29 @@ bool is_compressed(const InputFile& file) {
 }
 
 bool has_ending(const InputFile& file, std::string_view ending) {
-  const fs::path name(file.name);
-  return equal_ignoring_case((is_compressed(file) ? name.stem() : name).extension().string(),
-                             ending);
+  return equal_ignoring_case(ending_of(file), ending);
+}
+
+void require_loadable(const InputFile& file) {
+  for (const char* ending : {".xlsx", ".xls", ".zip"})
+    if (has_ending(file, ending))
+      refuse("cannot load {}: sidekey reads CSV, TSV, JSON Lines, Parquet and ORC, and no {} files",
+             quote(file.name), ending);
+}
+
+FileFormat format_of(const InputFile& file, TaskContext& context) {
+  if (const auto format = format_by_ending(file)) return *format;
+  if (file.headerless) return FileFormat::csv;
+  std::array<char, 4> edge{};
+  const auto text = open_text(file, 0, context);
+  const std::string start(edge.data(), check_read(text->Read(edge.size(), edge.data()), file));
+  if (start.starts_with("{\"") || start.starts_with("{ \"")) return FileFormat::json_lines;
+  if (is_compressed(file) || start.size() < edge.size()) return FileFormat::csv;
+  const std::string end =
+      open_bytes(file, context)->read_string(file.bytes - edge.size(), edge.size());
+  return (start == "PAR1" && end == start) || (start.starts_with("ORC") && end.starts_with("ORC"))
+             ? FileFormat::columnar
+             : FileFormat::csv;
 }
 
 void check_read(const arrow::Status& status, const InputFile& file) {
@@ -136,10 +197,25 @@ std::unique_ptr<ReadableFile> open_bytes(const InputFile& file, TaskContext& con
   return std::make_unique<FileInPlace>(file, std::move(place), context.sources());
 }
 
-void look_up(InputFile& file, Sources& sources) {
-  const OutsideFile found = find_file(file.uri, sources);
-  file.bytes = found.bytes;
-  file.identity = found.identity;
+std::vector<InputFile> list_input(const std::string& name, const std::string& uri,
+                                  Sources& sources) {
+  if (!sources.list(uri, [](std::string_view /*folder*/) { return false; })) refuse_absent(uri);
+  std::vector<InputFile> files;
+  for (const OutsideFile& found : list_attached(sources, uri).files) {
+    const fs::path below = fs::path(found.uri.substr(uri.size())).relative_path();
+    files.push_back({.name = below.empty() ? name : (name / below).string(),
+                     .bytes = found.bytes,
+                     .uri = found.uri,
+                     .identity = found.identity,
+                     .folder = below.parent_path()});
+    require_loadable(files.back());
+  }
+  if (files.empty()) refuse("the folder {} has no files to load", quote(name));
+  if (files.size() > folder_files_max)
+    refuse("the folder {} has {} files, and a load takes at most {} from one", quote(name),
+           files.size(), folder_files_max);
+  require_one_kind(name, files);
+  return files;
 }
 
 std::shared_ptr<arrow::io::InputStream> open_text(const InputFile& file, uint64_t offset,

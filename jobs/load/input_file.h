@@ -5,13 +5,17 @@
 #include <arrow/memory_pool.h>
 #include <arrow/result.h>
 
-#include "jobs/load/load.h"
+#include "jobs/load/file_shape.h"
 
 namespace sidekey {
 
 // In any letter case, and also before a compression's ending.
 bool has_ending(const InputFile& file, std::string_view ending);
 bool is_compressed(const InputFile& file);
+// Refuses a name whose ending is that of a format which cannot be loaded.
+void require_loadable(const InputFile& file);
+// By the name's ending, or else by the file's first and last bytes.
+FileFormat format_of(const InputFile& file, TaskContext& context);
 
 std::unique_ptr<ReadableFile> open_bytes(const InputFile& file, TaskContext& context);
 // Decompresses where the name says so. REQUIRES: `offset` is 0 for a compressed file.

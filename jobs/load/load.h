@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jobs/job_kind.h"
+#include "jobs/load/spelling.h"
 
 namespace sidekey {
 
@@ -13,15 +14,17 @@ struct InputFile {
   std::string local_path;
   int64_t modified_ns = 0;  // Of the local file.
   bool headerless = false;
-  // For a file that only workers can see. The task that inspects it finds its identity and size.
+  // For a file or folder that only workers can see. A task lists it.
   std::string uri;
   std::string identity;
+  std::string folder;  // Where it lies below the folder that the user named.
 };
 
 // Refuses what is not a regular file.
 InputFile describe_local_file(const std::string& name);
-// Fills in the size and identity of a file that has a uri.
-void look_up(InputFile& file, Sources& sources);
+// The file at `uri`, or the data files of that folder, named after `name`.
+std::vector<InputFile> list_input(const std::string& name, const std::string& uri,
+                                  Sources& sources);
 // Refuses a local file that is no longer as it was described.
 void require_unchanged(const InputFile& file);
 
@@ -35,6 +38,17 @@ enum class LoadMode : uint8_t {
 // Among LoadRequest::columns, the one that is the row key.
 constexpr std::string_view hbase_row_key = "HBASE_ROW_KEY";
 
+// As LoadRequest::encoding, it takes cells as they are, UTF-8 or not.
+constexpr std::string_view bytes_encoding = "bytes";
+
+// What becomes of rows that may or may not be data.
+enum class RowChoice : uint8_t { unsaid, skip, keep };
+
+struct ColumnFamily {
+  std::string column;
+  std::string family;
+};
+
 struct LoadRequest {
   std::vector<InputFile> files;
   std::vector<std::string> key;
@@ -44,12 +58,27 @@ struct LoadRequest {
   std::string delimiter;  // Empty to take it from the header.
   bool keep_last_duplicate = false;
   LoadMode mode = LoadMode::merge;
-  std::vector<std::string> columns;  // If set, the files are HBase's: no header, and no quoting.
-  bool binary = false;               // Typed cells are in Bytes.toBytes form.
+  std::vector<std::string> columns;    // If set, the files have no header.
+  bool binary = false;                 // Typed cells are in Bytes.toBytes form.
+  std::string encoding;                // Empty for UTF-8.
+  uint64_t first_line = 0;             // 0 to find the header below any title.
+  Spelling numbers = Spelling::plain;  // This and the next are plain to go by the cells.
+  Spelling dates = Spelling::plain;
+  RowChoice empty_rows = RowChoice::unsaid;
+  RowChoice totals = RowChoice::unsaid;
+  bool keeps_rejects = false;
+  std::vector<std::string> families;  // A column named FAMILY:QUALIFIER goes to one of these.
+  std::vector<ColumnFamily> column_families;
 };
+
+// Whether the files are those of HBase's ImportTsv, which have no quoting.
+bool is_import_tsv(const LoadRequest& request);
 
 // Adds one layer to a table, new or old: inspects each file for its columns' types, sorts the rows
 // by key, writes them, and checks that they fit the table's indexes.
+//
+// Its output is lines: the number of rows loaded, then notes for the user, and then a JSON object
+// for each row that was rejected.
 const JobKind& load_kind();
 
 }  // namespace sidekey

@@ -6,6 +6,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "jobs/load/column_names.h"
+#include "jobs/load/spelling_judge.h"
+#include "shared/attached/partitions.h"
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
@@ -13,12 +16,26 @@
 namespace sidekey {
 namespace {
 
+constexpr size_t notes_max = 20;
+
+// A column that the file has itself is not taken from its folders.
+void add_partitions(FileShape& shape) {
+  for (const auto& [name, value] : partitions_of(shape.file.folder)) {
+    if (std::ranges::contains(shape.columns, name, &FileColumn::name)) continue;
+    ColumnSampler sampler;
+    sampler.column().name = name;
+    if (value) sampler.add(*value, FieldKind::bare);
+    shape.columns.push_back(std::move(sampler.column()));
+  }
+}
+
 class LoadPlanner {
  public:
   explicit LoadPlanner(const LoadSpec& spec)
       : request_(spec.request),
+        is_hbase_(is_import_tsv(request_)),
         is_new_(!spec.before),
-        plan_{.schema = spec.before.value_or(Schema{.open = is_hbase()}),
+        plan_{.schema = spec.before.value_or(Schema{.open = is_hbase_}),
               .last_row_number = spec.last_row_number},
         schema_(plan_.schema),
         known_count_(schema_.columns.size()) {
@@ -27,32 +44,54 @@ class LoadPlanner {
     family_ = request_.family.empty() && schema_.families.size() <= 1
                   ? (is_new_ ? "cf" : schema_.families.at(0).name)
                   : request_.family;
+    // In an open table, a qualifier in other letters is another qualifier.
+    for (const ColumnDef& column : schema_.columns) {
+      if (schema_.open) break;
+      names_.add(column.name);
+      names_.add(qualifier_of(column.name));
+    }
+    for (const std::string& name : request_.key) names_.suggest(name);
+    for (const auto& [name, type] : request_.types) names_.suggest(name);
+    for (const auto& [name, family] : request_.column_families) names_.suggest(name);
   }
 
-  LoadPlan plan(std::span<const FileShape> shapes) {
-    uint64_t rows = 0;
-    for (size_t i = 0; i < shapes.size(); ++i) {
-      plan_.files.push_back(
-          {.rows_before = rows, .columns = add_file(request_.files[i], shapes[i])});
-      for (const FilePiece& piece : shapes[i].pieces) rows += piece.rows;
+  LoadPlan plan(std::span<FileShape> shapes) {
+    uint64_t lines = 0;
+    for (FileShape& shape : shapes) {
+      plan_.files.push_back({.rows_before = plan_.rows, .lines_before = lines, .file = shape.file});
+      add_file(shape, plan_.files.back());
+      plan_.rows += shape.rows();
+      lines += shape.lines;
+      for (std::string& note : shape.notes) add_note(std::move(note));
     }
-    if (std::cmp_greater(rows, std::numeric_limits<int64_t>::max() - plan_.last_row_number))
+    if (std::cmp_greater(plan_.rows, std::numeric_limits<int64_t>::max() - plan_.last_row_number))
       refuse("the table has run out of row numbers");
     if (schema_.columns.empty()) refuse("the input has no columns");
-    settle_types();
-    settle_key(shapes);
+    for (const auto& [name, family] : request_.column_families)
+      std::ignore = find_named(name, "--families");
+    settle_types(shapes);
+    settle_key();
     return std::move(plan_);
   }
 
  private:
-  [[nodiscard]] bool is_hbase() const { return !request_.columns.empty(); }
   [[nodiscard]] bool starts_over() const { return is_new_ || request_.mode == LoadMode::replace; }
+
+  void add_note(std::string note) {
+    if (note.empty() || plan_.notes.size() > notes_max) return;
+    plan_.notes.push_back(plan_.notes.size() < notes_max ? std::move(note)
+                                                         : "More notes are left out.");
+  }
 
   // What the table calls a file's column.
   [[nodiscard]] std::string full_name(const std::string& name) const {
-    if (is_hbase()) return name.contains(':') ? name : name + ":";
+    if (is_hbase_) return name.contains(':') ? name : name + ":";
     for (const ColumnDef& key : schema_.key)
       if (key != row_key_column && qualifier_of(key.name) == name) return key.name;
+    for (const auto& [column, family] : request_.column_families)
+      if (folded(column) == folded(name)) return family + ":" + name;
+    if (name.contains(':') && std::ranges::contains(request_.families, family_of(name)))
+      return name;
     if (!family_.empty()) return family_ + ":" + name;
     if (name.contains(':') &&
         std::ranges::contains(schema_.families, family_of(name), &Family::name))
@@ -67,24 +106,31 @@ class LoadPlanner {
     return holders[0];
   }
 
-  std::vector<uint32_t> add_file(const InputFile& file, const FileShape& shape) {
-    std::vector<uint32_t> positions;
+  void add_file(FileShape& shape, FilePlan& file) {
+    if (shape.columns.empty() && shape.rows() > 0)
+      refuse("{} has rows, and none of them has a column", quote(shape.file.name));
+    file.own_columns = shape.columns.size();
+    add_partitions(shape);
+    for (const FileColumn& column : shape.columns) file.names.push_back(column.name);
+    const std::vector<std::string> names =
+        is_hbase_ ? file.names : names_.adopt(shape.columns, shape.file.format == FileFormat::csv);
     std::unordered_set<uint32_t> used;
-    for (FileColumn column : shape.columns) {
-      if (is_hbase() ? column.name == hbase_row_key
-                     : column.name.empty() && !column.evidence.seen && !column.type) {
-        positions.push_back(ignored_column);
+    for (FileColumn& column : std::exchange(shape.columns, {})) {
+      column.name = names[file.columns.size()];
+      if (is_hbase_ ? column.name == hbase_row_key
+                    : column.name.empty() && !column.evidence.seen && !column.type) {
+        file.columns.push_back(ignored_column);
         continue;
       }
-      if (column.name.empty()) column.name = fmt::format("column{}", positions.size() + 1);
+      if (column.name.empty()) column.name = fmt::format("column{}", file.columns.size() + 1);
       if (column.name.size() > name_bytes_max)
-        refuse("{} has a column name longer than {} bytes: {}", quote(file.name), name_bytes_max,
+        refuse("{} has a column name longer than {} bytes: {}", quote(file.file.name),
+               name_bytes_max, quote(column.name));
+      file.columns.push_back(add(column));
+      if (!used.insert(file.columns.back()).second)
+        refuse("{} has two columns named {}; rename one", quote(file.file.name),
                quote(column.name));
-      positions.push_back(add(column));
-      if (!used.insert(positions.back()).second)
-        refuse("{} has two columns named {}; rename one", quote(file.name), quote(column.name));
     }
-    return positions;
   }
 
   uint32_t add(const FileColumn& column) {
@@ -103,8 +149,7 @@ class LoadPlanner {
       refuse("column {} is a {} in one file and a {} in another; choose with --types",
              quote(column.name), type_name(*joined.type), type_name(*column.type));
     joined.name = column.name;
-    if (column.type) joined.type = column.type;
-    joined.evidence.merge(column.evidence);
+    joined.merge(column);
     return position;
   }
 
@@ -118,22 +163,46 @@ class LoadPlanner {
       if (known.size() <= shown_max)
         known.push_back(known.size() < shown_max ? quote(found_[i].name) : "...");
     }
+    std::vector<uint32_t> alike;
+    for (uint32_t i = 0; i < found_.size(); ++i)
+      if (!found_[i].name.empty() && (folded(found_[i].name) == folded(name) ||
+                                      folded(schema_.columns[i].name) == folded(name)))
+        alike.push_back(i);
+    if (alike.size() == 1) return alike[0];
     refuse("{} names the column {}, which the input lacks; it has {}", option, quote(name),
            fmt::join(known, ", "));
   }
 
-  void settle_types() {
-    // Any later put may bring any text to a column of an open table.
-    for (size_t i = known_count_; i < found_.size(); ++i)
-      schema_.columns[i].type =
-          found_[i].type.value_or(schema_.open ? Type() : found_[i].evidence.type());
+  // The type of each column that is not to be inferred.
+  std::vector<std::optional<Type>> given_types() {
+    std::vector<std::optional<Type>> given(found_.size());
+    for (size_t i = 0; i < found_.size(); ++i) {
+      given[i] = i < known_count_ ? schema_.columns[i].type : found_[i].type;
+      // Any later put may bring any text to a column of an open table.
+      if (!given[i] && schema_.open) given[i] = Type();
+    }
     for (const auto& [name, type] : request_.types) {
       const uint32_t position = find_named(name, "--types");
-      Type& settled = schema_.columns[position].type;
-      if (position < known_count_ && settled != type && !starts_over())
+      const Type standing = schema_.columns[position].type;
+      if (position < known_count_ && standing != type && !starts_over())
         refuse("column {} is a {} in the table; `sidekey retype` changes that", quote(name),
-               type_name(settled));
-      settled = type;
+               type_name(standing));
+      given[position] = type;
+      plan_.columns[position].typed_by_user = true;
+    }
+    return given;
+  }
+
+  void settle_types(std::span<const FileShape> shapes) {
+    plan_.columns.resize(found_.size());
+    const auto given = given_types();
+    SpellingJudge judge(request_, shapes);
+    for (size_t i = 0; i < found_.size(); ++i) judge.hear(found_[i], given[i]);
+    for (size_t i = 0; i < found_.size(); ++i) {
+      Reading reading = judge.judge(found_[i], given[i]);
+      schema_.columns[i].type = reading.type;
+      plan_.columns[i].spelling = reading.spelling;
+      add_note(std::move(reading.note));
     }
   }
 
@@ -166,8 +235,8 @@ class LoadPlanner {
     return positions;
   }
 
-  void settle_key(std::span<const FileShape> shapes) {
-    if (is_hbase()) {
+  void settle_key() {
+    if (is_hbase_) {
       if (is_new_) schema_.key = {row_key_column};
       if (!std::ranges::contains(schema_.key, row_key_column))
         refuse("--columns is for tables whose row keys are plain text, and this one's are not");
@@ -177,30 +246,32 @@ class LoadPlanner {
       return;
     }
     for (const uint32_t position : key_positions()) {
-      for (size_t i = 0; i < shapes.size(); ++i) {
-        FilePlan& file = plan_.files[i];
+      for (FilePlan& file : plan_.files) {
         file.key_columns.push_back(std::ranges::find(file.columns, position) -
                                    file.columns.begin());
-        if (file.key_columns.back() == file.columns.size())
-          refuse("{} lacks the key column {}", quote(request_.files[i].name),
+        // An empty file of JSON Lines has no columns at all.
+        if (file.key_columns.back() == file.columns.size() && file.own_columns > 0)
+          refuse("{} lacks the key column {}", quote(file.file.name),
                  quote(display_name(schema_, schema_.columns[position].name)));
       }
     }
   }
 
   const LoadRequest& request_;
+  bool is_hbase_;
   bool is_new_;
   LoadPlan plan_;
   Schema& schema_;
   size_t known_count_;  // The columns that the table had.
   std::string family_;  // Empty where each column must find its own.
+  ColumnNames names_;
   std::unordered_map<std::string, uint32_t> positions_;
   std::vector<FileColumn> found_;  // What the files say of each column; no name if they lack it.
 };
 
 }  // namespace
 
-LoadPlan plan_load(const LoadSpec& spec, std::span<const FileShape> shapes) {
+LoadPlan plan_load(const LoadSpec& spec, std::vector<FileShape> shapes) {
   return LoadPlanner(spec).plan(shapes);
 }
 

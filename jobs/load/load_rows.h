@@ -1,6 +1,6 @@
 // A load's rows on their way through the shuffle.
 //
-// An entry's key is the row key, escaped so that it ends, and then the row's number in the load,
+// An entry's key is the row key, escaped so that it ends, and then the row's line in the load,
 // which puts rows with one key in file order. Its value is (column position, cell) pairs.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace sidekey {
 
-TaskResult sort_piece(const LoadRequest& request, const LoadPlan& plan, const LoadPiece& piece,
+TaskResult sort_piece(const LoadSpec& spec, const LoadPlan& plan, const LoadPiece& piece,
                       TaskContext& context);
 
 // The result's `rows` counts the entries read, which include duplicates that were left out.

@@ -1,6 +1,8 @@
+#include "jobs/load/bad_rows.h"
 #include "jobs/load/fit_check.h"
 #include "jobs/load/load.capnp.h"
 #include "jobs/load/load_plan.h"
+#include "jobs/load/ordered_rows.h"
 #include "shared/codec/wire_bridge.h"
 
 namespace sidekey {
@@ -11,5 +13,10 @@ SIDEKEY_WIRE_TYPE(FitCheck)
 SIDEKEY_WIRE_TYPE(FileShape)
 SIDEKEY_WIRE_TYPE(LoadPlan)
 SIDEKEY_WIRE_TYPE(LoadPiece)
+SIDEKEY_WIRE_TYPE(FoundFile)
+SIDEKEY_WIRE_TYPE(FoundFiles)
+SIDEKEY_WIRE_TYPE(TextRange)
+SIDEKEY_WIRE_TYPE(KeyOrder)
+SIDEKEY_WIRE_TYPE(RejectsFiles)
 
 }  // namespace sidekey

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 
 namespace sidekey {
 namespace {
+
+constexpr size_t date_size = 10;
 
 // Takes `lead` and then exactly `count` digits.
 bool take_field(std::string_view& text, std::string_view lead, size_t count, int& field) {
@@ -41,18 +44,25 @@ std::optional<int64_t> parse_time_of_day(std::string_view text) {
 
 }  // namespace
 
-std::optional<Wide> parse_time(std::string_view text) {
-  int year = 0;
-  int month = 0;
-  int day = 0;
-  if (!take_field(text, "", 4, year) || !take_field(text, "-", 2, month) ||
-      !take_field(text, "-", 2, day))
+std::optional<int64_t> parse_date(std::string_view text) {
+  if (text.size() != date_size || text[4] != '-' || text[7] != '-') return std::nullopt;
+  const auto digit = [&](size_t at) { return static_cast<uint8_t>(text[at] - '0'); };
+  if (std::max({digit(0), digit(1), digit(2), digit(3), digit(5), digit(6), digit(8), digit(9)}) >
+      9)
     return std::nullopt;
-  const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
-  const auto time_of_day = text.empty() ? 0 : parse_time_of_day(text);
-  if (!date.ok() || !time_of_day) return std::nullopt;
-  const Wide days = std::chrono::sys_days(date).time_since_epoch().count();
-  return (days * nanoseconds_per_day) + *time_of_day;
+  const auto pair = [&](size_t at) { return (digit(at) * 10) + digit(at + 1); };
+  const std::chrono::year_month_day date =
+      std::chrono::year((pair(0) * 100) + pair(2)) / pair(5) / pair(8);
+  if (!date.ok()) return std::nullopt;
+  return std::chrono::sys_days(date).time_since_epoch().count();
+}
+
+std::optional<Wide> parse_time(std::string_view text) {
+  const auto days = parse_date(text.substr(0, date_size));
+  if (!days) return std::nullopt;
+  const auto time_of_day = text.size() == date_size ? 0 : parse_time_of_day(text.substr(date_size));
+  if (!time_of_day) return std::nullopt;
+  return (Wide{*days} * nanoseconds_per_day) + *time_of_day;
 }
 
 std::string format_date(int64_t days) {

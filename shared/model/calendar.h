@@ -23,6 +23,8 @@ constexpr Wide floor_divide(Wide dividend, Wide divisor) {
   return (dividend / divisor) - (dividend % divisor < 0 ? 1 : 0);
 }
 
+// Days of `YYYY-MM-DD`.
+std::optional<int64_t> parse_date(std::string_view text);
 // Nanoseconds of `YYYY-MM-DD[ hh:mm[:ss[.fraction]][Z]]`, where `T` may stand for the blank.
 std::optional<Wide> parse_time(std::string_view text);
 

@@ -19,8 +19,14 @@ template <class T>
 constexpr UnitRange range_of{.min = std::numeric_limits<T>::min(),
                              .max = std::numeric_limits<T>::max()};
 
+constexpr auto powers_of_ten = [] {
+  std::array<Wide, decimal_digits_max + 1> powers{};
+  for (unsigned i = 0; i < powers.size(); ++i) powers[i] = power_of_ten(i);
+  return powers;
+}();
+
 // The usual spelling, with exactly `scale` digits after the point, needs no Number.
-std::optional<Wide> parse_plain_units(std::string_view text, unsigned scale) {
+std::optional<int64_t> parse_plain_units(std::string_view text, unsigned scale) {
   const bool negative = text.starts_with('-');
   if (negative) text.remove_prefix(1);
   if (text.size() <= scale || text.size() > word_decimal_digits_max) return std::nullopt;
@@ -44,7 +50,6 @@ std::optional<Wide> parse_units(Type type, std::string_view text) {
     if (!time || *time % nanoseconds_per_unit(type) != 0) return std::nullopt;
     return *time / nanoseconds_per_unit(type);
   }
-  if (const auto units = parse_plain_units(text, type.scale)) return units;
   const auto number = Number::parse(text);
   if (!number) return std::nullopt;
   const auto [floor, exact] = number->scaled(type.scale);
@@ -89,7 +94,7 @@ UnitRange unit_range(Type type) {
     case TypeKind::date: return range_of<int32_t>;
     case TypeKind::boolean: return range_of<bool>;
     case TypeKind::decimal: {
-      const Wide max = power_of_ten(type.precision) - 1;
+      const Wide max = powers_of_ten.at(type.precision) - 1;
       return {.min = -max, .max = max};
     }
     default: return range_of<int64_t>;
@@ -116,9 +121,14 @@ std::optional<Cell> parse_cell(Type type, std::string_view text, std::string& sc
       return Cell::of(text);
     case TypeKind::float32: return parse_floating<float>(text);
     case TypeKind::float64: return parse_floating<double>(text);
+    case TypeKind::date:
+      if (const auto days = parse_date(text)) return Cell::of(*days);
+      break;
     default: break;
   }
-  const auto units = parse_units(type, text);
+  const auto plain = is_numeric(type) ? parse_plain_units(text, type.scale) : std::nullopt;
+  if (plain && type.kind == TypeKind::int64) return Cell::of(*plain);
+  const auto units = plain ? std::optional<Wide>(*plain) : parse_units(type, text);
   const auto [min, max] = unit_range(type);
   if (!units || *units < min || *units > max) return std::nullopt;
   return cell_of_units(type, *units, scratch);

@@ -55,7 +55,7 @@ TEST_CASE("a load or write that does not suit the table or a kept-up index chang
   const std::string long_city(9000, 'x');
 
   for (const auto& [csv, options, mentions] : std::vector<std::tuple<std::string, Words, Words>>{
-           {"id,n\n2,5\n3,abc\n", {}, {"row 3", "'abc'", "LONG"}},
+           {"id,n\n2,5\n3,abc\n", {}, {"line 3", "'abc'", "LONG"}},
            {"n\n5\n", {}, {"lacks the key column 'id'"}},
            {"id,n\n2,5\n", {"--key=n"}, {"differs from the table's key"}},
            {"id,n\n2,5\n", {"--types=n=STRING"}, {"retype"}},

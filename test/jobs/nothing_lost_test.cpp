@@ -50,7 +50,7 @@ TEST_CASE("a killed load rests until it is asked for, and never replaces later w
 TEST_CASE("a later load does not drop zeros or digits to fit an inferred type") {
   const Sandbox sandbox;
   sandbox.load_csv("t", "k,z,d\n1,501,1.5\n", {"--key=k"});
-  check_failure(try_load(sandbox, "k,z\n2,00501\n"), 1, {"row 2", "00501", "--types"});
+  check_failure(try_load(sandbox, "k,z\n2,00501\n"), 1, {"line 2", "00501", "--types"});
   check_failure(try_load(sandbox, "k,d\n2,9007199254740993\n"), 1, {"9007199254740993"});
   REQUIRE(try_load(sandbox, "k,z,d\n2,00501,0.25\n", {"--types=z=LONG"}).status == 0);
   CHECK(selected(sandbox, {}) == Lines{"k,z,d", "1,501,1.5", "2,501,0.25"});

@@ -207,7 +207,9 @@ TEST_CASE("an S3 source behaves as a local one, and serves load and export") {
     cli->ok({"load", "again", folder + "/parquet/000001.parquet"});
     CHECK(cli->rows({"query", "again", "--where", "n = 3"}).size() == 714);
     check_failure(cli->run({"load", "u", "s3://test/lake/absent.csv"}), 1, {"no such file"});
-    check_failure(cli->run({"load", "u", folder}), 1, {"is a folder"});
+    check_failure(cli->run({"load", "u", folder}), 1, {"different kinds"});
+    cli->ok({"load", "whole", folder + "/parquet"});
+    CHECK(cli->rows({"query", "whole", "--where", "n = 3"}).size() == 714);
   }
 
   remote.ok({"load", "by-address", "file://" + write_file(sandbox / "shared/t.csv", csv)});

@@ -1,0 +1,102 @@
+#include "cli/load_inputs.h"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "cli/places.h"
+#include "cli/uploads.h"
+#include "shared/base/random_id.h"
+#include "shared/base/text.h"
+#include "shared/codec/checksum.h"
+#include "shared/model/limits.h"
+
+namespace sidekey {
+namespace {
+
+namespace fs = std::filesystem;
+using OpenFile = std::shared_ptr<std::FILE>;
+
+[[noreturn]] void refuse_file(std::string_view verb, const std::string& name) {
+  const int cause = errno;
+  refuse("cannot {} {}: {}", verb, quote(name), std::generic_category().message(cause));
+}
+
+OpenFile open_file(const std::string& path, const char* mode) {
+  std::FILE* file = std::fopen(path.c_str(), mode);
+  if (file == nullptr) refuse_file("open", path);
+  return {file, [](std::FILE* each) { std::fclose(each); }};
+}
+
+void read_to_end(std::FILE* file, const std::string& name,
+                 const std::function<void(std::string_view)>& take) {
+  std::string bytes(mebibyte, '\0');
+  while (const size_t size = std::fread(bytes.data(), 1, bytes.size(), file))
+    take({bytes.data(), size});
+  if (std::ferror(file) != 0) refuse_file("read", name);
+}
+
+}  // namespace
+
+LoadInputs::LoadInputs(const Arguments& arguments) {
+  for (const std::string& name : std::span(arguments.operands).subspan(1)) {
+    std::error_code absent;
+    // An address is for the workers to open, and a plain path is this machine's.
+    if (name.contains("://")) {
+      files_.push_back({.name = name, .uri = outside_uri(name)});
+    } else if (name == "-" || fs::is_fifo(name, absent)) {
+      add_pipe(arguments, name);
+    } else if (fs::is_directory(name, absent)) {
+      GuardedSources own(Reach::anywhere);
+      for (const InputFile& found : list_input(name, outside_uri(name), own))
+        files_.emplace_back(describe_local_file(found.name)).folder = found.folder;
+    } else {
+      files_.push_back(describe_local_file(name));
+    }
+  }
+  for (InputFile& file : files_) file.headerless = arguments.has("columns");
+}
+
+void LoadInputs::add_pipe(const Arguments& arguments, const std::string& name) {
+  const std::string path = scratch_directory(arguments) / ("sidekey-" + random_id());
+  // The file is only its owner's, and has no name by the time that it holds anything.
+  const mode_t mask = ::umask(0077);
+  const OpenFile copy = open_file(path, "w+bxe");
+  ::umask(mask);
+  fs::remove(path);
+  InputFile file{.name = name == "-" ? "stdin" : name};
+  const OpenFile pipe = name == "-" ? nullptr : open_file(name, "rbe");
+  RunningChecksum sum;
+  read_to_end(pipe ? pipe.get() : stdin, file.name, [&](std::string_view bytes) {
+    if (std::fwrite(bytes.data(), 1, bytes.size(), copy.get()) != bytes.size())
+      refuse_file("write", path);
+    sum.add(bytes);
+    file.bytes += bytes.size();
+  });
+  if (std::fflush(copy.get()) != 0) refuse_file("write", path);
+  // A repeated command continues its job only if it brings the same bytes.
+  file.identity = std::to_string(sum.value());
+  piped_[files_.size()] = copy;
+  files_.push_back(std::move(file));
+}
+
+// A server cannot open the client's paths, so the bytes go through the master to the store.
+std::vector<InputFile> LoadInputs::upload(Client& client, bool embedded) const {
+  std::vector<InputFile> files = files_;
+  for (size_t i = 0; i < files.size(); ++i) {
+    InputFile& file = files[i];
+    const bool is_piped = piped_.contains(i);
+    if (!is_piped && (embedded || !file.uri.empty())) continue;
+    const OpenFile source = is_piped ? piped_.at(i) : open_file(file.local_path, "rbe");
+    if (std::fseek(source.get(), 0, SEEK_SET) != 0) refuse_file("read", file.name);
+    const auto copy = upload_file(client, file.parts);
+    read_to_end(source.get(), file.name, [&](std::string_view bytes) { copy->append(bytes); });
+    copy->finish();
+    if (!is_piped) require_unchanged(file);
+    file.local_path.clear();
+  }
+  return files;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,159 @@
+#include "cli/load_options.h"
+
+#include <algorithm>
+
+#include "cli/column_types.h"
+#include "jobs/load/text_decoder.h"
+#include "shared/base/text.h"
+#include "shared/model/schema.h"
+
+namespace sidekey {
+namespace {
+
+void check_hbase_columns(const LoadRequest& request) {
+  if (std::ranges::count(request.columns, hbase_row_key) != 1)
+    fail(ErrorKind::usage, "--columns must name {} once, unless --key names the key",
+         hbase_row_key);
+  if (!request.key.empty() || !request.family.empty() || !request.families.empty() ||
+      !request.column_families.empty())
+    fail(ErrorKind::usage,
+         "--columns names the key and the families, so --key and --family cannot go with it");
+  for (const std::string& name : request.columns)
+    if (name.starts_with("HBASE_") && name != hbase_row_key && !name.contains(':'))
+      fail(ErrorKind::usage, "{} is not supported: a cell has one version, and no attributes",
+           printable(name));
+}
+
+void parse_columns(LoadRequest& request) {
+  const auto has_family = [](const std::string& name) { return name.contains(':'); };
+  if (is_import_tsv(request) ||
+      (request.key.empty() && std::ranges::all_of(request.columns, has_family))) {
+    check_hbase_columns(request);
+    return;
+  }
+  for (const std::string& name : request.columns)
+    if (has_family(name) && !std::ranges::contains(request.families, family_of(name)))
+      request.families.emplace_back(family_of(name));
+}
+
+void parse_families(const Arguments& arguments, LoadRequest& request) {
+  for (const std::string& item : arguments.list("families")) {
+    const size_t sign = item.rfind('=');
+    const std::string family = item.substr(sign + 1);
+    Schema trial;
+    add_family(trial, {.name = family});
+    if (sign == std::string::npos)
+      request.families.push_back(family);
+    else
+      request.column_families.push_back({.column = item.substr(0, sign), .family = family});
+  }
+}
+
+std::string parse_delimiter(const Arguments& arguments) {
+  std::string delimiter = arguments.text("delimiter");
+  if (delimiter == "tab" || delimiter == "\\t") return "\t";
+  if (delimiter.size() > 1 || delimiter.find_first_of("\"\r\n") != std::string::npos)
+    fail(ErrorKind::usage,
+         "--delimiter must be one character or `tab`, and no quote or line break");
+  return delimiter;
+}
+
+std::string parse_encoding(const Arguments& arguments) {
+  std::string name = arguments.text("encoding");
+  if (equal_ignoring_case(name, "utf-8") || equal_ignoring_case(name, "utf8")) return {};
+  if (!name.empty() && name != bytes_encoding) const TextDecoder known(name);
+  return name;
+}
+
+// The value that goes with the option's word, or the default if the option is not given.
+template <class Value>
+Value either(const Arguments& arguments, const std::string& option,
+             const std::pair<std::string, Value>& one, const std::pair<std::string, Value>& other) {
+  if (!arguments.has(option)) return {};
+  return arguments.choice(option, {one.first, other.first}) == one.first ? one.second
+                                                                         : other.second;
+}
+
+RowChoice row_choice(const Arguments& arguments, const std::string& option) {
+  return either<RowChoice>(arguments, option, {"skip", RowChoice::skip}, {"keep", RowChoice::keep});
+}
+
+}  // namespace
+
+std::vector<Option> load_options() {
+  return {
+      {.name = "key", .value = "COLUMN,...", .help = "The row key (default: number the rows)"},
+      {.name = "family", .value = "NAME", .help = "The columns' family (default: cf)"},
+      {.name = "families",
+       .value = "COLUMN=NAME|NAME,...",
+       .help = "Other families for some columns; a bare NAME takes those called NAME:..."},
+      {.name = "types",
+       .value = "COLUMN=TYPE,...",
+       .help = "Types to use instead of those that the files suggest"},
+      {.name = "null",
+       .value = "TEXT",
+       .help = "Text that stands for a missing cell; may be repeated"},
+      {.name = "append", .help = "Add to a table whose rows are numbered"},
+      {.name = "replace", .help = "Put these rows in place of all that the table has"},
+      {.name = "on-duplicate",
+       .value = "error|last",
+       .help = "What a repeated row key does (default: error)"},
+      {.name = "rejects",
+       .value = "FILE",
+       .help = "Write bad rows there, as JSON Lines, and load the others"},
+      {.name = "columns",
+       .value = "NAME,...",
+       .help = "Name the columns of files with no header; with HBASE_ROW_KEY, as for ImportTsv"},
+      {.name = "binary", .help = "Typed cells are in Bytes.toBytes form, written with \\xHH"},
+      {.name = "encoding",
+       .value = "NAME",
+       .help = "As iconv names it, or `bytes` (default: utf-8)"},
+      {.name = "delimiter",
+       .value = "CHARACTER",
+       .help = "What parts the columns (default: as in the header)"},
+      {.name = "skip", .value = "N", .help = "The lines above the header (default: any title)"},
+      {.name = "decimal-mark",
+       .value = "point|comma",
+       .help = "For numbers such as 1,234, where the others do not tell"},
+      {.name = "date-order",
+       .value = "dmy|mdy",
+       .help = "For dates such as 01/02/2024, where the others do not tell"},
+      {.name = "totals", .value = "skip|keep", .help = "For a last row that starts with `Total`"},
+      {.name = "empty-rows",
+       .value = "skip|keep",
+       .help = "For rows in which every field is empty"},
+  };
+}
+
+LoadRequest parse_load_options(const Arguments& arguments) {
+  LoadRequest request{
+      .key = arguments.list("key"),
+      .family = arguments.text("family"),
+      .types = parse_types("--types", arguments.list("types")),
+      .null_texts = arguments.all("null"),
+      .delimiter = parse_delimiter(arguments),
+      .keep_last_duplicate = arguments.choice("on-duplicate", {"error", "last"}) == "last",
+      .columns = arguments.list("columns"),
+      .binary = arguments.has("binary"),
+      .encoding = parse_encoding(arguments),
+      .first_line = arguments.has("skip") ? arguments.number("skip", 0) + 1 : 0,
+      .numbers = either<Spelling>(arguments, "decimal-mark", {"point", Spelling::point},
+                                  {"comma", Spelling::comma}),
+      .dates = either<Spelling>(arguments, "date-order", {"dmy", Spelling::day_first},
+                                {"mdy", Spelling::month_first}),
+      .empty_rows = row_choice(arguments, "empty-rows"),
+      .totals = row_choice(arguments, "totals"),
+      .keeps_rejects = arguments.has("rejects")};
+  if (arguments.has("append") && arguments.has("replace"))
+    fail(ErrorKind::usage, "give either --append or --replace, not both");
+  if (arguments.has("rejects") && arguments.has("detach"))
+    fail(ErrorKind::usage,
+         "--rejects is written when the load ends, so --detach cannot go with it");
+  if (arguments.has("append")) request.mode = LoadMode::append;
+  if (arguments.has("replace")) request.mode = LoadMode::replace;
+  parse_families(arguments, request);
+  if (arguments.has("columns")) parse_columns(request);
+  return request;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,118 @@
+#include "jobs/load/csv_sample.h"
+
+#include <algorithm>
+#include <span>
+
+#include "jobs/load/csv_splitter.h"
+
+namespace sidekey {
+namespace {
+
+constexpr size_t sample_rows = 60;
+constexpr size_t title_rows_max = 30;
+
+struct SampleRow {
+  std::string_view text;
+  size_t lines_before = 0;
+  size_t width = 0;
+  size_t filled = 0;        // Fields that are not blank.
+  size_t filled_width = 0;  // All up to the last of those.
+  size_t numbers = 0;       // Fields that start as numbers and dates do.
+  bool starts_filled = false;
+  bool broken = false;
+  bool after_gap = false;
+};
+using Sample = std::span<const SampleRow>;
+
+// Leaves out the rows that have no cell.
+std::vector<SampleRow> take_sample(std::string_view text, bool ended, char delimiter) {
+  std::vector<SampleRow> rows;
+  CsvSplitter splitter({.delimiter = delimiter, .padded = delimiter != ' '});
+  bool after_gap = false;
+  for (size_t lines = 0;
+       !text.empty() && rows.size() < sample_rows && splitter.split(text, ended);) {
+    const CsvRow& split = splitter.row();
+    SampleRow row{.text = split.text,
+                  .lines_before = lines,
+                  .width = split.width,
+                  .broken = split.stray.has_value(),
+                  .after_gap = after_gap};
+    for (const Field& field : split.fields) {
+      const std::string_view cell = trimmed(field.text);
+      if (cell.empty()) continue;
+      ++row.filled;
+      row.filled_width = field.column + 1;
+      row.starts_filled |= field.column == 0;
+      if (is_digit(cell[cell.size() > 1 && cell[0] == '-' ? 1 : 0])) ++row.numbers;
+    }
+    after_gap = row.filled == 0;
+    if (!after_gap) rows.push_back(row);
+    lines += split.lines;
+    text.remove_prefix(split.size);
+  }
+  return rows;
+}
+
+bool most_fit(const SampleRow& header, Sample below) {
+  const size_t fitting = std::ranges::count_if(below, [&](const SampleRow& row) {
+    return !row.broken && row.width >= header.filled_width && row.filled_width <= header.width;
+  });
+  return !header.broken && (below.empty() || 2 * fitting > below.size());
+}
+
+enum class Verdict : uint8_t { no, perhaps, yes };
+
+// Whether `row` is the header, though rows with fewer cells stand above it.
+Verdict is_header(Sample above, const SampleRow& row, Sample below) {
+  const auto all_above = [&](auto test) { return std::ranges::all_of(above, test); };
+  const bool comments = all_above([](const SampleRow& each) { return each.text.starts_with('#'); });
+  const bool singles = all_above([](const SampleRow& each) { return each.filled == 1; });
+  const bool titles = all_above([&](const SampleRow& each) {
+    return (each.filled == 1 && each.starts_filled) || each.width < row.width;
+  });
+  const bool has_words = row.numbers < row.filled;
+  const bool stands_out = row.numbers == 0 && std::ranges::any_of(below, [](const SampleRow& each) {
+                            return each.numbers > 0;
+                          });
+  if (!has_words || !most_fit(row, below)) return Verdict::no;
+  if (titles && (comments || row.after_gap)) return Verdict::yes;
+  if (below.empty() || !(singles || row.after_gap || above.size() == 1)) return Verdict::no;
+  if (titles && stands_out) return Verdict::yes;
+  if (stands_out || (titles && row.numbers == 0) || (singles && row.filled > 2))
+    return Verdict::perhaps;
+  return Verdict::no;
+}
+
+}  // namespace
+
+HeaderGuess guess_header(std::string_view text, bool ended, char delimiter, bool may_have_title) {
+  const std::vector<SampleRow> rows = take_sample(text, ended, delimiter);
+  const Sample sample = rows;
+  HeaderGuess guess{.delimiter = delimiter, .found = !rows.empty()};
+  if (rows.empty()) return guess;
+  // Data frames leave their index unnamed.
+  if (!rows[0].starts_filled && rows[0].filled + 1 == rows[0].width) may_have_title = false;
+  size_t header = 0;
+  size_t most_filled = rows[0].filled;
+  for (size_t i = 1; may_have_title && header == 0 && i < std::min(rows.size(), title_rows_max);
+       ++i) {
+    if (rows[i].filled <= most_filled) continue;
+    most_filled = rows[i].filled;
+    const Verdict verdict = is_header(sample.first(i), rows[i], sample.subspan(i + 1));
+    if (verdict == Verdict::no) continue;
+    header = i;
+    guess.title = rows[0].text;
+    guess.sure = verdict == Verdict::yes;
+  }
+  const SampleRow& row = rows[header];
+  guess.offset = row.text.data() - text.data();
+  guess.lines_before = row.lines_before;
+  guess.width = row.width;
+  guess.text = row.text;
+  guess.has_numbers = row.numbers > 0 && !sample.subspan(header + 1).empty() &&
+                      row.numbers >= rows[header + 1].numbers;
+  guess.fits = most_fit(row, sample.subspan(header + 1));
+  return guess;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,95 @@
+// What tasks find out about users' files. Twins: load.capnp.
+#pragma once
+
+#include "jobs/load/load.h"
+#include "jobs/load/spelling_evidence.h"
+
+namespace sidekey {
+
+enum class FileFormat : uint8_t { csv, columnar, json_lines };
+
+// Of a text file; all but `start` only if it is delimited.
+struct TextLayout {
+  uint8_t delimiter = 0;
+  bool padded = false;       // Spaces follow each delimiter.
+  uint32_t width = 0;        // The header's fields.
+  uint32_t named_width = 0;  // Those up to the last that has a name.
+  uint64_t start = 0;        // The byte after the header.
+};
+
+// One of the request's files, or one in a folder of the request's that only workers can see.
+struct FoundFile {
+  uint32_t operand = 0;
+  // These five are as in InputFile.
+  std::string name;
+  std::string uri;
+  std::string folder;
+  uint64_t bytes = 0;
+  std::string identity;
+  FileFormat format = FileFormat::csv;
+  TextLayout layout;
+};
+
+struct FoundFiles {
+  std::vector<FoundFile> files;
+};
+
+// A part of a file that one task can read alone.
+struct FilePiece {
+  uint64_t start = 0;  // A byte or a row group, as the format has it.
+  uint64_t rows_before = 0;
+  uint64_t rows = 0;  // Bad ones too.
+  uint64_t lines_before = 0;
+};
+
+// Of a file, or of its bytes from `start` to `end`. Rows and lines count from `start`.
+struct FileShape {
+  std::vector<FileColumn> columns;
+  std::vector<FilePiece> pieces;
+  FoundFile file;
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint64_t lines = 0;  // Where a format has none, its rows.
+  bool whole = false;  // The file ends at `end`.
+  std::vector<std::string> notes;
+
+  [[nodiscard]] uint64_t rows() const {
+    return pieces.empty() ? 0 : pieces.back().rows_before + pieces.back().rows;
+  }
+};
+
+// The rows of a text file that start from `start` to before `end`.
+struct TextRange {
+  uint32_t position = 0;  // Of the file, among the load's.
+  FoundFile file;
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint64_t lines_before = 0;
+  // Then it starts at the first line from `start` on, which may lie inside quotes, and its lines
+  // are yet to be numbered.
+  bool guessed = false;
+};
+
+// The job's spec.
+struct LoadSpec {
+  LoadRequest request;
+  std::optional<Schema> before;  // If the table exists.
+  int64_t last_row_number = 0;   // Numbered rows follow it.
+};
+
+// What a task needs to read one file.
+struct FileTask {
+  FileTask(const LoadSpec& load, const FoundFile& found, TaskContext& task_context);
+
+  const LoadSpec& spec;
+  const LoadRequest& request;
+  InputFile input;
+  FileFormat format;
+  TextLayout layout;
+  TaskContext& context;
+};
+
+// As in `line 12 of 'a.csv'` and `row 11 of 'a.parquet'`.
+std::string describe_line(std::string_view file, FileFormat format, uint64_t line);
+
+}  // namespace sidekey

@@ -1,0 +1,122 @@
+#include "jobs/load/load_phases.h"
+
+#include "jobs/load/fit_check.h"
+#include "jobs/load/load_rows.h"
+#include "jobs/load/named_tasks.h"
+#include "jobs/load/ordered_rows.h"
+#include "jobs/load/survey.h"
+#include "jobs/load/text_source.h"
+#include "shared/codec/wire.h"
+
+namespace sidekey {
+namespace {
+
+template <class Summary>
+std::vector<Summary> summaries_of(const Phase& phase) {
+  std::vector<Summary> summaries;
+  summaries.reserve(phase.tasks.size());
+  for (const Task& task : phase.tasks)
+    summaries.push_back(decode<Summary>(result_of(task).summary));
+  return summaries;
+}
+
+std::vector<FileShape> shapes_so_far(const Job& job) {
+  const Phase* survey = find_phase(job, {"survey"});
+  auto shapes = summaries_of<FileShape>(*survey);
+  for (const Phase& inspect : std::span(survey + 1, &job.phases.back() + 1))
+    for (const Task& task : inspect.tasks)
+      extend_shape(shapes.at(decode<TextRange>(split_params(task.params).params).position),
+                   decode<FileShape>(result_of(task).summary));
+  return shapes;
+}
+
+// A phase that reads every piece, as `reading` does.
+Phase read_again(const Phase& reading, std::string name) {
+  const uint32_t percent = name == "copy" ? 100 : 0;
+  Phase phase{.name = std::move(name),
+              .params = reading.params,
+              .throttled = true,
+              .rows = reading.rows,
+              .percent_of_rest = percent};
+  for (const Task& task : reading.tasks)
+    phase.tasks.push_back({.params = std::string(split_params(task.params).params)});
+  return phase;
+}
+
+Phase plan_reading(const LoadSpec& spec, std::vector<FileShape> shapes) {
+  Phase phase;
+  for (uint32_t file = 0; file < shapes.size(); ++file) {
+    for (const FilePiece& piece : shapes[file].pieces)
+      phase.tasks.push_back({.params = encode(LoadPiece{.file = file, .piece = piece})});
+    phase.rows += shapes[file].rows();
+  }
+  phase.params = encode(plan_load(spec, std::move(shapes)));
+  phase.throttled = !is_worth_probing(phase);
+  phase.name = phase.throttled ? "sort" : "probe";
+  return phase;
+}
+
+Phase plan_write(const Phase& sort, uint32_t slots) {
+  Phase write{.name = "write",
+              .params = sort.params,
+              .rows = sort.rows - total_rows(rejects_of(sort).files)};
+  for (const Share& share : plan_shares(summarise(sort, 1), slots))
+    write.tasks.push_back({.params = encode(share)});
+  return write;
+}
+
+std::optional<Phase> plan_rejects(const Phase& reading) {
+  const RejectsFiles rejects = rejects_of(reading);
+  if (rejects.files.empty()) return std::nullopt;
+  return Phase{.name = "rejects", .tasks = {{.params = encode(rejects)}}};
+}
+
+}  // namespace
+
+std::optional<Phase> next_load_phase(const Job& job, uint32_t slots) {
+  const auto spec = decode<LoadSpec>(job.spec);
+  if (find_phase(job, {"list", "survey"}) == nullptr)
+    return plan_listing(spec.request).or_else([&] {
+      return std::optional(plan_survey(spec.request, {}));
+    });
+  const Phase& last = job.phases.back();
+  if (last.name == "list") return plan_survey(spec.request, summaries_of<FoundFiles>(last));
+  if (last.name == "survey" || last.name == "inspect") {
+    auto shapes = shapes_so_far(job);
+    if (auto inspect = plan_inspection(shapes, /*may_guess=*/last.name == "survey")) return inspect;
+    return plan_reading(spec, std::move(shapes));
+  }
+  if (last.name == "probe") return read_again(last, is_in_order(last) ? "copy" : "sort");
+  if (last.name == "copy") return is_in_order(last) ? plan_rejects(last) : read_again(last, "sort");
+  if (last.name == "sort") return plan_write(last, slots);
+  if (last.name == "write") return plan_rejects(*find_phase(job, {"sort"}));
+  return std::nullopt;
+}
+
+TaskResult run_load_task(const Assignment& assignment, TaskContext& context) {
+  const auto [phase, params] = split_params(assignment.task_params);
+  if (phase == "list")
+    return {.summary = encode(list_files(decode<FoundFile>(params), context.sources()))};
+  if (phase == "rejects")
+    return {.summary = read_rejects(decode<RejectsFiles>(params), context.store())};
+  if (phase == "check")
+    return run_fit_check(
+        {.phase_params = assignment.phase_params, .task_params = std::string(params)}, context);
+  const auto spec = decode<LoadSpec>(assignment.spec);
+  if (phase == "survey")
+    return {.summary = encode(survey_file(spec, decode<FoundFile>(params), context))};
+  if (phase == "inspect") {
+    const auto range = decode<TextRange>(params);
+    return {.summary = encode(inspect_text(FileTask(spec, range.file, context), range))};
+  }
+  const auto plan = [&] { return decode<LoadPlan>(assignment.phase_params); };
+  if (phase == "probe") return probe_piece(spec, plan(), decode<LoadPiece>(params), context);
+  if (phase == "copy") return copy_piece(spec, plan(), decode<LoadPiece>(params), context);
+  if (phase == "sort") return sort_piece(spec, plan(), decode<LoadPiece>(params), context);
+  if (phase == "write")
+    return write_rows(spec.request, plan(), decode<Share>(params), assignment.inputs, context);
+  // Version 0.1.0 did not name its tasks. They do nothing, and their job then starts over.
+  return {};
+}
+
+}  // namespace sidekey

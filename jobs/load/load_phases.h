@@ -1,0 +1,14 @@
+// A load's phases up to its publication:
+//
+//   [list] survey [inspect [inspect]] [probe [copy]] [sort write] [rejects]
+#pragma once
+
+#include "jobs/load/load_plan.h"
+
+namespace sidekey {
+
+// Nothing once the table's files are written, by the latest `copy` or `write`.
+std::optional<Phase> next_load_phase(const Job& job, uint32_t slots);
+TaskResult run_load_task(const Assignment& assignment, TaskContext& context);
+
+}  // namespace sidekey

@@ -1,0 +1,125 @@
+#include "jobs/load/spelling_judge.h"
+
+#include "shared/base/text.h"
+
+namespace sidekey {
+namespace {
+
+bool is_time(Type type) { return type.kind == TypeKind::date || type.kind == TypeKind::timestamp; }
+
+bool may_be_numbers(const SpellingEvidence& found) {
+  return !found.shows(Sign::json_string) &&
+         (is_numeric(found.type_in(Spelling::point)) || is_numeric(found.type_in(Spelling::comma)));
+}
+
+bool may_be_dates(const SpellingEvidence& found) {
+  return is_time(found.type_in(Spelling::day_first)) ||
+         is_time(found.type_in(Spelling::month_first));
+}
+
+[[noreturn]] void refuse_ambiguous(const FileColumn& column, std::string_view doubt,
+                                   std::string_view option) {
+  refuse("column {} holds {}, and {}; say which with {}, or keep the text with --types {}=STRING",
+         quote(column.name), quote(column.spellings.example), doubt, option,
+         printable(column.name));
+}
+
+std::string note_on(const FileColumn& column, const Reading& reading) {
+  const SpellingEvidence& found = column.spellings;
+  std::string scratch;
+  if (const auto plain = respell(found.example, reading.spelling, scratch);
+      plain && *plain != found.example)
+    return fmt::format("Column {} is read as in {} = {}.", quote(column.name), quote(found.example),
+                       *plain);
+  return {};
+}
+
+}  // namespace
+
+SpellingJudge::SpellingJudge(const LoadRequest& request, std::span<const FileShape> shapes)
+    : request_(request) {
+  for (const FileShape& shape : shapes) {
+    has_commas_ |= shape.file.layout.delimiter == ',';
+    has_semicolons_ |= shape.file.layout.delimiter == ';';
+  }
+}
+
+void SpellingJudge::hear(const FileColumn& column, std::optional<Type> given) {
+  const SpellingEvidence& found = column.spellings;
+  const auto count = [&](Sign one, Sign other) {
+    if (found.shows(one) != found.shows(other)) others_.note(found.shows(one) ? one : other);
+  };
+  if (given ? is_numeric(*given) : !found.shows(Sign::no_number) && !found.shows(Sign::json_string))
+    count(Sign::only_point, Sign::only_comma);
+  if (given ? is_time(*given) : may_be_dates(found)) count(Sign::only_day, Sign::only_month);
+}
+
+Reading SpellingJudge::judge(const FileColumn& column, std::optional<Type> given) const {
+  Reading reading = given ? Reading{.type = *given} : infer(column);
+  if (given && is_numeric(*given)) reading.spelling = number_spelling(column, /*typed=*/true);
+  if (given && is_time(*given)) reading.spelling = date_spelling(column);
+  reading.note = note_on(column, reading);
+  const SpellingEvidence& found = column.spellings;
+  if (!given && is_text(reading.type) && !found.odd.empty() && !found.shows(Sign::json_string) &&
+      found.plain_cells > found.cells / 2)
+    reading.note =
+        fmt::format("Column {} is a STRING, since it also holds {}; see --null and --types.",
+                    quote(column.name), quote(found.odd));
+  return reading;
+}
+
+Reading SpellingJudge::infer(const FileColumn& column) const {
+  const SpellingEvidence& found = column.spellings;
+  if (may_be_numbers(found))
+    if (const Spelling spelling = number_spelling(column, /*typed=*/false);
+        spelling != Spelling::plain && is_numeric(found.type_in(spelling)))
+      return {.type = found.type_in(spelling), .spelling = spelling};
+  if (may_be_dates(found)) {
+    // Dates in another order than the user said are bad rows, and no text.
+    const Type day_first = found.type_in(Spelling::day_first);
+    return {.type = is_time(day_first) ? day_first : found.type_in(Spelling::month_first),
+            .spelling = date_spelling(column)};
+  }
+  const Type written = found.shows(Sign::json_string) ? Type() : column.evidence.type();
+  // A JSON number is a value, and not a spelling: 1.0 beside 2.25 loses nothing as a DOUBLE.
+  if (is_text(written) && found.shows(Sign::json_number) && !found.shows(Sign::not_json_number) &&
+      !found.shows(Sign::inexact))
+    return {.type = {.kind = TypeKind::float64}};
+  return {.type = written};
+}
+
+Spelling SpellingJudge::number_spelling(const FileColumn& column, bool typed) const {
+  constexpr std::string_view option = "--decimal-mark point or comma";
+  const SpellingEvidence& found = column.spellings;
+  if (request_.numbers != Spelling::plain) return request_.numbers;
+  if (found.shows(Sign::only_point)) return Spelling::point;
+  if (found.shows(Sign::only_comma)) {
+    if (has_commas_ && !typed)
+      refuse_ambiguous(column, "its comma may be a decimal mark or part of a text",
+                       "--decimal-mark comma");
+    return Spelling::comma;
+  }
+  const bool others_have_points = others_.shows(Sign::only_point);
+  const bool others_have_commas = others_.shows(Sign::only_comma) && !has_commas_;
+  if (others_have_commas && !others_have_points && has_semicolons_) return Spelling::comma;
+  const bool has_points = found.shows(Sign::either_point) || found.shows(Sign::many_points);
+  const bool comma_is_likely = others_have_commas || (has_semicolons_ && !others_have_points);
+  if ((has_points && comma_is_likely) ||
+      (found.shows(Sign::either_comma) && (others_have_commas || !others_have_points)))
+    refuse_ambiguous(column, "nothing tells whether that mark parts thousands or decimals", option);
+  return found.shows(Sign::spaced) && !typed ? Spelling::plain : Spelling::point;
+}
+
+Spelling SpellingJudge::date_spelling(const FileColumn& column) const {
+  const SpellingEvidence& found = column.spellings;
+  if (request_.dates != Spelling::plain) return request_.dates;
+  const bool speaks = found.shows(Sign::only_day) || found.shows(Sign::only_month);
+  if (!speaks && !found.shows(Sign::either_order)) return Spelling::day_first;
+  const SpellingEvidence& witness = speaks ? found : others_;
+  if (witness.shows(Sign::only_day) == witness.shows(Sign::only_month))
+    refuse_ambiguous(column, "its dates do not settle whether the day or the month comes first",
+                     "--date-order dmy or mdy");
+  return witness.shows(Sign::only_day) ? Spelling::day_first : Spelling::month_first;
+}
+
+}  // namespace sidekey
