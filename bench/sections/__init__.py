@@ -7,10 +7,21 @@ A new one costs a module in this folder and a line below.
 from collections.abc import Callable
 
 from bench.config import Config
-from bench.sections import attached, builds, failover, live, many_files, memory, s3, table_index
+from bench.sections import (
+    attached,
+    builds,
+    failover,
+    live,
+    load,
+    many_files,
+    memory,
+    s3,
+    table_index,
+)
 
 SECTIONS: dict[str, Callable[[Config], bool]] = {
     "builds": builds.run,
+    "load": load.run,
     "memory": memory.run,
     "live": live.run,
     "failover": failover.run,

@@ -17,14 +17,23 @@ struct CellReader {
   std::string scratch;
   std::string respelled;
 
-  // Throws BadRow. The cell lasts as long as `text`, and until the next call.
-  Cell read(std::string_view text, FieldKind kind) {
-    return type.kind == TypeKind::string ? Cell::of(text) : convert(text, kind);
+  // Throws BadRow. The cell lasts as long as `text`, and until the next call. It is filled in place
+  // and member by member, since the processor stalls on copying a whole Cell that was just made.
+  void read(uint32_t column, std::string_view text, FieldKind kind, std::vector<RowCell>& cells) {
+    RowCell& added = cells.emplace_back();
+    added.column = column;
+    added.cell.present = true;
+    if (type.kind == TypeKind::string)
+      added.cell.bytes = text;
+    else
+      convert(text, kind, added.cell);
   }
   [[nodiscard]] BadRow misfit(std::string_view text) const;
 
  private:
-  Cell convert(std::string_view text, FieldKind kind);
+  void convert(std::string_view text, FieldKind kind, Cell& out);
+  void take(std::string_view text, std::string_view plain, const Cell& cell, Cell& out) const;
+  [[nodiscard]] BadRow loss(std::string_view text, const Cell& cell) const;
 };
 
 struct FileRow {

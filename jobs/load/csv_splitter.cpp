@@ -34,8 +34,11 @@ bool CsvSplitter::split(std::string_view text, bool ended) {
     } else {
       const char* start = at;
       at = find_field_end(at, delimiter);
-      if (at != start && row_.width <= columns_max)
-        row_.fields.emplace_back(std::string_view(start, at), row_.width);
+      if (at != start && row_.width <= columns_max) {
+        Field& field = row_.fields.emplace_back();
+        field.text = {start, at};
+        field.column = row_.width;
+      }
     }
     ++row_.width;
     if (*at != delimiter) break;

@@ -1,6 +1,8 @@
 // What tasks find out about users' files. Twins: load.capnp.
 #pragma once
 
+#include <span>
+
 #include "jobs/load/load.h"
 #include "jobs/load/spelling_evidence.h"
 

@@ -38,7 +38,7 @@ class RowMaker {
   // Throws BadRow.
   TableRow make(FileRow& row) {
     for (const auto& [column, value] : partitions_)
-      row.cells.emplace_back(column, readers_[column].read(value, FieldKind::bare));
+      readers_[column].read(column, value, FieldKind::bare, row.cells);
     std::ranges::fill(key_cells_, Cell());
     size_t bytes = 0;
     bool has_ignored = false;

@@ -1,6 +1,7 @@
 // What a column's cells say about how they are spelt. Twin: load.capnp.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "jobs/load/inference.h"

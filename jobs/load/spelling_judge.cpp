@@ -24,6 +24,20 @@ bool may_be_dates(const SpellingEvidence& found) {
          printable(column.name));
 }
 
+// For a column that was inferred to be a STRING.
+std::string note_on_text(const FileColumn& column) {
+  const SpellingEvidence& found = column.spellings;
+  if (found.cells == 0 || found.shows(Sign::json_string)) return {};
+  const std::string start = fmt::format("Column {} is a STRING, since", quote(column.name));
+  if (!found.shows(Sign::no_number))
+    return start + " no one type would print its numbers as written; see --types.";
+  if (!found.odd.empty() &&
+      (found.plain_cells > found.cells / 2 || equal_ignoring_case(found.odd, "true") ||
+       equal_ignoring_case(found.odd, "false")))
+    return fmt::format("{} it holds {}; see --null and --types.", start, quote(found.odd));
+  return {};
+}
+
 std::string note_on(const FileColumn& column, const Reading& reading) {
   const SpellingEvidence& found = column.spellings;
   std::string scratch;
@@ -58,13 +72,7 @@ Reading SpellingJudge::judge(const FileColumn& column, std::optional<Type> given
   Reading reading = given ? Reading{.type = *given} : infer(column);
   if (given && is_numeric(*given)) reading.spelling = number_spelling(column, /*typed=*/true);
   if (given && is_time(*given)) reading.spelling = date_spelling(column);
-  reading.note = note_on(column, reading);
-  const SpellingEvidence& found = column.spellings;
-  if (!given && is_text(reading.type) && !found.odd.empty() && !found.shows(Sign::json_string) &&
-      found.plain_cells > found.cells / 2)
-    reading.note =
-        fmt::format("Column {} is a STRING, since it also holds {}; see --null and --types.",
-                    quote(column.name), quote(found.odd));
+  reading.note = !given && is_text(reading.type) ? note_on_text(column) : note_on(column, reading);
   return reading;
 }
 

@@ -127,7 +127,7 @@ uint64_t read_text(const FileTask& file, const FilePiece& piece, std::span<CellR
       const bool is_string = reader.type.kind == TypeKind::string;
       if ((is_string && kind == FieldKind::quoted) ||
           ((is_string || !cell.empty()) && !is_null(file.request, cell)))
-        row.cells.emplace_back(column, reader.read(cell, kind));
+        reader.read(column, cell, kind, row.cells);
     }
     return visit(row);
   };
