@@ -2,6 +2,7 @@
 
 #include "cli/select.h"
 #include "indexes/zones/properties.h"
+#include "query/condition_parser.h"
 #include "query/where.h"
 #include "shared/base/text.h"
 #include "shared/model/cell_codec.h"
@@ -61,8 +62,11 @@ PartitionFilter read_partitions(Scanner& in) {
   if (!in.accept_keyword("IN"))
     in.fail_here("expected = or IN, since WHERE only names partitions here");
   in.expect("(");
-  for (bool more = true; more; more = in.accept(","))
+  for (bool more = true; more; more = in.accept(",")) {
+    if (filter.values.size() == condition_terms_max)
+      refuse("an IN list takes at most {} values", condition_terms_max);
     filter.values.push_back(read_partition_value(in));
+  }
   in.expect(")");
   return filter;
 }
