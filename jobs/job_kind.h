@@ -77,8 +77,9 @@ class JobKind {
                                                        const Planning& /*planning*/) const {
     return std::nullopt;
   }
-  // Whether finishing it changes what queries return.
-  [[nodiscard]] virtual bool changes_rows() const { return false; }
+  // Whether, once interrupted with its command, it must not finish inside an unrelated one: because
+  // it changes what queries return, or writes outside the store.
+  [[nodiscard]] virtual bool waits_for_its_user() const { return false; }
   // Pins what the job will work on, or refuses the request.
   [[nodiscard]] virtual Admission admit(const Planning& planning, JobId job,
                                         const Submit& submit) const = 0;

@@ -23,7 +23,7 @@ Master::Master(Journal& journal, Store& store, const JobKinds& kinds, bool inher
   // finish inside some later command, unless that one asks for it.
   for (const auto& [id, job] : state_.jobs)
     if (!inherits_attempts && job.state == JobState::running &&
-        find_kind(kinds, job.kind).changes_rows())
+        find_kind(kinds, job.kind).waits_for_its_user())
       dispatcher_.hold(id);
 }
 

@@ -105,7 +105,7 @@ PutTable attached_table(const Planning& planning, const std::string& name, Attac
 
 class AttachKind final : public JobKind {
  public:
-  [[nodiscard]] bool changes_rows() const override { return true; }
+  [[nodiscard]] bool waits_for_its_user() const override { return true; }
 
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {

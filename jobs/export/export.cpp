@@ -42,7 +42,7 @@ void require_all_there(const ExportRequest& request, Sources& sources) {
 
 class ExportKind final : public JobKind {
  public:
-  [[nodiscard]] bool changes_rows() const override { return true; }
+  [[nodiscard]] bool waits_for_its_user() const override { return true; }
 
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {

@@ -84,7 +84,7 @@ Step publish(const Job& job, const Planning& planning) {
 
 class LoadKind final : public JobKind {
  public:
-  [[nodiscard]] bool changes_rows() const override { return true; }
+  [[nodiscard]] bool waits_for_its_user() const override { return true; }
 
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {

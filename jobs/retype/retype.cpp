@@ -21,7 +21,7 @@ constexpr uint32_t rewrite_phases = 2;
 
 class RetypeKind final : public JobKind {
  public:
-  [[nodiscard]] bool changes_rows() const override { return true; }
+  [[nodiscard]] bool waits_for_its_user() const override { return true; }
 
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {
