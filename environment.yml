@@ -15,12 +15,13 @@ dependencies:
   - capnproto=1.5
   - libedit
   - re2
+  - libiconv
   - openssl=3
   - croaring=4
   - xxhash
   - lz4-c
   - spdlog>=1.17
   - catch2=3
-  - etcd
+  - etcd=3.4
   - seaweedfs=4.18
   - patchelf
