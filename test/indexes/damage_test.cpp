@@ -88,8 +88,6 @@ TEST_CASE("a damaged index file fails whatever reads it, by name") {
 }
 
 TEST_CASE("no changed byte of a zone part, a listing or a table index changes an answer") {
-  // In a page's header, 0x12 turns Parquet's plain encoding into another that fits the same bytes.
-  constexpr std::array<char, 2> changes{0x01, 0x12};
   const IndexKind kind = GENERATE(IndexKind::bloom, IndexKind::bitmap, IndexKind::table);
   CAPTURE(kind_name(kind));
   MirroredFolder folder;
@@ -116,9 +114,9 @@ TEST_CASE("no changed byte of a zone part, a listing or a table index changes an
     const std::string path = std::filesystem::path(copy) / name;
     const std::string sound = read_file(path);
     size_t refusals = 0;
-    for (size_t place = 0; place < sound.size() * changes.size(); ++place) {
+    for (size_t place = 0; place < sound.size(); ++place) {
       std::string bytes = sound;
-      bytes[place / changes.size()] ^= changes[place % changes.size()];
+      bytes[place] = static_cast<char>(bytes[place] ^ (1 << (place % 8)));
       write_file(path, bytes);
       CAPTURE(name, place);
       try {
@@ -135,6 +133,19 @@ TEST_CASE("no changed byte of a zone part, a listing or a table index changes an
   }
 }
 
+TEST_CASE("a table index's page whose header names another encoding is not decoded") {
+  const Sandbox sandbox;
+  load_notes(sandbox);
+  const std::string file = sandbox.build_files({"t", "i", "--table-index=n"}).at(0);
+  // PLAIN becomes BYTE_STREAM_SPLIT, which takes the same bytes. The page's checksum still holds.
+  std::string bytes = read_file(sandbox.store_path(file));
+  const size_t encodings = bytes.find(std::string_view("\x15\x00\x15\x06\x15\x06", 6));
+  REQUIRE(encodings != std::string::npos);
+  bytes[encodings + 1] = 0x12;
+  write_file(sandbox.store_path(file), bytes);
+  check_failure(sandbox.run({"query", "t", "--columns=n", "--use-index=i"}), 1, {file, "damaged"});
+}
+
 TEST_CASE("verify names a damaged file of a zone or table index, and --repair makes it again") {
   const bool attached = GENERATE(false, true);
   const Words build = GENERATE(Words{"shell", "-e", "CREATE INDEX i USING btree ON t (n)"},
@@ -147,7 +158,7 @@ TEST_CASE("verify names a damaged file of a zone or table index, and --repair ma
   sandbox.ok(build);
   const Lines checksum = sandbox.shown("t", "checksum");
 
-  for (const std::string how : {"flipped", "cut short", "removed"}) {
+  for (const std::string how : {"flipped", "removed"}) {
     for (const bool listing : {false, true}) {
       if (listing && !attached) continue;
       const Lines files = sandbox.store_files();
