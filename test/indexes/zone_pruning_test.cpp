@@ -162,13 +162,8 @@ TEST_CASE("neither statistics nor an index prune an awkward match, and both skip
 }
 
 TEST_CASE("a load over rows during and after a build leaves every kind of index exact") {
-  const auto [kind, job_kind] = GENERATE(table<IndexKind, std::string>({
-      {IndexKind::table, "table-index"},
-      {IndexKind::bloom, "zone-index"},
-      {IndexKind::minmax, "zone-index"},
-      {IndexKind::bitmap, "zone-index"},
-      {IndexKind::btree, "zone-index"},
-  }));
+  const IndexKind kind = GENERATE(IndexKind::table, IndexKind::bloom, IndexKind::minmax,
+                                  IndexKind::bitmap, IndexKind::btree);
   CAPTURE(kind_name(kind));
   MirroredFolder table;
   write_table(table, "loaded", {in_stripes("v", "int64", {{"1"}, {"2"}, {"3"}})});
@@ -177,7 +172,7 @@ TEST_CASE("a load over rows during and after a build leaves every kind of index 
       table.check_exact({.where = "v = " + value}, std::string(kind_name(kind)),
                         [&](const ModelRow& row) { return row["cf:v"] == value; });
   };
-  table.node().hold_map_tasks(job_kind);
+  table.node().hold_map_tasks(is_zoned(kind) ? "zone-index" : "table-index");
   const JobStatus job = start_index(table, kind);
   table.node().wait_until_held();
   table.load({"cf:v"}, {{key_of(0), {"3"}}, {key_of(3000), {"4"}}});
@@ -308,13 +303,13 @@ TEST_CASE("bitmaps are combined row by row, across AND and OR") {
   const QueryPage both = table.check({.where = "a = 1 AND b = 1"}, [](const ModelRow& row) {
     return row["cf:a"] == "1" && row["cf:b"] == "1";
   });
-  CHECK(both.stripes_read == (kind == IndexKind::bitmap ? 1 : 3));
+  CHECK(both.stripes_read == (kind == IndexKind::bitmap ? 1U : 3U));
   const QueryPage either =
       table.check({.where = "(a = 1 OR c = 1) AND b = 1"}, [](const ModelRow& row) {
         return (row["cf:a"] == "1" || row["cf:c"] == "1") && row["cf:b"] == "1";
       });
   CHECK(either.indexes.size() == 3);
-  CHECK(either.stripes_read == (kind == IndexKind::bitmap ? 2 : 3));
+  CHECK(either.stripes_read == (kind == IndexKind::bitmap ? 2U : 3U));
 }
 
 }  // namespace sidekey::test

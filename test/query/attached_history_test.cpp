@@ -249,10 +249,10 @@ class AttachedHistory final : public History {
     RowTest test = [&](const ModelRow& row) { return condition.truth(row) == true; };
     QueryRequest request{.where = condition.text};
     if (dice_.one_in(6)) {
-      const auto [text, lies_there] = place_test();
+      const std::pair<std::string, RowTest> place = place_test();
       const bool either = dice_.one_in(3);
-      request.where += (either ? " OR " : " AND ") + text;
-      test = [=](const ModelRow& row) { return test(row) == either ? either : lies_there(row); };
+      request.where += (either ? " OR " : " AND ") + place.first;
+      test = [=](const ModelRow& row) { return test(row) == either ? either : place.second(row); };
     }
     if (!dice_.one_in(5)) {
       request.columns = names_of(some_columns(2));
