@@ -54,8 +54,8 @@ class Tables : public Sandbox {
     std::string script;
     for (size_t row = 0; row < texts.size(); ++row) {
       keys += std::to_string(row) + std::string(typed_columns.size() + 1, ',') + '\n';
-      if (texts[row])
-        script += fmt::format("put 'source', '{}', 'cf:s', \"{}\"\n", row, hex(*texts[row], "\\x"));
+      if (const Text& text = texts[row])
+        script += fmt::format("put 'source', '{}', 'cf:s', \"{}\"\n", row, hex(*text, "\\x"));
       for (const TypedColumn& column : typed_columns)
         if (const Text cell = typed_cell(column, row))
           script += fmt::format("put 'source', '{}', 'cf:{}', '{}'\n", row, column.name, *cell);
@@ -113,6 +113,45 @@ Lines hex_lines(const std::vector<Text>& texts) {
 }
 
 }  // namespace
+
+TEST_CASE("CSV and JSON Lines output loads as the same cells") {
+  const Tables tables(awkward_texts);
+  const Lines cells = tables.cells("source");
+  REQUIRE(cells.size() > 2 * awkward_texts.size());
+  for (const std::string format : {"csv", "jsonl"}) {
+    INFO(format);
+    tables.ok({"load", format, tables.save(format), "--key=id", tables.types});
+    check_same_lines(tables.cells(format), cells);
+  }
+}
+
+TEST_CASE("output with bytes that are not UTF-8 loads as the same bytes") {
+  const Tables tables(
+      {"\xFF", "\\xFF", "\\\xFF", "caf\xE9, \"\xC3\"", "\\u005CxFF", "é\x80", "\0"s});
+  for (const std::string format : {"csv", "jsonl"}) {
+    INFO(format);
+    tables.ok({"load", format, tables.save(format), "--key=id", tables.types, "--encoding=bytes"});
+    check_same_lines(tables.cells(format), tables.cells("source"));
+  }
+  const auto rows = tables.rows({"query", "source", "--where", "id = 2"});
+  CHECK(rows.at(0).at("s") == "\\\\xFF");
+}
+
+TEST_CASE("output of one column keeps its missing cells") {
+  const std::vector<Text> texts{std::nullopt, "a", "", std::nullopt, " ", "b", std::nullopt};
+  const Tables tables(texts);
+  const auto rows = tables.rows({"query", "source", "--columns=s"});
+  REQUIRE(rows.size() == texts.size());
+  for (const std::string format : {"csv", "jsonl"}) {
+    INFO(format);
+    const std::string path = tables.save(format, {"--columns=s"});
+    tables.ok(Words{"load", format, path} +
+              (format == "csv" ? Words{"--empty-rows=keep"} : Words()));
+    CHECK(tables.rows({"query", format}) == rows);
+    CHECK(ask_duckdb("SELECT 'x' || hex(s) FROM " + duckdb_reader(path, "s: 'VARCHAR'")) ==
+          hex_lines(texts));
+  }
+}
 
 TEST_CASE("DuckDB reads CSV and JSON Lines output as the same values") {
   const Tables tables(awkward_texts);
