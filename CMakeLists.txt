@@ -34,20 +34,20 @@ find_program(WEED_BINARY weed)
 
 include(cmake/folders.cmake)
 
-sidekey_folder(shared Boost::json CapnProto::capnp fmt::fmt RocksDB::rocksdb-shared
-               OpenSSL::SSL spdlog::spdlog Threads::Threads ${XXHASH_LIBRARY})
+sidekey_folder(shared LINKS Boost::json CapnProto::capnp fmt::fmt RocksDB::rocksdb-shared
+               OpenSSL::SSL spdlog::spdlog Threads::Threads ${LZ4_LIBRARY} ${XXHASH_LIBRARY})
 # Their headers lie beside the other libraries', and need none of their compiler flags.
 target_link_libraries(sidekey_shared INTERFACE $<LINK_ONLY:Arrow::arrow_shared>
                       $<LINK_ONLY:Parquet::parquet_shared> ${ORC_LIBRARY}
                       $<LINK_ONLY:aws-cpp-sdk-s3> $<LINK_ONLY:aws-cpp-sdk-core>)
-sidekey_folder(indexes sidekey_shared ${ROARING_LIBRARY})
-sidekey_folder(query sidekey_indexes re2::re2)
-sidekey_folder(jobs sidekey_indexes Arrow::arrow_shared Parquet::parquet_shared
-               ${ICONV_LIBRARY} ${LZ4_LIBRARY})
-sidekey_folder(coordinator sidekey_jobs)
-sidekey_folder(worker sidekey_jobs sidekey_query)
-sidekey_folder(cli sidekey_coordinator sidekey_worker Boost::program_options
-               OpenSSL::SSL ${EDIT_LIBRARY})
+sidekey_folder(indexes USES shared LINKS ${ROARING_LIBRARY})
+sidekey_folder(query USES indexes shared LINKS re2::re2)
+sidekey_folder(jobs USES indexes shared
+               LINKS Arrow::arrow_shared Parquet::parquet_shared ${ICONV_LIBRARY})
+sidekey_folder(coordinator USES jobs indexes shared)
+sidekey_folder(worker USES jobs query indexes shared)
+sidekey_folder(cli USES coordinator worker jobs query indexes shared
+               LINKS Boost::program_options OpenSSL::SSL ${EDIT_LIBRARY})
 file(GLOB console_files CONFIGURE_DEPENDS cli/http/console/*)
 add_custom_command(
   OUTPUT ${generated_dir}/console_files.cpp

@@ -3,8 +3,9 @@ file(MAKE_DIRECTORY ${generated_dir})
 add_custom_target(schemas)
 
 # Makes the library sidekey_<folder> from the folder's sources and Cap'n Proto schemas.
-# The other arguments are what it links.
+# It may include only from the folders after USES, which it links with the libraries after LINKS.
 function(sidekey_folder folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   file(GLOB_RECURSE schemas CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.capnp)
@@ -23,9 +24,22 @@ function(sidekey_folder folder)
   add_custom_target(${folder}_schemas DEPENDS ${generated})
   add_dependencies(schemas ${folder}_schemas)
 
-  add_library(sidekey_${folder} STATIC ${sources} ${generated})
+  file(GLOB_RECURSE checked CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h ${folder}/*.capnp)
+  list(JOIN arg_USES "," allowed)
+  set(stamp ${PROJECT_BINARY_DIR}/${folder}.includes-checked)
+  add_custom_command(
+    OUTPUT ${stamp}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFOLDER=${folder} -DALLOWED=${allowed}
+            -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${checked} cmake/check_includes.cmake
+    COMMENT "Checking what ${folder}/ includes"
+    VERBATIM)
+
+  add_library(sidekey_${folder} STATIC ${sources} ${generated} ${stamp})
   add_dependencies(sidekey_${folder} ${folder}_schemas)
   target_include_directories(sidekey_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_include_directories(sidekey_${folder} SYSTEM PUBLIC ${generated_dir})
-  target_link_libraries(sidekey_${folder} PUBLIC ${ARGN})
+  list(TRANSFORM arg_USES PREPEND sidekey_)
+  target_link_libraries(sidekey_${folder} PUBLIC ${arg_USES} ${arg_LINKS})
 endfunction()
