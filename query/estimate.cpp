@@ -11,7 +11,7 @@
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
-#include "shared/store/sst.h"
+#include "shared/store/sst_writer.h"
 #include "shared/table/layer_keys.h"
 
 namespace sidekey {

@@ -1,6 +1,7 @@
 #include "indexes/global/entry_cursor.h"
 
 #include "shared/store/read_meter.h"
+#include "shared/store/sst_writer.h"
 
 namespace sidekey {
 

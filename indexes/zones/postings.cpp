@@ -5,7 +5,8 @@
 #include "indexes/zones/value_keys.h"
 #include "shared/model/limits.h"
 #include "shared/store/read_meter.h"
-#include "shared/store/sst.h"
+#include "shared/store/sst_reader.h"
+#include "shared/store/sst_writer.h"
 
 namespace sidekey {
 namespace {

@@ -5,7 +5,7 @@
 #include "shared/codec/checksum.h"
 #include "shared/store/mapped_bytes.h"
 #include "shared/store/read_meter.h"
-#include "shared/store/sst.h"
+#include "shared/store/sst_reader.h"
 #include "shared/table/stripe.h"
 
 namespace sidekey {

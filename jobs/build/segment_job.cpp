@@ -8,7 +8,7 @@
 #include "jobs/sort/merger.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
-#include "shared/store/sst.h"
+#include "shared/store/sst_writer.h"
 
 namespace sidekey {
 namespace {

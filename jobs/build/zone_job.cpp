@@ -8,7 +8,7 @@
 #include "jobs/sort/table_split.h"
 #include "shared/attached/partitions.h"
 #include "shared/codec/wire.h"
-#include "shared/store/sst.h"
+#include "shared/store/sst_writer.h"
 #include "shared/table/layer_keys.h"
 
 namespace sidekey {

@@ -8,7 +8,7 @@
 #include "shared/codec/wire.h"
 #include "shared/model/limits.h"
 #include "shared/store/data_file.h"
-#include "shared/store/sst.h"
+#include "shared/store/sst_reader.h"
 
 namespace sidekey {
 

@@ -5,9 +5,10 @@
 #include <map>
 #include <mutex>
 
+#include "shared/model/catalog.h"
 #include "shared/store/key_filter.h"
 #include "shared/store/object_cache.h"
-#include "shared/store/sst.h"
+#include "shared/store/sst_reader.h"
 
 namespace sidekey {
 

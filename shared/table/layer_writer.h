@@ -5,7 +5,7 @@
 #include <span>
 
 #include "shared/model/limits.h"
-#include "shared/store/sst.h"
+#include "shared/store/sst_writer.h"
 #include "shared/table/column.h"
 #include "shared/table/row_marks.h"
 #include "shared/table/stripe.h"

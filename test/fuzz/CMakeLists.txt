@@ -20,7 +20,7 @@ set(reached
     shared/model/type shared/model/value shared/model/value_set shared/model/value_test
     shared/rpc/frames shared/rpc/messages_wire
     shared/store/data_file shared/store/file_cache shared/store/key_filter shared/store/mapped_bytes
-    shared/store/object_cache shared/store/sst
+    shared/store/object_cache shared/store/sst_reader shared/store/sst_writer
     shared/table/layer_keys shared/table/page shared/table/stripe shared/table/table_file
     shared/table/table_view)
 list(TRANSFORM reached REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")

@@ -7,6 +7,7 @@
 #include "indexes/zones/zone_part.h"
 #include "shared/model/key_codec.h"
 #include "shared/model/schema.h"
+#include "shared/store/sst_writer.h"
 #include "shared/table/page.h"
 #include "shared/table/stripe.h"
 #include "test/fuzz/memory_store.h"

@@ -12,6 +12,7 @@
 #include "shared/model/key_codec.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
+#include "shared/store/sst_writer.h"
 #include "test/fuzz/memory_store.h"
 
 namespace sidekey::fuzz {

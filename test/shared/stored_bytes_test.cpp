@@ -5,7 +5,8 @@
 #include "cli/drill/temporary_directory.h"
 #include "shared/codec/ordered.h"
 #include "shared/store/directory_store.h"
-#include "shared/store/sst.h"
+#include "shared/store/sst_reader.h"
+#include "shared/store/sst_writer.h"
 #include "shared/table/page.h"
 
 namespace sidekey::test {

@@ -1,0 +1,138 @@
+#include "shared/store/sst_writer.h"
+
+#include <lz4.h>
+
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "shared/model/limits.h"
+
+namespace sidekey {
+namespace {
+
+constexpr uint32_t data_restart_interval = 16;
+constexpr size_t write_bytes = mebibyte;
+
+// The rest are RocksDB's. Releases from 6.27 on read this version with this checksum.
+constexpr uint32_t format_version = 5;
+constexpr char xxh3_checksum = 4;
+constexpr uint32_t compression_checksum_prime = 0x6b9083d9;
+constexpr size_t footer_handles_end = 41;
+constexpr uint64_t table_magic = 0x88e241b785f4cff7;
+constexpr uint32_t external_file_version = 2;
+constexpr uint32_t binary_search_index = 0;
+constexpr uint64_t any_column_family = std::numeric_limits<int32_t>::max();
+
+std::string varint(uint64_t value) {
+  std::string bytes;
+  append_varint(bytes, value);
+  return bytes;
+}
+
+template <class T>
+std::string fixed(T value) {
+  std::string bytes;
+  append_fixed(bytes, value);
+  return bytes;
+}
+
+}  // namespace
+
+std::string_view SstBlock::finish() {
+  append_fixed<uint32_t>(restarts_, restarts_.size() / sizeof(uint32_t));
+  const size_t size = size_ + restarts_.size();
+  bytes_.resize(std::max(bytes_.size(), size));
+  put_bytes(bytes_.data() + size_, restarts_);
+  restarts_.clear();
+  size_ = until_restart_ = 0;
+  return {bytes_.data(), size};
+}
+
+SstWriter::SstWriter(FileSink& store, const std::string& name, SstLayout layout)
+    : file_(store, name, Durability::synced),
+      block_bytes_(layout == SstLayout::pages ? 1 : entry_block_bytes),
+      data_(data_restart_interval),
+      index_(1) {}
+
+void SstWriter::refuse_order() {
+  fail(ErrorKind::corrupt, "the keys for an SST file do not ascend");
+}
+
+void SstWriter::write_data_block(std::string_view index_key) {
+  index_.add(index_key, 0, {}, write_block(data_, Compression::lz4));
+  ++data_blocks_;
+  if (pending_.size() < write_bytes) return;
+  file_.append(pending_);
+  pending_.clear();
+}
+
+std::string SstWriter::write_block(SstBlock& block, Compression compression) {
+  const std::string_view bytes = block.finish();
+  const uint64_t offset = size();
+  const size_t start = pending_.size();
+  append_with(pending_, varint_bytes_max + LZ4_COMPRESSBOUND(bytes.size()), [&](char* out) {
+    if (compression == Compression::lz4) {
+      char* const after_size = put_varint(out, bytes.size());
+      const auto size = static_cast<int>(bytes.size());
+      const int compressed =
+          LZ4_compress_default(bytes.begin(), after_size, size, LZ4_COMPRESSBOUND(size));
+      // A smaller saving does not repay each reader's time.
+      if (compressed > 0 && compressed < size - (size / 8)) return after_size + compressed;
+    }
+    compression = Compression::none;
+    return put_bytes(out, bytes);
+  });
+  const std::string_view stored = std::string_view(pending_).substr(start);
+  const uint32_t sum = static_cast<uint32_t>(checksum(stored)) ^
+                       (std::to_underlying(compression) * compression_checksum_prime);
+  std::string handle = varint(offset) + varint(stored.size());
+  append_fixed(pending_, compression);
+  append_fixed(pending_, sum);
+  return handle;
+}
+
+std::string SstWriter::write_properties(uint64_t data_bytes) {
+  const std::map<std::string_view, std::string> properties{
+      {"rocksdb.block.based.table.index.type", fixed(binary_search_index)},
+      {"rocksdb.column.family.id", varint(any_column_family)},
+      {"rocksdb.comparator", "leveldb.BytewiseComparator"},
+      {"rocksdb.compression", "LZ4"},
+      {"rocksdb.data.size", varint(data_bytes)},
+      {"rocksdb.external_sst_file.global_seqno", fixed(uint64_t{0})},
+      {"rocksdb.external_sst_file.version", fixed(external_file_version)},
+      {"rocksdb.format.version", varint(format_version)},
+      {"rocksdb.index.key.is.user.key", varint(1)},
+      {"rocksdb.index.size", varint(size() - data_bytes)},
+      {"rocksdb.key.largest.seqno", varint(0)},
+      {"rocksdb.num.data.blocks", varint(data_blocks_)},
+      {"rocksdb.num.entries", varint(entries_)},
+      {"rocksdb.raw.key.size", varint(key_bytes_)},
+      {"rocksdb.raw.value.size", varint(value_bytes_)},
+      {"rocksdb.tail.start.offset", varint(data_bytes)},
+  };
+  SstBlock block(1);
+  for (const auto& [name, value] : properties) block.add(name, 0, {}, value);
+  return write_block(block, Compression::none);
+}
+
+DataFile SstWriter::finish() {
+  invariant(entries_ > 0, "an SST file has an entry");
+  write_data_block(last_key());
+  const uint64_t data_bytes = size();
+  const std::string index = write_block(index_, Compression::lz4);
+  SstBlock meta_blocks(1);
+  meta_blocks.add("rocksdb.properties", 0, {}, write_properties(data_bytes));
+
+  std::string footer = xxh3_checksum + write_block(meta_blocks, Compression::none) + index;
+  footer.resize(footer_handles_end);
+  append_fixed(footer, format_version);
+  append_fixed(footer, table_magic);
+  file_.append(pending_ += footer);
+  DataFile file = file_.finish();
+  file.rows = entries_;
+  file.first_key = first_key_;
+  return file;
+}
+
+}  // namespace sidekey

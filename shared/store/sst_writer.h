@@ -1,0 +1,114 @@
+// Writes RocksDB's block-based table, as docs/formats.md describes it, for RocksDB to read.
+//
+// RocksDB's own SstFileWriter spends several times as long on each entry, in hooks for filters,
+// collectors and flush policies that these files do not have.
+#pragma once
+
+#include "shared/codec/common_prefix.h"
+#include "shared/store/data_file.h"
+
+namespace sidekey {
+
+enum class SstLayout : uint8_t {
+  entries,  // Many small entries share a block.
+  pages,    // Each entry has a block, so that reading one column touches no other.
+};
+
+// Before compression. Reading any entry takes its whole block.
+constexpr size_t entry_block_bytes = size_t{16} << 10;
+
+// The entries of one block. Each leaves out what its key shares with the one before, except at a
+// restart, which is where a reader's binary search can land.
+class SstBlock {
+ public:
+  explicit SstBlock(uint32_t restart_interval) : restart_interval_(restart_interval) {}
+
+  // The stored key is `key` and then `ending`.
+  void add(std::string_view key, size_t shared, std::string_view ending, std::string_view value) {
+    const size_t room = (3 * varint_bytes_max) + key.size() + ending.size() + value.size();
+    if (size_ + room > bytes_.size()) [[unlikely]]
+      bytes_.resize(std::max(size_ + room, 2 * bytes_.size()));
+    if (until_restart_ == 0) {
+      append_fixed<uint32_t>(restarts_, size_);
+      until_restart_ = restart_interval_;
+      shared = 0;
+    }
+    --until_restart_;
+    key.remove_prefix(shared);
+    char* out = put_varint(bytes_.data() + size_, shared);
+    out = put_varint(put_varint(out, key.size() + ending.size()), value.size());
+    size_ = put_bytes(put_bytes(put_bytes(out, key), ending), value) - bytes_.data();
+  }
+
+  [[nodiscard]] size_t size() const { return size_; }
+  // The block's bytes, valid until the next entry, which starts a new block.
+  std::string_view finish();
+
+ private:
+  uint32_t restart_interval_;
+  uint32_t until_restart_ = 0;
+  std::string bytes_;
+  size_t size_ = 0;
+  std::string restarts_;
+};
+
+class SstWriter {
+ public:
+  SstWriter(FileSink& store, const std::string& name, SstLayout layout);
+
+  // Throws unless keys ascend.
+  void add(std::string_view key, std::string_view value) {
+    const std::string_view last = last_key();
+    const size_t shared = common_prefix(last, key);
+    if (entries_ == 0) [[unlikely]]
+      first_key_ = key;
+    else if (shared == key.size() ||
+             (shared < last.size() &&
+              static_cast<uint8_t>(key[shared]) < static_cast<uint8_t>(last[shared]))) [[unlikely]]
+      refuse_order();
+    // The index needs only a key that is at least the block's last, and less than the next.
+    if (data_.size() >= block_bytes_) [[unlikely]]
+      write_data_block(key.size() > shared + 1 ? key.substr(0, shared + 1) : last);
+    data_.add(key, shared, put_at_sequence_zero, value);
+
+    if (key.size() > last_key_.size()) [[unlikely]]
+      last_key_.resize(key.size());
+    put_bytes(last_key_.data(), key);
+    last_key_size_ = key.size();
+    ++entries_;
+    key_bytes_ += key.size() + put_at_sequence_zero.size();
+    value_bytes_ += value.size();
+  }
+
+  // Makes the file durable. REQUIRES: at least one entry.
+  DataFile finish();
+
+ private:
+  // What RocksDB keeps after each key: the kind of entry, and a sequence number of 7 bytes.
+  static constexpr std::string_view put_at_sequence_zero{"\1\0\0\0\0\0\0\0", 8};
+
+  enum class Compression : uint8_t { none = 0, lz4 = 4 };
+
+  [[nodiscard]] std::string_view last_key() const { return {last_key_.data(), last_key_size_}; }
+  [[nodiscard]] uint64_t size() const { return file_.size() + pending_.size(); }
+  [[noreturn]] static void refuse_order();
+  void write_data_block(std::string_view index_key);
+  // These return the block's handle: where it starts, and its size.
+  std::string write_block(SstBlock& block, Compression compression);
+  std::string write_properties(uint64_t data_bytes);
+
+  DataFileWriter file_;
+  size_t block_bytes_;
+  SstBlock data_;
+  SstBlock index_;
+  std::string pending_;  // Stored blocks, gathered into large writes.
+  std::string first_key_;
+  std::string last_key_;
+  size_t last_key_size_ = 0;
+  uint64_t entries_ = 0;
+  uint64_t data_blocks_ = 0;
+  uint64_t key_bytes_ = 0;
+  uint64_t value_bytes_ = 0;
+};
+
+}  // namespace sidekey
