@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "shared/base/byte_order_mark.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
@@ -13,8 +14,6 @@ namespace {
 constexpr size_t held_rows_max = 1000;
 // One long cell must not pad every row.
 constexpr size_t padded_width_max = 100;
-
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 void append_csv_field(std::string& line, std::string_view text) {
   if (!text.empty() && text.find_first_of(",;|\t\"\r\n") == std::string_view::npos &&

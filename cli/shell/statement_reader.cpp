@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/shell/hbase_commands.h"
+#include "shared/base/byte_order_mark.h"
 #include "shared/base/error.h"
 #include "shared/base/scanner.h"
 #include "shared/base/text.h"
@@ -35,7 +36,6 @@ bool StatementReader::read_line(bool continued) {
   auto line = lines_(continued);
   if (!line) return false;
   line_ = std::move(*line);
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   offset_ = ++line_number_ == 1 && line_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
   if (line_.ends_with('\r')) line_.pop_back();
   return line_is_open_ = true;

@@ -1,5 +1,7 @@
 #include "jobs/load/cell_reader.h"
 
+#include <algorithm>
+
 #include "shared/model/hbase_bytes.h"
 
 namespace sidekey {
@@ -7,6 +9,33 @@ namespace {
 
 bool has_leading_zero(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
+}
+
+// Programs give an exponent its sign, so a whole number such as 1E3 is more likely a code.
+bool has_bare_exponent(std::string_view text) {
+  for (size_t i = 1; i + 1 < text.size(); ++i)
+    if (text[i] > '9') return is_digit(text[i + 1]);
+  return false;
+}
+
+// Whether a FLOAT or DOUBLE has fewer digits than `text`, which was not printed from one.
+bool rounds_digits(Type type, std::string_view text, Cell cell) {
+  const size_t digits_held = type.kind == TypeKind::float32 ? 6 : 15;
+  if (text.size() <= digits_held) return false;
+  if (rounds_whole_number(type, text, cell)) return true;
+  std::string_view digits = text.substr(0, text.find_first_of("eE"));
+  digits.remove_prefix(std::min(digits.find_first_of("123456789"), digits.size()));
+  const size_t count =
+      std::ranges::count_if(digits.substr(0, digits.find_last_of("123456789") + 1), is_digit);
+  if (count <= digits_held) return false;
+  const std::string shortest = format_cell(type, cell);
+  if (shortest == text) return false;
+  const auto is_written = [written = Number::parse(text)](const std::string& printed) {
+    const auto held = Number::parse(printed);
+    return written && held && written->ordered() == held->ordered();
+  };
+  return !is_written(shortest) &&
+         !is_written(fmt::format("{:.{}e}", double_of_word(cell.word), count - 1));
 }
 
 }  // namespace
@@ -30,12 +59,18 @@ void CellReader::convert(std::string_view text, FieldKind kind, Cell& out) {
   take(text, *plain, *cell, out);
 }
 
-inline void CellReader::take(std::string_view text, std::string_view plain, const Cell& cell,
-                             Cell& out) const {
-  if (must_be_lossless &&
-      (has_leading_zero(plain) || (is_floating(type) && rounds_whole_number(type, plain, cell))))
+void CellReader::require_lossless(std::string_view text, std::string_view plain,
+                                  const Cell& cell) const {
+  if (must_be_lossless && (has_leading_zero(plain) ||
+                           (is_floating(type) ? rounds_digits(type, plain, cell)
+                                              : is_integer(type) && has_bare_exponent(plain))))
       [[unlikely]]
     throw loss(text, cell);
+}
+
+inline void CellReader::take(std::string_view text, std::string_view plain, const Cell& cell,
+                             Cell& out) const {
+  require_lossless(text, plain, cell);
   if (form_of(type) == Form::word)
     out.word = cell.word;
   else

@@ -29,6 +29,8 @@ struct CellReader {
       convert(text, kind, added.cell);
   }
   [[nodiscard]] BadRow misfit(std::string_view text) const;
+  // Throws BadRow if `cell` must keep, and does not, all of `plain`: `text` in the plain spelling.
+  void require_lossless(std::string_view text, std::string_view plain, const Cell& cell) const;
 
  private:
   void convert(std::string_view text, FieldKind kind, Cell& out);

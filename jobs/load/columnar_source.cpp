@@ -23,6 +23,7 @@ Cell convert(Type stated, Cell cell, CellReader& reader) {
                              ? parse_binary_or_escaped_cell(reader.type, text, reader.scratch)
                              : parse_cell(reader.type, text, reader.scratch);
   if (!converted) throw reader.misfit(text);
+  reader.require_lossless(text, text, *converted);
   return *converted;
 }
 

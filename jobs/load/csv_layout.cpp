@@ -36,8 +36,8 @@ int rank(const HeaderGuess& guess, const LoadRequest& request) {
   if (!parts_outside_quotes(guess)) return 1;
   if (!request.columns.empty()) return guess.width == request.columns.size() ? 3 : 2;
   if (!guess.fits) return 2;
-  if (guess.title.empty()) return 5;
-  return guess.sure ? 4 : 3;
+  if (guess.title.empty()) return guess.next_fits ? 6 : 4;
+  return guess.sure ? 5 : 3;
 }
 
 HeaderGuess choose_delimiter(const FileTask& file, const TextBuffer& text, std::string_view among) {
@@ -119,10 +119,15 @@ void name_columns(const FileTask& file, TextBuffer& text, FileShape& shape) {
   TextLayout& layout = shape.file.layout;
   for (const std::string& name : request.columns) shape.columns.push_back({.name = name});
   layout.width = layout.named_width = request.columns.size();
-  if (!is_import_tsv(request))
-    layout.delimiter = find_header(file, text).delimiter;
-  else
+  if (is_import_tsv(request)) {
     layout.delimiter = request.delimiter.empty() ? '\t' : request.delimiter[0];
+    layout.row_width = columns_max;
+    return;
+  }
+  const HeaderGuess guess = find_header(file, text);
+  layout.delimiter = guess.delimiter;
+  layout.padded = is_padded(guess);
+  layout.row_width = guess.row_width;
 }
 
 }  // namespace
@@ -152,7 +157,8 @@ void read_csv_header(const FileTask& file, TextBuffer& text, FileShape& shape) {
   shape.columns.resize(header.width);
   shape.file.layout = {.delimiter = static_cast<uint8_t>(guess.delimiter),
                        .padded = padded,
-                       .width = static_cast<uint32_t>(header.width)};
+                       .width = static_cast<uint32_t>(header.width),
+                       .row_width = static_cast<uint32_t>(guess.row_width)};
   for (const Field& field : header.fields) {
     shape.columns.at(field.column).name = field.text.substr(0, name_bytes_max + 1);
     if (!trimmed(field.text).empty()) shape.file.layout.named_width = field.column + 1;

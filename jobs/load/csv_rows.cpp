@@ -125,15 +125,17 @@ class CsvRows final : public TextRows {
       fields.pop_back();
     // ImportTsv takes a short line for one whose last cells are missing.
     const bool too_short = split_.width < layout_.named_width && !import_tsv_;
-    const bool too_long = split_.width > columns_max + 1 ||
-                          (!fields.empty() && fields.back().column >= layout_.width);
+    const bool too_long =
+        split_.width > columns_max + 1 ||
+        (!fields.empty() && (fields.back().column >= layout_.width ||
+                             split_.width > std::max(layout_.width, layout_.row_width)));
     if (!too_short && !too_long) return;
     row_.flaw.emplace(
         fmt::format("it has {} field{}, and {} {}: {}", split_.width, split_.width == 1 ? "" : "s",
                     file_.input.headerless ? "--columns names" : "the header has", layout_.width,
                     quote(split_.text)),
         too_short && split_.width < names_.size() ? names_[split_.width] : "",
-        too_long && !fields.empty() ? fields.back().text : "");
+        !fields.empty() && fields.back().column >= layout_.width ? fields.back().text : "");
   }
 
   static constexpr uint64_t no_cell = ~uint64_t{0};

@@ -60,6 +60,13 @@ bool most_fit(const SampleRow& header, Sample below) {
   return !header.broken && (below.empty() || 2 * fitting > below.size());
 }
 
+size_t median_width(Sample rows) {
+  std::vector<size_t> widths;
+  for (const SampleRow& row : rows) widths.push_back(row.width);
+  std::ranges::sort(widths);
+  return widths.empty() ? 0 : widths[(widths.size() - 1) / 2];
+}
+
 enum class Verdict : uint8_t { no, perhaps, yes };
 
 // Whether `row` is the header, though rows with fewer cells stand above it.
@@ -75,8 +82,14 @@ Verdict is_header(Sample above, const SampleRow& row, Sample below) {
                             return each.numbers > 0;
                           });
   if (!has_words || !most_fit(row, below)) return Verdict::no;
-  if (titles && (comments || row.after_gap)) return Verdict::yes;
-  if (below.empty() || !(singles || row.after_gap || above.size() == 1)) return Verdict::no;
+  if (titles && comments) return Verdict::yes;
+  if (below.empty()) return Verdict::no;
+  // Above a gap, rows of one width may as well be a short table, and this its footer.
+  const bool table_above =
+      above.size() > 1 && above[0].filled > 1 &&
+      all_above([&](const SampleRow& each) { return each.width == above[0].width; });
+  if (titles && row.after_gap) return table_above ? Verdict::perhaps : Verdict::yes;
+  if (!(singles || row.after_gap || above.size() == 1)) return Verdict::no;
   if (titles && stands_out) return Verdict::yes;
   if (stands_out || (titles && row.numbers == 0) || (singles && row.filled > 2))
     return Verdict::perhaps;
@@ -104,14 +117,26 @@ HeaderGuess guess_header(std::string_view text, bool ended, char delimiter, bool
     guess.title = rows[0].text;
     guess.sure = verdict == Verdict::yes;
   }
+  // A comment with commas in it may be as wide as the header; but some headers are comments.
+  if (may_have_title && header == 0 && rows[0].text.starts_with("# ")) {
+    const auto plain = std::ranges::find_if(
+        rows, [](const SampleRow& each) { return !each.text.starts_with('#'); });
+    if (plain != rows.end() && plain->numbers == 0) {
+      header = plain - rows.begin();
+      guess.title = rows[0].text;
+      guess.sure = !most_fit(rows[0], sample.subspan(header));
+    }
+  }
   const SampleRow& row = rows[header];
+  const Sample below = sample.subspan(header + 1);
   guess.offset = row.text.data() - text.data();
   guess.lines_before = row.lines_before;
   guess.width = row.width;
   guess.text = row.text;
-  guess.has_numbers = row.numbers > 0 && !sample.subspan(header + 1).empty() &&
-                      row.numbers >= rows[header + 1].numbers;
-  guess.fits = most_fit(row, sample.subspan(header + 1));
+  guess.has_numbers = row.numbers > 0 && !below.empty() && row.numbers >= below[0].numbers;
+  guess.fits = most_fit(row, below);
+  guess.next_fits = most_fit(row, below.first(below.empty() ? 0 : 1));
+  guess.row_width = median_width(below.empty() ? sample.subspan(header) : below);
   return guess;
 }
 

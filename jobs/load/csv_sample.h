@@ -18,6 +18,8 @@ struct HeaderGuess {
   bool sure = true;        // The title cannot well be the header.
   bool has_numbers = false;
   bool fits = false;  // Most rows below are as wide.
+  bool next_fits = false;
+  size_t row_width = 0;  // Of the usual row, with its empty fields.
 };
 
 // `text` is as CsvSplitter takes it, and the guess points into it.

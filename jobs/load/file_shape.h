@@ -17,6 +17,9 @@ struct TextLayout {
   uint32_t width = 0;        // The header's fields.
   uint32_t named_width = 0;  // Those up to the last that has a name.
   uint64_t start = 0;        // The byte after the header.
+  // The usual row's fields. A row with more may have a delimiter in a cell, even if the fields
+  // that this pushes out are empty.
+  uint32_t row_width = 0;
 };
 
 // One of the request's files, or one in a folder of the request's that only workers can see.

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "shared/attached/file_listing.h"
+#include "shared/base/byte_order_mark.h"
 #include "shared/base/text.h"
 #include "shared/codec/bytes.h"
 #include "shared/source/arrow_file.h"
@@ -150,6 +151,13 @@ void require_one_kind(const std::string& folder, const std::vector<InputFile>& f
              quote(fs::path(file.name).filename().string()));
 }
 
+// Also as an array or over several lines, so that those are refused and not read as one column.
+bool starts_as_json(std::string_view start) {
+  std::string marks(start.substr(start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+  std::erase_if(marks, [](char c) { return std::string_view(" \t\r\n").contains(c); });
+  return marks.starts_with("{\"") || marks.starts_with("{}") || marks.starts_with("[{");
+}
+
 }  // namespace
 
 bool is_compressed(const InputFile& file) {
@@ -170,14 +178,17 @@ void require_loadable(const InputFile& file) {
 FileFormat format_of(const InputFile& file, TaskContext& context) {
   if (const auto format = format_by_ending(file)) return *format;
   if (file.headerless) return FileFormat::csv;
-  std::array<char, 4> edge{};
+  std::array<char, 256> bytes{};
   const auto text = open_text(file, 0, context);
-  const std::string start(edge.data(), check_read(text->Read(edge.size(), edge.data()), file));
-  if (start.starts_with("{\"") || start.starts_with("{ \"")) return FileFormat::json_lines;
-  if (is_compressed(file) || start.size() < edge.size()) return FileFormat::csv;
+  const std::string_view start(bytes.data(),
+                               check_read(text->Read(bytes.size(), bytes.data()), file));
+  if (starts_as_json(start)) return FileFormat::json_lines;
+  constexpr size_t magic_bytes = 4;
+  if (is_compressed(file) || start.size() < magic_bytes) return FileFormat::csv;
   const std::string end =
-      open_bytes(file, context)->read_string(file.bytes - edge.size(), edge.size());
-  return (start == "PAR1" && end == start) || (start.starts_with("ORC") && end.starts_with("ORC"))
+      open_bytes(file, context)->read_string(file.bytes - magic_bytes, magic_bytes);
+  return (start.starts_with("PAR1") && end == "PAR1") ||
+                 (start.starts_with("ORC") && end.starts_with("ORC"))
              ? FileFormat::columnar
              : FileFormat::csv;
 }

@@ -68,6 +68,7 @@ struct TextLayout {
   width @2 :UInt32;
   namedWidth @3 :UInt32;
   start @4 :UInt64;
+  rowWidth @5 :UInt32;
 }
 struct FoundFile {
   operand @0 :UInt32;

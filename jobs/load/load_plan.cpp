@@ -126,6 +126,7 @@ class LoadPlanner {
       if (column.name.size() > name_bytes_max)
         refuse("{} has a column name longer than {} bytes: {}", quote(file.file.name),
                name_bytes_max, quote(column.name));
+      column.spellings.close_file();
       file.columns.push_back(add(column));
       if (!used.insert(file.columns.back()).second)
         refuse("{} has two columns named {}; rename one", quote(file.file.name),

@@ -87,6 +87,12 @@ void SpellingEvidence::merge(const SpellingEvidence& other) {
   plain_cells += other.plain_cells;
 }
 
+void SpellingEvidence::close_file() {
+  if (is_ambiguous(*this) && !shows(Sign::only_point) && !shows(Sign::only_comma) &&
+      !shows(Sign::only_day) && !shows(Sign::only_month))
+    note(Sign::open_in_a_file);
+}
+
 void FileColumn::merge(const FileColumn& other) {
   if (other.type) type = other.type;
   evidence.merge(other.evidence);
@@ -102,9 +108,10 @@ void ColumnSampler::add(std::string_view text, FieldKind kind) {
     kind = FieldKind::json_number;
   found.note(kind == FieldKind::json_number ? Sign::json_number : Sign::not_json_number);
   if (kind == FieldKind::json_string) found.note(Sign::json_string);
-  if (!found.odd.empty() && column_.evidence.rules_out_all() &&
-      (text.empty() || (!is_digit(text[0]) && text[0] != '-')))
-    return;
+  if (!found.odd.empty() && column_.evidence.rules_out_all()) {
+    const std::string_view bare = trimmed(text);
+    if (bare.empty() || (!is_digit(bare[0]) && bare[0] != '-')) return;
+  }
   if (const int pattern = pattern_of(text); pattern != no_pattern) {
     ++found.plain_cells;
     if (((patterns_seen_ >> pattern) & 1) != 0) return;
@@ -122,10 +129,15 @@ void ColumnSampler::study(std::string_view text, bool is_json_number) {
     if (!found.shows(Sign::inexact) && !is_exact_double(text)) found.note(Sign::inexact);
     return;
   }
-  const std::string_view spelled = text.size() > spelled_bytes_max ? "" : text;
+  // A typed column takes a cell without its spaces, so that is where its spelling shows. But no
+  // type is inferred from it, since none would print them.
+  const std::string_view spelled = text.size() > spelled_bytes_max ? "" : trimmed(text);
   const bool is_number = study_number(spelled);
-  if (!study_date(is_number ? "" : spelled) && !is_number && found.odd.empty())
-    found.odd = text.substr(0, kept_bytes_max);
+  const bool is_date = study_date(is_number ? "" : spelled);
+  if ((is_number || is_date) && spelled == text) return;
+  for (TypeEvidence* each : {&found.point, &found.comma, &found.day_first, &found.month_first})
+    add_reading(*each, {});
+  if (found.odd.empty()) found.odd = text.substr(0, kept_bytes_max);
 }
 
 bool ColumnSampler::study_number(std::string_view text) {

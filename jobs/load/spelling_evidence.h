@@ -25,6 +25,7 @@ enum class Sign : uint8_t {
   json_number,
   inexact,  // A DOUBLE would print it as another number.
   not_json_number,
+  open_in_a_file,  // One file has ambiguous cells, and none that settles them.
 };
 
 struct SpellingEvidence {
@@ -43,6 +44,8 @@ struct SpellingEvidence {
   void note(Sign sign) { signs |= 1U << static_cast<int>(sign); }
   [[nodiscard]] Type type_in(Spelling spelling) const;
   void merge(const SpellingEvidence& other);
+  // Call on all the evidence of one file, before it is merged with another's.
+  void close_file();
 };
 
 struct FileColumn {

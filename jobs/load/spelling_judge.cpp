@@ -55,6 +55,7 @@ SpellingJudge::SpellingJudge(const LoadRequest& request, std::span<const FileSha
   for (const FileShape& shape : shapes) {
     has_commas_ |= shape.file.layout.delimiter == ',';
     has_semicolons_ |= shape.file.layout.delimiter == ';';
+    has_other_forms_ |= shape.file.layout.delimiter != ';';
   }
 }
 
@@ -96,10 +97,22 @@ Reading SpellingJudge::infer(const FileColumn& column) const {
   return {.type = written};
 }
 
+void SpellingJudge::require_alike_files(const FileColumn& column, Sign one, Sign other) const {
+  const SpellingEvidence& found = column.spellings;
+  const bool files_differ =
+      (has_semicolons_ && has_other_forms_) || (others_.shows(one) && others_.shows(other));
+  if (files_differ && found.shows(Sign::open_in_a_file) && (found.shows(one) || found.shows(other)))
+    refuse(
+        "column {} holds {}, which only another file would settle, and the files are not written "
+        "alike; load them one at a time",
+        quote(column.name), quote(found.example));
+}
+
 Spelling SpellingJudge::number_spelling(const FileColumn& column, bool typed) const {
   constexpr std::string_view option = "--decimal-mark point or comma";
   const SpellingEvidence& found = column.spellings;
   if (request_.numbers != Spelling::plain) return request_.numbers;
+  require_alike_files(column, Sign::only_point, Sign::only_comma);
   if (found.shows(Sign::only_point)) return Spelling::point;
   if (found.shows(Sign::only_comma)) {
     if (has_commas_ && !typed)
@@ -121,6 +134,7 @@ Spelling SpellingJudge::number_spelling(const FileColumn& column, bool typed) co
 Spelling SpellingJudge::date_spelling(const FileColumn& column) const {
   const SpellingEvidence& found = column.spellings;
   if (request_.dates != Spelling::plain) return request_.dates;
+  require_alike_files(column, Sign::only_day, Sign::only_month);
   const bool speaks = found.shows(Sign::only_day) || found.shows(Sign::only_month);
   if (!speaks && !found.shows(Sign::either_order)) return Spelling::day_first;
   const SpellingEvidence& witness = speaks ? found : others_;

@@ -26,6 +26,8 @@ class SpellingJudge {
 
  private:
   [[nodiscard]] Reading infer(const FileColumn& column) const;
+  // Refuses to settle one file's cells by a file that may come from another country.
+  void require_alike_files(const FileColumn& column, Sign one, Sign other) const;
   [[nodiscard]] Spelling number_spelling(const FileColumn& column, bool typed) const;
   [[nodiscard]] Spelling date_spelling(const FileColumn& column) const;
 
@@ -33,7 +35,8 @@ class SpellingJudge {
   // Decimal commas are the rule between semicolons, and rare between commas.
   bool has_commas_ = false;
   bool has_semicolons_ = false;
-  SpellingEvidence others_;  // Only its signs.
+  bool has_other_forms_ = false;  // Than semicolons.
+  SpellingEvidence others_;       // Only its signs.
 };
 
 }  // namespace sidekey

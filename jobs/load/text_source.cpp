@@ -5,12 +5,12 @@
 #include "jobs/load/csv_layout.h"
 #include "jobs/load/text_rows.h"
 #include "jobs/sort/merger.h"
+#include "shared/base/byte_order_mark.h"
 #include "shared/base/text.h"
 
 namespace sidekey {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 // What a row weighs for progress beside its bytes, so that short rows are reported often too.
 constexpr size_t row_weight = 128;
 

@@ -4,6 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "test/cluster/test_cluster.h"
+#include "test/support/parquet.h"
 #include "test/support/sandbox.h"
 
 namespace sidekey::test {
@@ -78,8 +79,11 @@ TEST_CASE("each ordinary form of a file gives the clean file's table") {
           {"padded.csv", replaced(replaced(clean, ",", ", "), "Oslo", "\"Oslo\"")},
           {"names.csv", " ID ,city ,price,day \n" + body},
           {"title.csv", "Prices, by city\n\n" + semicolons},
+          {"title-and-commas.csv", "Prices, by city\n\n" + european},
           {"title.tsv", "Prices\t\t\t\n" + tabs},
           {"comments.csv", "# Exported 2024\n# By hand\n" + clean},
+          {"wide-comment.csv", "# a, b, c, d, e\n" + clean},
+          {"even-comment.csv", "# a, b, c, d\n" + clean, {"--skip=1"}, {"--skip 0", "--skip 1"}},
           {"decimal-comma.csv", european},
           {"thousands-points.csv", replaced(european, "1234", "1.234")},
           {"thousands-spaces.csv", replaced(european, "1234", "1\u00A0234")},
@@ -94,6 +98,8 @@ TEST_CASE("each ordinary form of a file gives the clean file's table") {
           {"windows.ndjson", "\xEF\xBB\xBF" + replaced(json, "\n", "\r\n\r\n")},
           {"names.jsonl", replaced(json, "\"id\"", "\"ID\"")},
           {"headerless.csv", body, {"--columns=id,city,price,day"}},
+          {"headerless-padded.csv", replaced(body, ",", ", "), {"--columns=id,city,price,day"}},
+          {"indented", "\xEF\xBB\xBF\n  " + json},
           {"total.csv", clean + "Total,,1234.75,\n\n", {"--totals=skip"}, {"line 4", "--totals"}},
           {"groups.csv", "Place,,Offer,\n" + clean, {"--skip=1"}, {"--skip 0", "--skip 1"}},
           {"commas.tsv", clean, {"--delimiter=,"}, {"--delimiter"}},
@@ -124,6 +130,49 @@ TEST_CASE("an ambiguous form stops the load, and the option that it names settle
   check_forms("a\nx\n\ny\n", {"--empty-rows=keep"}, {{"kept.csv", "a\r\nx\r\n\r\ny"}});
   check_forms("a\nx\ny\n", {},
               {{"gap.csv", "a\nx\n\ny\n", {"--empty-rows=skip"}, {"line 3", "--empty-rows"}}});
+}
+
+TEST_CASE("a form that could be misread is refused, and nothing is loaded") {
+  const Sandbox sandbox;
+  const std::string other = write_file(sandbox / "other.csv", "id;p;day\n9;1,5;31.01.2024\n");
+  for (const Form& form : std::vector<Form>{
+           {"spaced-date.csv", "id,day\n1, 01/02/2024\n", {"--types=day=DATE"}, {"--date-order"}},
+           {"spaced-number.csv", "id;w\n1;1,250 \n", {"--types=w=DOUBLE"}, {"--decimal-mark"}},
+           {"footer.csv", "id,n\n1,5\n2,6\n\nSource: HR, Oslo, 2024\n", {}, {"line 5"}},
+           {"footers.csv", "id,n\n1,5\n\nFrom: HR, Oslo, x\nBy: us, here, y\n", {}, {"--skip"}},
+           {"shifted.csv", "id,amount,note\n1,5,\n2,1,234,\n", {}, {"line 3", "4 fields"}},
+           {"pretty", "{\n  \"id\": 1,\n  \"a\": 2\n}\n", {}, {"line 1", "JSON"}},
+           {"pretty-array", "[\n  {\"id\": 1}\n]\n", {}, {"JSON array"}},
+           {"us-number.csv", "id,p\n1,1.250\n", {other}, {"'1.250'", "one at a time"}},
+           {"us-date.csv",
+            "id,day\n1,01/02/2024\n",
+            {other, "--types=p=DOUBLE"},
+            {"'01/02/2024'", "one at a time"}}}) {
+    CAPTURE(form.name);
+    const std::string file = write_file(sandbox / form.name, form.text);
+    check_failure(sandbox.run(Words{"load", "t", file} + form.options), 1, form.mentions);
+  }
+  CHECK(sandbox.rows({"tables"}).empty());
+}
+
+TEST_CASE("a later load cannot lose a number's zeros or digits") {
+  const Sandbox sandbox;
+  sandbox.load_csv("t", "id,x\n1000,0.5\n7,0.25\n", {"--key=id"});
+  const std::string before = as_csv(sandbox, "t");
+  for (const std::string row :
+       {"00501,1", "1E3,1", "2,9007199254740993", "2,12345678901234567.89"}) {
+    CAPTURE(row);
+    const std::string csv = write_file(sandbox / "next.csv", "id,x\n" + row + "\n");
+    check_failure(sandbox.run({"load", "t", csv}), 1, {"would store as"});
+    const Lines cells = split(row, ',');
+    const std::string parquet =
+        write_parquet(sandbox / "next.parquet",
+                      {{.name = "id", .cells = {cells[0]}}, {.name = "x", .cells = {cells[1]}}});
+    check_failure(sandbox.run({"load", "t", parquet}), 1, {"would store as"});
+  }
+  CHECK(as_csv(sandbox, "t") == before);
+  sandbox.load_csv("t", "id,x\n1e+05,0.10000000000000001\n3,5.684341886080802E-14\n");
+  CHECK(sandbox.answer({"t", "--where=id = 100000"}, "") == Lines{"100000,0.1"});
 }
 
 TEST_CASE("text that only resembles a number, a date or a title stays as it is") {
