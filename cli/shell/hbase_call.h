@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "cli/client.h"
 #include "cli/shell/ruby_value.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"

@@ -1,6 +1,7 @@
 #include "jobs/attach/found_shape.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "shared/base/text.h"
