@@ -3,6 +3,7 @@
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
+#include <vector>
 
 #include "jobs/load/spelling_evidence.h"
 
