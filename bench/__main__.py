@@ -25,8 +25,21 @@ def run(config: Config) -> bool:
         except BlockingIOError:
             raise BenchError(f"another benchmark is using {WORK}; wait for it to end") from None
         publish("# sidekey benchmark", machine.describe(config.cores))
-        results = [SECTIONS[name](config) for name in config.sections]
+        results = [_run_section(name, config) for name in config.sections]
     return all(results)
+
+
+def _run_section(name: str, config: Config) -> bool:
+    section = SECTIONS[name]
+    if not set(section.needs) <= set(config.systems):
+        progress(f"{name}: skipped, since it needs {' and '.join(section.needs)}")
+        return True
+    try:
+        section.run(config)
+    except BenchError as error:
+        progress(f"{name}: failed: {error}")
+        return False
+    return True
 
 
 def main() -> int:

@@ -32,6 +32,7 @@ def parse(arguments: list[str]) -> Config:
         default=ROOT / "build" / "sidekey",
         help="the sidekey to measure (default: build/sidekey)",
     )
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the builds as SVG")
     given = parser.parse_args(arguments)
     if not 0 < given.scale < math.inf:
         parser.error("--scale must be a number above 0")
@@ -47,6 +48,7 @@ def parse(arguments: list[str]) -> Config:
         cores=given.cores,
         repeats=given.repeats,
         binary=given.binary.resolve(),
+        chart=given.chart,
     )
 
 

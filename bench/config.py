@@ -19,3 +19,4 @@ class Config:
     cores: int
     repeats: int
     binary: Path
+    chart: Path | None

@@ -11,6 +11,7 @@ from bench.drivers.duckdb_sql import connect, literal
 from bench.files import scratch
 from bench.output import progress
 from bench.process import run
+from bench.workloads import ROW_KEY
 
 SPARSE_QUALIFIERS = 100_000
 LARGE_CELL_MIB = 5
@@ -18,6 +19,12 @@ LARGE_CELL_MIB = 5
 _SPARSE_ROWS = 2_000
 _LARGE_CELL_ROWS = 200
 _TAGS = 37
+_SHARED_VALUES = {
+    "l_partkey": "100000",
+    "l_shipdate": "DATE '1995-06-17'",
+    "l_suppkey": "5000",
+    "l_comment": "'pending requests sleep idly'",
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,22 @@ def lineitem(scale: float) -> Dataset:
     with connect() as database:
         [(rows,)] = database.execute(f"SELECT count(*) FROM {literal(path)}").fetchall()
     return Dataset(path, rows)
+
+
+def skewed_lineitem(scale: float) -> Dataset:
+    """Nine rows in ten, picked by a hash, have one value in each indexed column."""
+    even = lineitem(scale)
+
+    def write(path: Path) -> None:
+        source = literal(even.path)
+        shared = ", ".join(
+            f"if(hash({', '.join(ROW_KEY)}) % 10 = 0, {name}, {value}) AS {name}"
+            for name, value in _SHARED_VALUES.items()
+        )
+        with connect() as database:
+            database.execute(f"COPY (SELECT * REPLACE ({shared}) FROM {source}) TO {literal(path)}")
+
+    return Dataset(_cached(f"skewed-lineitem-{scale:g}.parquet", write), even.rows)
 
 
 def sparse_qualifiers() -> Dataset:

@@ -39,10 +39,21 @@ class SidekeyCli:
         ]
         expect(f"state and entries of {name}", found, [("ACTIVE", entries)])
 
+    def check_and_drop(self, indexes: Sequence[Index], entries: int) -> None:
+        for index in indexes:
+            self.check(index.name, entries)
+        run(self.command("drop", *(index.name for index in indexes)))
 
-def build_arguments(indexes: Sequence[Index]) -> list[str]:
+
+def index_specs(indexes: Sequence[Index]) -> tuple[str, str]:
+    """The key columns, and the covered ones."""
     spec = "#".join(_clause(index.name, index.columns) for index in indexes)
     covered = "#".join(_clause(index.name, index.covered) for index in indexes if index.covered)
+    return spec, covered
+
+
+def build_arguments(indexes: Sequence[Index]) -> list[str]:
+    spec, covered = index_specs(indexes)
     return [spec, "--covered", covered] if covered else [spec]
 
 

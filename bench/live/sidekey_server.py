@@ -5,7 +5,7 @@ import re
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
 from statistics import median
@@ -95,15 +95,38 @@ def serve(config: Config, lineitem: Dataset, folder: Path) -> Iterator[SidekeySe
 @contextmanager
 def serve_loaded(config: Config, folder: Path, *options: str) -> Iterator[SidekeyServer]:
     """Serves what is in `folder`/data."""
-    data, log = folder / "data", folder / "server.log"
     limits = ["--threads", str(config.cores), "--memory", f"{SORT_MEMORY_MIB}MiB"]
-    command: Command = [config.binary, "serve", "--data", data, "--listen", "127.0.0.1:0", *limits]
-    with background([*command, *options], log) as server:
+    with _listening(config, folder, "serve", *limits, *options) as address:
+        yield SidekeyServer(config, folder, address)
+
+
+@contextmanager
+def coordinate_loaded(config: Config, folder: Path, workers: int) -> Iterator[SidekeyServer]:
+    """The same with a coordinator, and worker processes of one thread each."""
+    limits = ["--threads", "1", "--memory", f"{SORT_MEMORY_MIB // config.cores}MiB"]
+    with _listening(config, folder, "coordinator") as address, ExitStack() as running:
+        command: Command = [config.binary, "worker", "--connect", address, *limits]
+        children = [
+            running.enter_context(background(command, folder / f"worker-{number}.log"))
+            for number in range(workers)
+        ]
+        cluster = SidekeyServer(config, folder, address)
+        while sum(row["role"] == "worker" for row in cluster.rows("cluster")) < workers:
+            if any(child.poll() is not None for child in children):
+                raise BenchError("a worker did not start")
+        yield cluster
+
+
+@contextmanager
+def _listening(config: Config, folder: Path, *words: str) -> Iterator[str]:
+    data, log = folder / "data", folder / "server.log"
+    command: Command = [config.binary, *words, "--data", data, "--listen", "127.0.0.1:0"]
+    with background(command, log) as server:
         while not (found := re.search(r"listening on (\S+)\n", log.read_text())):
             if server.poll() is not None:
                 raise BenchError(f"sidekey did not start:\n{log.read_text()}")
             time.sleep(0.05)
-        yield SidekeyServer(config, folder, found[1])
+        yield found[1]
 
 
 def serve_source(

@@ -1,10 +1,11 @@
 """The parts of the report, by the names that `--sections` takes.
 
-A section publishes its own Markdown, and returns whether all its measurements succeeded.
+A section publishes its own Markdown, and raises BenchError if a measurement fails.
 A new one costs a module in this folder and a line below.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from bench.config import Config
 from bench.sections import (
@@ -16,17 +17,28 @@ from bench.sections import (
     many_files,
     memory,
     s3,
+    scale,
     table_index,
+    workers,
 )
 
-SECTIONS: dict[str, Callable[[Config], bool]] = {
-    "builds": builds.run,
-    "load": load.run,
-    "memory": memory.run,
-    "live": live.run,
-    "failover": failover.run,
-    "s3": s3.run,
-    "attached": attached.run,
-    "many-files": many_files.run,
-    "table-index": table_index.run,
+
+@dataclass(frozen=True)
+class Section:
+    run: Callable[[Config], None]
+    needs: tuple[str, ...] = ("sidekey",)  # It is skipped unless `--systems` has them all.
+
+
+SECTIONS = {
+    "builds": Section(builds.run, needs=()),
+    "scale": Section(scale.run),
+    "workers": Section(workers.run),
+    "load": Section(load.run, needs=()),
+    "memory": Section(memory.run),
+    "live": Section(live.run, needs=("sidekey", "postgres", "duckdb")),
+    "failover": Section(failover.run),
+    "s3": Section(s3.run),
+    "attached": Section(attached.run, needs=("sidekey", "duckdb")),
+    "many-files": Section(many_files.run),
+    "table-index": Section(table_index.run, needs=("sidekey", "spark")),
 }

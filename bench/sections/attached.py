@@ -9,7 +9,7 @@ from bench import datasets
 from bench.config import Config
 from bench.datasets import Dataset
 from bench.drivers.duckdb_sql import connect, literal
-from bench.errors import BenchError, expect
+from bench.errors import expect
 from bench.files import scratch
 from bench.live.sidekey_server import SidekeyServer, serve_source
 from bench.live.statements import COVERED, UNCOVERED, Statements
@@ -36,16 +36,8 @@ _CASES = (
 )
 
 
-def run(config: Config) -> bool:
-    if not {"sidekey", "duckdb"} <= set(config.systems):
-        progress("attached: skipped, since it needs sidekey and duckdb")
-        return True
-    try:
-        _measure(config, datasets.lineitem(config.scale))
-    except BenchError as error:
-        progress(f"attached: failed: {error}")
-        return False
-    return True
+def run(config: Config) -> None:
+    _measure(config, datasets.lineitem(config.scale))
 
 
 def _measure(config: Config, lineitem: Dataset) -> None:

@@ -4,9 +4,8 @@ import statistics
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial
 
-from bench import datasets
+from bench import chart, datasets
 from bench.config import SORT_MEMORY_MIB, Config
 from bench.errors import BenchError
 from bench.files import scratch
@@ -17,6 +16,10 @@ from bench.timing import timed
 from bench.workloads import Workload
 
 _START_UP = "Start-up"
+_RATIOS = (
+    ("sidekey's speed-up over PostgreSQL", "postgres", "sidekey"),
+    ("sidekey's time over the limit", "sidekey", "limit"),
+)
 
 
 @dataclass
@@ -27,7 +30,7 @@ class _Result:
     failed: bool = False
 
 
-def run(config: Config) -> bool:
+def run(config: Config) -> None:
     lineitem = datasets.lineitem(config.scale)
     results: dict[str, _Result] = {}
     for name in config.systems:
@@ -44,7 +47,10 @@ def run(config: Config) -> bool:
                 progress(f"{name}: failed: {error}")
                 result.failed = True
     _report(config, lineitem.rows, results)
-    return not any(result.failed for result in results.values())
+    if config.chart:
+        config.chart.write_text(_chart(config, results))
+    if failed := [name for name, result in results.items() if result.failed]:
+        raise BenchError(f"{', '.join(failed)} gave no figures")
 
 
 def _measure(
@@ -59,7 +65,7 @@ def _measure(
             seconds = []
             for repeat in range(1, repeats + 1):
                 system.warm()
-                seconds.append(timed(partial(system.build, workload.indexes)))
+                seconds.append(system.time_build(workload.indexes))
                 progress(f"{name}: {workload.name}, run {repeat} of {repeats}: {seconds[-1]:.2f} s")
                 for index in workload.indexes:
                     system.check(index)
@@ -73,10 +79,13 @@ def _measure(
 def _report(config: Config, rows: int, results: dict[str, _Result]) -> None:
     columns = [*(workload.name for workload in config.workloads), _START_UP]
     times = [[result.title, *(_cell(result, c) for c in columns)] for result in results.values()]
-    ours, baseline = results.get("sidekey"), results.get("postgres")
-    if ours and baseline and not ours.failed and not baseline.failed:
-        ratios = (baseline.seconds[w.name] / ours.seconds[w.name] for w in config.workloads)
-        times.append(["**sidekey's speed-up over PostgreSQL**", *(f"{r:.2f}x" for r in ratios), ""])
+    for title, above, below in _RATIOS:
+        if all(name in results and not results[name].failed for name in (above, below)):
+            pairs = (
+                (results[above].seconds[w.name], results[below].seconds[w.name])
+                for w in config.workloads
+            )
+            times.append([f"**{title}**", *(f"{a / b:.2f}x" for a, b in pairs), ""])
     publish(
         "## Index builds",
         f"TPC-H lineitem at scale {config.scale:g} ({rows:,} rows), {SORT_MEMORY_MIB} MiB for "
@@ -87,6 +96,18 @@ def _report(config: Config, rows: int, results: dict[str, _Result]) -> None:
         table(["System", *columns], times),
         bullets(f"{result.title}: {result.settings}." for result in results.values()),
     )
+
+
+def _chart(config: Config, results: dict[str, _Result]) -> str:
+    groups = {
+        workload.name: {
+            result.title: result.seconds[workload.name]
+            for result in results.values()
+            if workload.name in result.seconds
+        }
+        for workload in config.workloads
+    }
+    return chart.bars(groups, results["sidekey"].title if "sidekey" in results else "")
 
 
 def _cell(result: _Result, column: str) -> str:

@@ -5,7 +5,6 @@ import statistics
 
 from bench import process
 from bench.config import Config
-from bench.errors import BenchError
 from bench.output import progress, publish, table
 
 # A kill's time depends on where in etcd's half-second lease check it falls, so a few are too few.
@@ -16,22 +15,13 @@ _FAULTS = {
 }
 
 
-def run(config: Config) -> bool:
-    if "sidekey" not in config.systems:
-        progress("failover: skipped, since it measures only sidekey")
-        return True
+def run(config: Config) -> None:
     drills = config.repeats * _DRILLS_PER_REPEAT
     rows = []
-    succeeded = True
     for scenario, (signal, target_ms) in _FAULTS.items():
-        try:
-            times = [_takeover_ms(config, scenario) for _ in range(drills)]
-            figures = [f"{statistics.median(times):.0f}", str(max(times))]
-        except BenchError as error:
-            progress(f"failover: {scenario}: failed: {error}")
-            figures = ["failed", "failed"]
-            succeeded = False
-        rows.append([f"{signal} (`{scenario}`)", *figures, str(target_ms)])
+        times = [_takeover_ms(config, scenario) for _ in range(drills)]
+        figures = (f"{statistics.median(times):.0f}", str(max(times)), str(target_ms))
+        rows.append([f"{signal} (`{scenario}`)", *figures])
     publish(
         "## Failover",
         "Milliseconds from the master's signal until the standby is seen to have granted a task, "
@@ -39,7 +29,6 @@ def run(config: Config) -> bool:
         "One etcd, two coordinators and the workers share the machine.",
         table(["Fault", "Median", "Worst", "Target"], rows),
     )
-    return succeeded
 
 
 def _takeover_ms(config: Config, scenario: str) -> int:

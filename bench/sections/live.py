@@ -5,7 +5,6 @@ from statistics import median, quantiles
 
 from bench import datasets
 from bench.config import Config
-from bench.errors import BenchError
 from bench.files import scratch
 from bench.live import peers
 from bench.live.sidekey_server import SidekeyServer, serve
@@ -111,15 +110,8 @@ class _Measurement:
         self._server.rows("verify", "lineitem")
 
 
-def run(config: Config) -> bool:
-    if not {"sidekey", "postgres", "duckdb"} <= set(config.systems):
-        progress("live: skipped, since it needs sidekey, postgres and duckdb")
-        return True
-    try:
-        rows = _measure(config)
-    except BenchError as error:
-        progress(f"live: failed: {error}")
-        return False
+def run(config: Config) -> None:
+    rows = _measure(config)
     publish(
         "## Lookups and writes",
         "One l_partkey of lineitem, over a kept-open connection: the median statement as `sidekey "
@@ -128,7 +120,6 @@ def run(config: Config) -> bool:
         "sidekey's batches count until its updates and compactions have ended too.",
         table(["", "sidekey", "Beside"], rows),
     )
-    return True
 
 
 def _measure(config: Config) -> list[list[str]]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from bench import datasets, process
 from bench.config import SORT_MEMORY_MIB, Config
 from bench.drivers.duckdb_sql import connect, literal
-from bench.errors import BenchError, expect
+from bench.errors import expect
 from bench.files import scratch, warm
 from bench.output import progress, publish, table
 from bench.sidekey_cli import SidekeyCli
@@ -76,25 +76,21 @@ def _write_csv(lineitem: datasets.Dataset, order: str, csv: Path) -> str:
     return f"CREATE TABLE lineitem ({columns}, PRIMARY KEY ({', '.join(ROW_KEY)}))"
 
 
-def _median(config: Config, name: str, csv: Path, create: str, rows: int) -> float | None:
+def _median(config: Config, name: str, csv: Path, create: str, rows: int) -> float:
     times = []
-    try:
-        for _ in range(config.repeats):
-            warm(csv)
-            with scratch("load") as folder:
-                seconds, loaded = _LOADERS[name][1](config, csv, create, folder)
-            expect("rows loaded", loaded, rows)
-            progress(f"load: {name}: {seconds:.2f} s")
-            times.append(seconds)
-    except BenchError as error:
-        progress(f"load: {name}: failed: {error}")
-        return None
+    for _ in range(config.repeats):
+        warm(csv)
+        with scratch("load") as folder:
+            seconds, loaded = _LOADERS[name][1](config, csv, create, folder)
+        expect(f"rows that {name} loaded", loaded, rows)
+        progress(f"load: {name}: {seconds:.2f} s")
+        times.append(seconds)
     return statistics.median(times)
 
 
-def run(config: Config) -> bool:
+def run(config: Config) -> None:
     lineitem = datasets.lineitem(config.scale)
-    medians: dict[str, list[float | None]] = {n: [] for n in _LOADERS if n in config.systems}
+    medians: dict[str, list[float]] = {n: [] for n in _LOADERS if n in config.systems}
     for order in _ORDERS.values():
         with scratch("load-input") as folder:
             csv = folder / "lineitem.csv"
@@ -102,12 +98,11 @@ def run(config: Config) -> bool:
             for name, found in medians.items():
                 found.append(_median(config, name, csv, create, lineitem.rows))
     rows = [
-        [_LOADERS[name][0], *(f"{each:.2f}" if each else "failed" for each in found)]
-        for name, found in medians.items()
+        [_LOADERS[name][0], *(f"{each:.2f}" for each in found)] for name, found in medians.items()
     ]
     if "sidekey" in medians and "postgres" in medians:
         pairs = zip(medians["postgres"], medians["sidekey"], strict=True)
-        ratios = (f"{theirs / ours:.2f}x" if theirs and ours else "" for theirs, ours in pairs)
+        ratios = (f"{theirs / ours:.2f}x" for theirs, ours in pairs)
         rows.append(["**sidekey's speed-up over PostgreSQL**", *ratios])
     publish(
         "## Loading",
@@ -115,4 +110,3 @@ def run(config: Config) -> bool:
         f"durable result. Seconds for the whole command, median of {config.repeats}.",
         table(["System", *_ORDERS], rows),
     )
-    return all(all(found) for found in medians.values())

@@ -9,7 +9,7 @@ from bench import datasets
 from bench.config import Config
 from bench.datasets import Dataset
 from bench.drivers.duckdb_sql import connect, literal
-from bench.errors import BenchError, expect
+from bench.errors import expect
 from bench.files import scratch
 from bench.live.sidekey_server import SidekeyServer, serve_source
 from bench.live.statements import COVERED, UNCOVERED
@@ -21,16 +21,8 @@ from bench.workloads import WORKLOADS
 _PART = 77
 
 
-def run(config: Config) -> bool:
-    if "sidekey" not in config.systems:
-        progress("many-files: skipped, since it measures only sidekey")
-        return True
-    try:
-        _measure(config, datasets.lineitem(config.scale))
-    except BenchError as error:
-        progress(f"many-files: failed: {error}")
-        return False
-    return True
+def run(config: Config) -> None:
+    _measure(config, datasets.lineitem(config.scale))
 
 
 def _upload(s3: S3Server, lineitem: Dataset) -> tuple[int, int]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from bench import datasets, process
 from bench.config import Config
-from bench.errors import BenchError
 from bench.files import scratch
 from bench.output import progress, publish, table
 from bench.sidekey_cli import SidekeyCli, build_arguments
@@ -54,25 +53,16 @@ def _cases(scale: float) -> list[_Case]:
     ]
 
 
-def run(config: Config) -> bool:
-    if "sidekey" not in config.systems:
-        progress("memory: skipped, since it measures only sidekey")
-        return True
-    rows = []
-    succeeded = True
-    for case in _cases(config.scale):
-        try:
-            rows.append([case.title, *(f"{peak:.0f}" for peak in _measure(config, case))])
-        except BenchError as error:
-            progress(f"memory: {case.title}: failed: {error}")
-            rows.append([case.title, "failed", "failed"])
-            succeeded = False
+def run(config: Config) -> None:
+    rows = [
+        [case.title, *(f"{peak:.0f}" for peak in _measure(config, case))]
+        for case in _cases(config.scale)
+    ]
     publish(
         "## Memory",
         f"sidekey's peak resident memory in MiB with `--memory {_BUDGET_MIB}MiB`, one run each.",
         table(["Table", "Load", "Build"], rows),
     )
-    return succeeded
 
 
 def _measure(config: Config, case: _Case) -> tuple[float, float]:

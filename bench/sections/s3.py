@@ -10,7 +10,6 @@ from pathlib import Path
 
 from bench import datasets, process
 from bench.config import SORT_MEMORY_MIB, Config
-from bench.errors import BenchError
 from bench.files import scratch
 from bench.live.sidekey_server import serve_loaded
 from bench.output import progress, publish, table
@@ -37,16 +36,8 @@ class _Run:
     requests: dict[str, int]
 
 
-def run(config: Config) -> bool:
-    if "sidekey" not in config.systems:
-        progress("s3: skipped, since it measures only sidekey")
-        return True
-    try:
-        _report(config, _measure(config))
-    except BenchError as error:
-        progress(f"s3: failed: {error}")
-        return False
-    return True
+def run(config: Config) -> None:
+    _report(config, _measure(config))
 
 
 def _measure(config: Config) -> dict[str, list[_Run]]:
@@ -70,10 +61,7 @@ def _measure(config: Config) -> dict[str, list[_Run]]:
             for name, way in ways.items():
                 runs[name].append(_timed(config, way, server))
                 progress(f"s3: {name}: {runs[name][-1].seconds:.2f} s")
-                cli = _cli(config, way.place)
-                for index in _INDEXES:
-                    cli.check(index.name, lineitem.rows)
-                process.run(cli.command("drop", *(index.name for index in _INDEXES)))
+                _cli(config, way.place).check_and_drop(_INDEXES, lineitem.rows)
     return runs
 
 

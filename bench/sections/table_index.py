@@ -9,7 +9,7 @@ from bench import datasets, process
 from bench.config import SORT_MEMORY_MIB, Config
 from bench.datasets import Dataset
 from bench.drivers.duckdb_sql import connect, literal
-from bench.errors import BenchError, expect
+from bench.errors import expect
 from bench.files import make_durable, scratch, warm
 from bench.output import progress, publish, table
 from bench.sidekey_cli import SidekeyCli
@@ -22,16 +22,8 @@ _SHARD_BY = "l_partkey"
 _SHARDS = 8
 
 
-def run(config: Config) -> bool:
-    if not {"sidekey", "spark"} <= set(config.systems):
-        progress("table-index: skipped, since it needs sidekey and spark")
-        return True
-    try:
-        _measure(config, datasets.lineitem(config.scale))
-    except BenchError as error:
-        progress(f"table-index: failed: {error}")
-        return False
-    return True
+def run(config: Config) -> None:
+    _measure(config, datasets.lineitem(config.scale))
 
 
 def _check(folder: Path, shard: str, rows: int) -> float:

@@ -3,12 +3,14 @@
 from bench.systems.base import System
 from bench.systems.duckdb import DuckDbIndex, DuckDbSort
 from bench.systems.lance import Lance
+from bench.systems.limit import Limit
 from bench.systems.postgres import Postgres
 from bench.systems.sidekey import Sidekey
 from bench.systems.spark import Spark
 
 SYSTEMS: dict[str, type[System]] = {
     "sidekey": Sidekey,
+    "limit": Limit,
     "postgres": Postgres,
     "lance": Lance,
     "spark": Spark,

@@ -8,6 +8,7 @@ from pathlib import Path
 from bench.config import Config
 from bench.datasets import Dataset
 from bench.files import warm
+from bench.timing import timed
 from bench.workloads import Index
 
 
@@ -47,6 +48,9 @@ class System(ABC):
     @abstractmethod
     def build(self, indexes: Sequence[Index]) -> None:
         """Builds in a new process, and returns once the result is durable."""
+
+    def time_build(self, indexes: Sequence[Index]) -> float:
+        return timed(lambda: self.build(indexes))
 
     @abstractmethod
     def check(self, index: Index) -> None:
