@@ -1,8 +1,10 @@
 #include "cli/node.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "cli/places.h"
@@ -23,6 +25,16 @@ namespace {
 constexpr uint64_t memory_default = 1024 * mebibyte;
 constexpr uint64_t memory_per_thread_min = 16 * mebibyte;
 constexpr uint64_t threads_max = 1024;
+// A merge holds 64 runs open.
+constexpr uint64_t open_files_per_thread = 80;
+constexpr uint64_t open_files_of_process = 48;
+
+uint64_t threads_within_open_files() {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  return (std::max(files.rlim_cur, open_files_of_process) - open_files_of_process) /
+         open_files_per_thread;
+}
 
 template <class Runner, class Vitals>
 std::jthread run_actor(Endpoint& endpoint, Runner& actor, Latest<Vitals>& vitals) {
@@ -79,12 +91,17 @@ uint32_t thread_count(const Arguments& arguments) {
   const uint64_t cores =
       ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
   const uint64_t affordable = arguments.bytes("memory", memory_default) / memory_per_thread_min;
-  const uint64_t threads = arguments.number("threads", std::clamp<uint64_t>(affordable, 1, cores));
+  const uint64_t openable = threads_within_open_files();
+  const uint64_t threads =
+      arguments.number("threads", std::clamp<uint64_t>(std::min(affordable, openable), 1, cores));
   if (threads == 0 || threads > threads_max)
     fail(ErrorKind::usage, "--threads must be from 1 to {}", threads_max);
   if (threads > affordable)
     fail(ErrorKind::usage, "--memory must give each thread at least {}",
          format_bytes(memory_per_thread_min));
+  if (threads > openable)
+    refuse("--threads {} needs {} open files; raise the limit that `ulimit -Hn` shows", threads,
+           open_files_of_process + (threads * open_files_per_thread));
   return threads;
 }
 
