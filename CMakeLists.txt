@@ -9,6 +9,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Designated initialisers leave out the fields whose defaults are right.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+if(SIDEKEY_SANITIZERS)
+  add_compile_options(-fsanitize=${SIDEKEY_SANITIZERS} -fno-sanitize-recover=all
+                      -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${SIDEKEY_SANITIZERS})
+endif()
 
 find_package(Threads REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
@@ -63,6 +68,9 @@ set_source_files_properties(cli/drill/local_etcd.cpp PROPERTIES COMPILE_DEFINITI
 add_executable(sidekey cli/main.cpp)
 target_link_libraries(sidekey PRIVATE sidekey_cli)
 target_compile_definitions(sidekey PRIVATE SIDEKEY_VERSION="${PROJECT_VERSION}")
+
+add_executable(sidekey_limit EXCLUDE_FROM_ALL bench/limit/main.cpp)
+target_link_libraries(sidekey_limit PRIVATE sidekey_cli)
 
 enable_testing()
 add_subdirectory(test)

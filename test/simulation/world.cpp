@@ -9,6 +9,7 @@
 
 #include "shared/codec/checksum.h"
 #include "shared/model/limits.h"
+#include "test/simulation/stack_switch.h"
 
 namespace sidekey::sim {
 namespace {
@@ -19,14 +20,17 @@ constexpr Millis poll_interval{4};
 
 // Mapping a fresh stack would cost more than most tasks do.
 struct ReusedStack {
-  static context::stack_context allocate() {
-    if (spare.empty()) return context::protected_fixedsize_stack(mebibyte).allocate();
+  [[nodiscard]] context::stack_context allocate() const {
+    if (spare.empty()) spare.push_back(context::protected_fixedsize_stack(mebibyte).allocate());
     const context::stack_context stack = spare.back();
     spare.pop_back();
+    *bounds = {.bottom = static_cast<char*>(stack.sp) - stack.size, .size = stack.size};
+    forget_frames(*bounds);
     return stack;
   }
   static void deallocate(const context::stack_context& stack) { spare.push_back(stack); }
 
+  StackBounds* bounds;
   static inline std::vector<context::stack_context> spare;
 };
 
@@ -53,6 +57,8 @@ struct World::Fiber {
   Process* process = nullptr;
   context::fiber self;  // Empty while it runs, and once it has ended.
   context::fiber scheduler;
+  StackBounds stack;
+  StackBounds scheduler_stack;
   ExceptionState exceptions;
   uint64_t awaited_event = 0;  // Any other that names this fiber is out of date.
 };
@@ -106,7 +112,9 @@ void World::resume(Fiber& fiber) {
   running_ = &fiber;
   swap_with_thread(fiber.exceptions);
   if (process.timed) process.cpu_time -= thread_cpu_time();
+  leave_for_stack(fiber.stack);
   fiber.self = std::move(fiber.self).resume();
+  arrive_on_stack();
   if (process.timed) process.cpu_time += thread_cpu_time();
   swap_with_thread(fiber.exceptions);
   running_ = nullptr;
@@ -135,8 +143,9 @@ void World::shut_down() {
 
 World::Fiber& World::spawn(Process& process, std::move_only_function<void()> body) {
   Fiber& fiber = *fibers_.emplace_back(std::make_unique<Fiber>(&process));
-  fiber.self = {std::allocator_arg, ReusedStack(),
+  fiber.self = {std::allocator_arg, ReusedStack{.bounds = &fiber.stack},
                 [this, &fiber, body = std::move(body)](context::fiber&& scheduler) mutable {
+                  fiber.scheduler_stack = arrive_on_stack();
                   fiber.scheduler = std::move(scheduler);
                   try {
                     if (fiber.process->alive) body();
@@ -144,6 +153,7 @@ World::Fiber& World::spawn(Process& process, std::move_only_function<void()> bod
                     require(!fiber.process->alive, "{} stopped: {}", fiber.process->name,
                             error.what());
                   }
+                  leave_for_stack(fiber.scheduler_stack);
                   return std::move(fiber.scheduler);
                 }};
   wake(fiber);
@@ -160,7 +170,9 @@ void World::sleep(Millis duration) {
   Fiber& fiber = *running_;
   if (fiber.process->alive) {
     schedule({.time = now_ + duration, .fiber = &fiber});
+    leave_for_stack(fiber.scheduler_stack);
     fiber.scheduler = std::move(fiber.scheduler).resume();
+    arrive_on_stack();
   }
   if (!fiber.process->alive) fail(ErrorKind::stopped, "the process is dead");
 }
