@@ -69,9 +69,7 @@ class Chooser {
     one.cost = (static_cast<double>(narrowed.ranges.size()) * range_cost) + changed_cost(index) +
                (one.covered ? one.entries * covered_entry_cost
                             : (one.entries * nominated_entry_cost) + fetch_cost(one.entries));
-    one.uses.push_back({.index = &index,
-                        .ranges = std::move(narrowed.ranges),
-                        .may_be_expired = may_be_expired(index)});
+    one.uses.push_back({.index = &index, .ranges = std::move(narrowed.ranges)});
     return one;
   }
 

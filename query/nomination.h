@@ -10,8 +10,6 @@ namespace sidekey {
 struct IndexUse {
   const Index* index;
   std::vector<KeyRange> ranges;
-  // Cells may have expired since its entries were made, so it cannot answer by itself.
-  bool may_be_expired = false;
 };
 
 // Every matching row is in some use's ranges, or has changed since that index's version.

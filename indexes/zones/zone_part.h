@@ -39,7 +39,6 @@ class PartWriter {
   PartDirectory directory_;
   Zone zone_;
   uint64_t rows_ = 0;
-  std::string value_;
 };
 
 // One entry for each zone, end to end in memory or in a mapped file.

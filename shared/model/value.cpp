@@ -77,6 +77,11 @@ std::string format_floating(Float value) {
   return {text.begin(), std::to_chars(text.begin(), text.end(), value, format).ptr};
 }
 
+Wide units_of(Type type, Cell cell) {
+  if (form_of(type) == Form::word) return cell.word;
+  return static_cast<Wide>(std::byteswap(ByteReader(cell.bytes).fixed<UnsignedWide>()) ^ wide_sign);
+}
+
 std::string format_units(Wide units, unsigned scale) {
   const auto bits = static_cast<UnsignedWide>(units);
   std::string text = fmt::format("{:0{}}", units < 0 ? -bits : bits, scale + 1);
@@ -99,11 +104,6 @@ UnitRange unit_range(Type type) {
     }
     default: return range_of<int64_t>;
   }
-}
-
-Wide units_of(Type type, Cell cell) {
-  if (form_of(type) == Form::word) return cell.word;
-  return static_cast<Wide>(std::byteswap(ByteReader(cell.bytes).fixed<UnsignedWide>()) ^ wide_sign);
 }
 
 Cell cell_of_units(Type type, Wide units, std::string& scratch) {

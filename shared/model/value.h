@@ -43,7 +43,6 @@ struct UnitRange {
   Wide max;
 };
 UnitRange unit_range(Type type);
-Wide units_of(Type type, Cell cell);
 
 // The functions that take `scratch` may return a cell that points into it.
 // REQUIRES: `units` is in unit_range(type).

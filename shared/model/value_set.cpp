@@ -31,6 +31,16 @@ void append_gaps(const ValueSet& set, std::vector<Interval>& gaps) {
   }
 }
 
+Interval starting_with(std::string prefix) {
+  Interval interval;
+  if (!prefix.empty()) interval.start = {.bytes = prefix};
+  while (prefix.ends_with('\xFF')) prefix.pop_back();
+  if (prefix.empty()) return interval;
+  ++prefix.back();
+  interval.end = {.bytes = std::move(prefix)};
+  return interval;
+}
+
 Interval equal_units(Type type, Number::Scaled units) {
   const Wide first = units.exact ? units.floor : units.floor + 1;
   if (form_of(type) == Form::word)
@@ -69,16 +79,6 @@ bool ValueSet::is_everything() const {
 Interval equal_bytes(std::string bytes) {
   std::string next = bytes + '\0';
   return {.start = {.bytes = std::move(bytes)}, .end = {.bytes = std::move(next)}};
-}
-
-Interval starting_with(std::string prefix) {
-  Interval interval;
-  if (!prefix.empty()) interval.start = {.bytes = prefix};
-  while (prefix.ends_with('\xFF')) prefix.pop_back();
-  if (prefix.empty()) return interval;
-  ++prefix.back();
-  interval.end = {.bytes = std::move(prefix)};
-  return interval;
 }
 
 std::optional<Interval> equal_values(Type type, std::string_view text) {

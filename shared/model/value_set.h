@@ -42,7 +42,6 @@ struct ValueSet {
 // and then still lies where that value would. Nothing if `text` cannot be compared with the type.
 std::optional<Interval> equal_values(Type type, std::string_view text);
 Interval equal_bytes(std::string bytes);
-Interval starting_with(std::string prefix);
 
 // The values that stand in `comparison` to those in `equal`.
 ValueSet compared_to(Comparison comparison, const Interval& equal);
