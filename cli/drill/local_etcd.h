@@ -6,7 +6,7 @@
 
 namespace sidekey {
 
-// `given` unless it is empty; else the etcd on PATH; else the one that the build found.
+// `given` unless it is empty; else the package's etcd, the one on PATH, or the build's.
 std::filesystem::path find_etcd(const std::string& given = {});
 
 // A one-member etcd on loopback, whose data goes with this object.

@@ -9,7 +9,7 @@ namespace sidekey {
 // Puts and deletes in memory, on their way to becoming one layer. Later ones win.
 class WriteBuffer {
  public:
-  // The position by which put() knows the column.
+  // The position by which change_row() knows the column.
   uint32_t column_position(const ColumnDef& column);
 
   // First hides the families of `deleted`, then writes `cells`, of which missing ones are deletes.

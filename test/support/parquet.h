@@ -11,7 +11,7 @@ using Text = std::optional<std::string>;
 
 struct TextColumn {
   std::string name;
-  std::string type;  // As Arrow spells it. Set only by read_parquet.
+  std::string type;  // As Arrow spells it. write_parquet ignores it.
   std::vector<Text> cells;
 };
 
