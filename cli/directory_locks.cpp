@@ -16,28 +16,27 @@ std::filesystem::path created(std::filesystem::path folder) {
   return folder;
 }
 
-}  // namespace
-
-DirectoryLocks::File::File(const std::filesystem::path& path, int flags)
-    : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
-  if (descriptor_ < 0)
+Descriptor open_or_refuse(const std::filesystem::path& path, int flags) {
+  Descriptor opened(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+  if (opened.get() < 0)
     refuse("cannot open {}: {}", printable(path.string()), std::generic_category().message(errno));
+  return opened;
 }
 
-DirectoryLocks::File::~File() { ::close(descriptor_); }
-
-bool DirectoryLocks::File::try_lock() const {
-  if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
+bool try_lock(const Descriptor& file) {
+  if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) return true;
   if (errno != EWOULDBLOCK)
     refuse("cannot lock the data directory: {}", std::generic_category().message(errno));
   return false;
 }
 
+}  // namespace
+
 DirectoryLocks::DirectoryLocks(const std::filesystem::path& directory)
     : log_(created(directory / "log")),
-      folder_(log_, O_PATH | O_DIRECTORY),
-      holder_lock_(log_ / "holder.lock", O_RDWR | O_CREAT),
-      tasks_lock_(log_ / "tasks.lock", O_RDWR | O_CREAT) {}
+      folder_(open_or_refuse(log_, O_PATH | O_DIRECTORY)),
+      holder_lock_(open_or_refuse(log_ / "holder.lock", O_RDWR | O_CREAT)),
+      tasks_lock_(open_or_refuse(log_ / "tasks.lock", O_RDWR | O_CREAT)) {}
 
 DirectoryLocks::~DirectoryLocks() {
   if (holds_) ::unlink(socket_path().c_str());
@@ -45,16 +44,16 @@ DirectoryLocks::~DirectoryLocks() {
 
 bool DirectoryLocks::try_to_hold() {
   if (holds_) return true;
-  holds_ = holder_lock_.try_lock();
+  holds_ = try_lock(holder_lock_);
   // A holder that was killed has left its socket.
   if (holds_) ::unlink(socket_path().c_str());
   return holds_;
 }
 
-bool DirectoryLocks::try_to_run_tasks() { return tasks_lock_.try_lock(); }
+bool DirectoryLocks::try_to_run_tasks() { return try_lock(tasks_lock_); }
 
 std::string DirectoryLocks::socket_path() const {
-  return fmt::format("/proc/self/fd/{}/socket", folder_.descriptor());
+  return fmt::format("/proc/self/fd/{}/socket", folder_.get());
 }
 
 }  // namespace sidekey

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <string>
 
+#include "shared/base/descriptor.h"
+
 namespace sidekey {
 
 // How the processes on one data directory share its two roles. One is its holder: it has the log
@@ -24,24 +26,10 @@ class DirectoryLocks {
   [[nodiscard]] std::string socket_path() const;
 
  private:
-  class File {
-   public:
-    File(const std::filesystem::path& path, int flags);
-    File(const File&) = delete;
-    File& operator=(const File&) = delete;
-    ~File();
-
-    [[nodiscard]] int descriptor() const { return descriptor_; }
-    [[nodiscard]] bool try_lock() const;
-
-   private:
-    int descriptor_;
-  };
-
   std::filesystem::path log_;
-  File folder_;
-  File holder_lock_;
-  File tasks_lock_;
+  Descriptor folder_;
+  Descriptor holder_lock_;
+  Descriptor tasks_lock_;
   bool holds_ = false;
 };
 

@@ -35,13 +35,9 @@ sockaddr_in on_loopback(uint16_t port) {
 
 }  // namespace
 
-Socket::~Socket() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-}
-
 bool Socket::send(std::string_view bytes) const {
   while (!bytes.empty()) {
-    const ssize_t sent = ::send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    const ssize_t sent = ::send(descriptor(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return false;
     if (sent > 0) bytes.remove_prefix(sent);
   }
@@ -51,7 +47,7 @@ bool Socket::send(std::string_view bytes) const {
 std::string Socket::receive() const {
   std::array<char, 16'384> bytes{};
   while (true) {
-    const ssize_t got = ::recv(descriptor_, bytes.data(), bytes.size(), 0);
+    const ssize_t got = ::recv(descriptor(), bytes.data(), bytes.size(), 0);
     if (got >= 0) return {bytes.data(), static_cast<size_t>(got)};
     if (errno != EINTR) return {};
   }

@@ -5,25 +5,23 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
+
+#include "shared/base/descriptor.h"
 
 namespace sidekey {
 
 class Socket {
  public:
   explicit Socket(int descriptor) : descriptor_(descriptor) {}
-  Socket(Socket&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
-  Socket& operator=(Socket&&) = delete;
-  ~Socket();
 
-  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] int descriptor() const { return descriptor_.get(); }
   // False if the connection broke first.
   [[nodiscard]] bool send(std::string_view bytes) const;
   // Waits for some bytes. Empty once the connection has ended.
   [[nodiscard]] std::string receive() const;
 
  private:
-  int descriptor_;
+  Descriptor descriptor_;
 };
 
 // A free port, which stays bound so that the system gives it to nobody else. A server that sets

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <thread>
 
+#include "shared/base/descriptor.h"
 #include "shared/base/error.h"
 #include "shared/base/random_id.h"
 #include "shared/base/text.h"
@@ -110,20 +111,17 @@ class LocalOutsideFile final : public ReadableFile {
   // Without O_NONBLOCK, a pipe that has taken the file's place would wait for a writer.
   LocalOutsideFile(OutsideFile file, const std::string& real)
       : file_(std::move(file)), fd_(::open(real.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-    if (fd_ < 0) fail_call();
+    if (fd_.get() < 0) fail_call();
   }
-  LocalOutsideFile(const LocalOutsideFile&) = delete;
-  LocalOutsideFile& operator=(const LocalOutsideFile&) = delete;
-  ~LocalOutsideFile() override { ::close(fd_); }
 
   [[nodiscard]] uint64_t size() const override { return file_.bytes; }
   [[nodiscard]] std::string opened_path() const {
-    return fs::read_symlink(fmt::format("/proc/self/fd/{}", fd_));
+    return fs::read_symlink(fmt::format("/proc/self/fd/{}", fd_.get()));
   }
 
   void read(uint64_t offset, size_t size, char* out) const override {
     while (size > 0) {
-      const ssize_t got = ::pread(fd_, out, size, static_cast<off_t>(offset));
+      const ssize_t got = ::pread(fd_.get(), out, size, static_cast<off_t>(offset));
       if (got < 0 && errno == EINTR) continue;
       if (got < 0) fail_call();
       if (got == 0) break;
@@ -137,7 +135,7 @@ class LocalOutsideFile final : public ReadableFile {
 
   void require_unchanged() const {
     struct stat status{};
-    if (::fstat(fd_, &status) != 0) fail_call();
+    if (::fstat(fd_.get(), &status) != 0) fail_call();
     if (identity_of(status) != file_.identity) fail_changed(file_);
   }
 
@@ -148,7 +146,7 @@ class LocalOutsideFile final : public ReadableFile {
   }
 
   OutsideFile file_;
-  int fd_;
+  Descriptor fd_;
 };
 
 // Written under a hidden name, so that no reader of the folder meets half a file.

@@ -31,12 +31,10 @@ BlockCache::BlockCache(uint64_t bytes_max, const std::filesystem::path& director
     : slots_max_(std::max<size_t>(bytes_max / block_bytes, 1)),
       on_disk_(!directory.empty()),
       fd_(open_nameless(directory)) {
-  if (fd_ < 0)
+  if (fd_.get() < 0)
     refuse("cannot make a cache in {}: {}", on_disk_ ? directory.string() : "memory",
            std::generic_category().message(errno));
 }
-
-BlockCache::~BlockCache() { ::close(fd_); }
 
 size_t BlockCache::take_slot() {
   if (!free_slots_.empty()) {
@@ -62,7 +60,7 @@ void BlockCache::add(const std::string& file, uint64_t offset, std::string_view 
     if (places_.contains(key)) continue;
     const size_t slot = take_slot();
     // A full disk only makes the cache smaller.
-    if (::pwrite(fd_, block.data(), block.size(), static_cast<off_t>(slot * block_bytes)) ==
+    if (::pwrite(fd_.get(), block.data(), block.size(), static_cast<off_t>(slot * block_bytes)) ==
         std::ssize(block))
       slots_[slot] = places_.emplace(std::move(key), slot).first;
     else
@@ -79,7 +77,7 @@ size_t BlockCache::read(const std::string& file, uint64_t offset, size_t size, c
     const size_t within = (offset + done) % block_bytes;
     const size_t piece = std::min(size - done, block_bytes - within);
     if (place == places_.end() ||
-        std::cmp_not_equal(::pread(fd_, out + done, piece,
+        std::cmp_not_equal(::pread(fd_.get(), out + done, piece,
                                    static_cast<off_t>((place->second * block_bytes) + within)),
                            piece))
       break;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "shared/base/descriptor.h"
 #include "shared/model/limits.h"
 
 namespace sidekey {
@@ -20,9 +21,6 @@ class BlockCache {
 
   // In memory unless a `directory` is given.
   explicit BlockCache(uint64_t bytes_max, const std::filesystem::path& directory = {});
-  BlockCache(const BlockCache&) = delete;
-  BlockCache& operator=(const BlockCache&) = delete;
-  ~BlockCache();
 
   [[nodiscard]] uint64_t bytes_max() const { return slots_max_ * block_bytes; }
   [[nodiscard]] size_t memory_bytes() const { return on_disk_ ? 0 : bytes_max(); }
@@ -45,7 +43,7 @@ class BlockCache {
 
   size_t slots_max_;
   bool on_disk_;
-  int fd_;
+  Descriptor fd_;
   std::shared_mutex mutex_;
   Places places_;  // The slot of each file's block.
   std::vector<Places::iterator> slots_;

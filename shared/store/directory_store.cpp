@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "shared/base/descriptor.h"
 #include "shared/base/error.h"
 #include "shared/base/random_id.h"
 #include "shared/base/text.h"
@@ -32,33 +33,19 @@ constexpr size_t room_check_bytes = 256 * kibibyte;
        std::generic_category().message(cause));
 }
 
-class Descriptor {
- public:
-  Descriptor(const fs::path& path, int flags)
-      : fd_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (fd_ >= 0) ::close(fd_);
-  }
-
-  [[nodiscard]] int get() const { return fd_; }
-  // A shared file system may report a failed write only here.
-  bool close() { return ::close(std::exchange(fd_, -1)) == 0; }
-
- private:
-  int fd_;
-};
+Descriptor open_path(const fs::path& path, int flags) {
+  return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+}
 
 void sync_directory(const fs::path& directory) {
-  const Descriptor opened(directory, O_RDONLY | O_DIRECTORY);
+  const Descriptor opened = open_path(directory, O_RDONLY | O_DIRECTORY);
   if (opened.get() < 0 || ::fsync(opened.get()) != 0) fail_call("sync", directory);
 }
 
 class LocalReadableFile final : public ReadableFile {
  public:
   LocalReadableFile(std::string name, const fs::path& path)
-      : name_(std::move(name)), path_(path), fd_(path, O_RDONLY) {
+      : name_(std::move(name)), path_(path), fd_(open_path(path, O_RDONLY)) {
     if (fd_.get() < 0 && errno == ENOENT) fail_damaged(name_, "it is missing");
     struct stat status{};
     if (fd_.get() < 0 || ::fstat(fd_.get(), &status) != 0) fail_call("open", path_);
@@ -90,7 +77,10 @@ enum class Room : uint8_t { for_data, all };
 class LocalWritableFile final : public WritableFile {
  public:
   LocalWritableFile(const fs::path& path, Durability durability, Room room)
-      : path_(path), fd_(path, O_WRONLY | O_CREAT | O_EXCL), durability_(durability), room_(room) {
+      : path_(path),
+        fd_(open_path(path, O_WRONLY | O_CREAT | O_EXCL)),
+        durability_(durability),
+        room_(room) {
     if (fd_.get() < 0) fail_call("create", path_);
   }
   LocalWritableFile(const LocalWritableFile&) = delete;
