@@ -3,9 +3,8 @@
 #include <charconv>
 #include <ranges>
 
-#include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
-#include "shared/codec/wire.h"
+#include "shared/codec/packed.h"
 
 namespace sidekey {
 namespace {
@@ -13,21 +12,6 @@ namespace {
 constexpr uint8_t log_format_version = 1;
 const std::string snapshots_folder = "snapshots";
 const std::string spills_folder = "entries";
-
-template <class T>
-std::string pack(const T& value) {
-  std::string packed(1, log_format_version);
-  packed += encode(value);
-  seal(packed);
-  return packed;
-}
-
-template <class T>
-T unpack(std::string_view packed, const std::string& holder) {
-  ByteReader in(unseal(packed, holder));
-  require_format(holder, in.fixed<uint8_t>(), log_format_version);
-  return decode<T>(in.rest());
-}
 
 std::string name_at(const std::string& folder, LogPosition position) {
   return fmt::format("{}/{:06}-{:012}", folder, position.incarnation, position.slot);
@@ -43,10 +27,10 @@ std::optional<LogPosition> position_in(std::string_view name, const std::string&
 
 }  // namespace
 
-std::string pack_entry(const LogEntry& entry) { return pack(entry); }
+std::string pack_entry(const LogEntry& entry) { return pack(log_format_version, entry); }
 
 LogEntry unpack_entry(std::string_view packed, const std::string& holder) {
-  return unpack<LogEntry>(packed, holder);
+  return unpack<LogEntry>(log_format_version, packed, holder, holder);
 }
 
 std::string write_spill(Store& store, LogPosition position, std::string_view packed) {
@@ -63,11 +47,11 @@ std::optional<LogPosition> newest_snapshot(Store& store) {
 
 State read_snapshot(Store& store, LogPosition position) {
   const std::string name = name_at(snapshots_folder, position);
-  return unpack<State>(store.get(name), name);
+  return unpack<State>(log_format_version, store.get(name), name, name);
 }
 
 size_t write_snapshot(Store& store, const State& state, uint64_t slot) {
-  const std::string packed = pack(state);
+  const std::string packed = pack(log_format_version, state);
   store.put(name_at(snapshots_folder, {.incarnation = state.epoch.incarnation, .slot = slot}),
             packed);
   return packed.size();

@@ -14,7 +14,7 @@ struct LogPosition {
   auto operator<=>(const LogPosition&) const = default;
 };
 
-// A format version, the encoded message and a checksum. `holder` names it in errors.
+// `holder` names it in errors.
 std::string pack_entry(const LogEntry& entry);
 LogEntry unpack_entry(std::string_view packed, const std::string& holder);
 

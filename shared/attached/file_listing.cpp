@@ -7,8 +7,8 @@
 #include "shared/attached/lake_formats.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
-#include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
+#include "shared/codec/packed.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/limits.h"
 #include "shared/store/data_file.h"
@@ -20,7 +20,7 @@ SIDEKEY_WIRE_TYPE(FileListing)
 
 namespace {
 
-constexpr char listing_format_version = 1;
+constexpr uint8_t listing_format_version = 1;
 
 // Hadoop's rule. A partition's name may start with an underscore all the same.
 bool is_hidden(std::string_view path) {
@@ -51,8 +51,7 @@ FileListing list_attached(Sources& sources, const std::string& uri, const Folder
 }
 
 DataFile write_listing(FileSink& store, const std::string& name, const FileListing& listing) {
-  std::string bytes = listing_format_version + encode(listing);
-  seal(bytes);
+  const std::string bytes = pack(listing_format_version, listing);
   DataFileWriter file(store, name, Durability::synced);
   file.append(bytes);
   return file.finish();
@@ -62,9 +61,9 @@ std::shared_ptr<const FileListing> read_listing(FileCache& files, const DataFile
   bytes_read_by_thread += stored.bytes;
   return files.objects().get<FileListing>(stored.name, [&] {
     const std::string sealed = open_data_file(files.store(), stored)->read_string(0, stored.bytes);
-    ByteReader in(unseal(sealed, stored.name));
-    require_format("the listing " + stored.name, in.fixed<uint8_t>(), listing_format_version);
-    return std::pair(decode<FileListing>(in.rest()), 2 * stored.bytes);
+    auto listing = unpack<FileListing>(listing_format_version, sealed, stored.name,
+                                       "the listing " + stored.name);
+    return std::pair(std::move(listing), 2 * stored.bytes);
   });
 }
 
