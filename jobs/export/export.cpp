@@ -5,7 +5,6 @@
 #include "jobs/export/export.capnp.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire_bridge.h"
-#include "shared/model/limits.h"
 #include "shared/source/sources.h"
 #include "shared/store/data_file.h"
 
@@ -22,14 +21,10 @@ constexpr uint32_t confirm_phase = 2;
 void copy_part(const DataFile& part, WritableFile& out, TaskContext& context) {
   const auto in = open_data_file(context.store(), part);
   in->will_read(0, part.bytes);
-  RunningChecksum sum;
-  for (uint64_t offset = 0; offset < part.bytes; offset += mebibyte) {
-    const std::string bytes = in->read_string(offset, std::min(mebibyte, part.bytes - offset));
-    sum.add(bytes);
+  read_checked(*in, part, [&](std::string_view bytes) {
     out.append(bytes);
     context.advance(0);
-  }
-  if (sum.value() != part.checksum) fail_damaged(part.name, "its checksum has changed");
+  });
 }
 
 // A job that was interrupted and continued has not written again what was removed meanwhile.

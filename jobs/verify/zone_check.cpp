@@ -27,13 +27,8 @@ Phase plan_zone_check(const IndexScan& scan) {
 }
 
 void check_whole_file(const DataFile& file, TaskContext& context) {
-  RunningChecksum sum;
-  const auto opened = open_data_file(context.store(), file);
-  for (uint64_t offset = 0; offset < file.bytes; offset += mebibyte) {
-    sum.add(opened->read_string(offset, std::min(mebibyte, file.bytes - offset)));
-    context.advance(0);
-  }
-  if (sum.value() != file.checksum) fail_damaged(file.name, "its checksum has changed");
+  read_checked(*open_data_file(context.store(), file), file,
+               [&](std::string_view /*bytes*/) { context.advance(0); });
 }
 
 TaskResult check_zone_part(const Assignment& assignment, const IndexScan& scan,

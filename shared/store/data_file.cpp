@@ -1,6 +1,7 @@
 #include "shared/store/data_file.h"
 
 #include "shared/base/error.h"
+#include "shared/model/limits.h"
 
 namespace sidekey {
 
@@ -27,6 +28,17 @@ std::unique_ptr<ReadableFile> open_data_file(Store& store, const DataFile& file)
     fail_damaged(file.name,
                  fmt::format("it has {} bytes, and {} were written", opened->size(), file.bytes));
   return opened;
+}
+
+void read_checked(const ReadableFile& opened, const DataFile& file,
+                  const std::function<void(std::string_view)>& take) {
+  RunningChecksum sum;
+  for (uint64_t offset = 0; offset < file.bytes; offset += mebibyte) {
+    const std::string bytes = opened.read_string(offset, std::min(mebibyte, file.bytes - offset));
+    sum.add(bytes);
+    take(bytes);
+  }
+  if (sum.value() != file.checksum) fail_damaged(file.name, "its checksum has changed");
 }
 
 }  // namespace sidekey

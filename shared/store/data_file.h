@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "shared/codec/checksum.h"
 #include "shared/model/catalog.h"
 #include "shared/store/store.h"
@@ -34,5 +36,10 @@ class DataFileWriter {
 
 // Throws unless the file has the size that was recorded for it.
 std::unique_ptr<ReadableFile> open_data_file(Store& store, const DataFile& file);
+
+// Gives `take` all of `opened`, a piece at a time. Then throws unless those were, byte for byte,
+// what was written as `file`.
+void read_checked(const ReadableFile& opened, const DataFile& file,
+                  const std::function<void(std::string_view)>& take);
 
 }  // namespace sidekey
