@@ -49,15 +49,6 @@ Candidates rows_with_keys(const Attachment& table, const FileListing& listing,
   return found;
 }
 
-std::vector<SegmentFiles> match_segments(FileCache& files, const Index& index,
-                                         const FileListing& listing) {
-  std::vector<SegmentFiles> matched;
-  matched.reserve(index.data.segments.size());
-  for (const Segment& segment : index.data.segments)
-    matched.push_back(match_files(files, segment, listing));
-  return matched;
-}
-
 // Runs of rows, since a file gives no single row any faster, and their number then has a bound.
 Candidates runs_nominated(FileCache& files, const IndexUse& use, const FileListing& listing) {
   const std::vector<SegmentFiles> matched = match_segments(files, *use.index, listing);

@@ -14,12 +14,10 @@ Coverage find_coverage(FileCache& files, const Table& table, bool count_rows) {
   const FileListing now = list_attached(files.sources(), table.attached->uri);
   for (const Index& index : built_indexes(table, {})) {
     IndexCoverage& behind = coverage.indexes[index.def.name];
-    std::vector<SegmentFiles> matched;
-    for (const Segment& segment : index.data.segments)
-      behind.files_behind +=
-          std::ranges::count(matched.emplace_back(match_files(files, segment, now)).now_at,
-                             SegmentFiles::gone) -
-          segment.left_out.size();
+    const std::vector<SegmentFiles> matched = match_segments(files, index, now);
+    for (size_t i = 0; i < matched.size(); ++i)
+      behind.files_behind += std::ranges::count(matched[i].now_at, SegmentFiles::gone) -
+                             index.data.segments[i].left_out.size();
     for (const uint32_t position : uncovered_files(matched, now)) {
       if (!is_chosen(index.def.partitions, *table.attached, now.files[position])) continue;
       ++behind.files_behind;

@@ -1,7 +1,5 @@
 #include "jobs/attach/attach.h"
 
-#include <set>
-
 #include "jobs/attach/attach.capnp.h"
 #include "jobs/attach/found_shape.h"
 #include "jobs/build/new_generation.h"
@@ -39,11 +37,8 @@ TaskResult list_files(const AttachRequest& request, TaskContext& context) {
 FoundShape shape_of(FileCache& files, const Attachment& table, const OutsideFile& file) {
   const auto opened = open_attached(files, file);
   FoundShape shape{.files = 1, .rows = opened->rows(), .bytes = file.bytes};
-  std::set<std::string_view> names;
+  const auto names = fields_by_name(*opened);
   for (const FileField& field : opened->fields()) {
-    if (!names.insert(field.name).second)
-      opened->label().fail_unreadable(
-          fmt::format("it has two columns named {}", quote(field.name)));
     shape.columns.push_back({.name = field.name,
                              .type = field.typeless ? std::nullopt : std::optional(field.type),
                              .file = file.uri});

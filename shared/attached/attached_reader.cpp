@@ -1,7 +1,6 @@
 #include "shared/attached/attached_reader.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "shared/attached/partitions.h"
 #include "shared/base/text.h"
@@ -34,6 +33,14 @@ std::unique_ptr<ColumnarFile> open_attached(FileCache& files, const OutsideFile&
                        {.objects = &files.objects(), .key = file.uri + '\0' + file.identity});
 }
 
+std::unordered_map<std::string_view, size_t> fields_by_name(const ColumnarFile& opened) {
+  std::unordered_map<std::string_view, size_t> fields;
+  for (const FileField& field : opened.fields())
+    if (!fields.emplace(field.name, fields.size()).second)
+      opened.label().fail_unreadable(fmt::format("it has two columns named {}", quote(field.name)));
+  return fields;
+}
+
 AttachedReader::AttachedReader(const Attachment& table, const Selection& selection, ScanHints hints)
     : table_(table),
       columns_(selection.columns),
@@ -48,10 +55,7 @@ AttachedReader::AttachedReader(const Attachment& table, const Selection& selecti
 
 std::vector<WantedColumn> AttachedReader::locate_columns(const ColumnarFile& opened,
                                                          const OutsideFile& file) const {
-  std::unordered_map<std::string_view, size_t> fields;
-  for (const FileField& field : opened.fields())
-    if (!fields.emplace(field.name, fields.size()).second)
-      opened.label().fail_unreadable(fmt::format("it has two columns named {}", quote(field.name)));
+  const auto fields = fields_by_name(opened);
   std::vector<WantedColumn> located;
   for (const ColumnDef& column : columns_) {
     WantedColumn& wanted = located.emplace_back(column);

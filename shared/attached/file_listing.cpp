@@ -86,6 +86,15 @@ SegmentFiles match_files(FileCache& files, const Segment& segment, const FileLis
   return matched;
 }
 
+std::vector<SegmentFiles> match_segments(FileCache& files, const Index& index,
+                                         const FileListing& now) {
+  std::vector<SegmentFiles> matched;
+  matched.reserve(index.data.segments.size());
+  for (const Segment& segment : index.data.segments)
+    matched.push_back(match_files(files, segment, now));
+  return matched;
+}
+
 std::vector<uint32_t> uncovered_files(std::span<const SegmentFiles> segments,
                                       const FileListing& now) {
   std::vector<bool> covered(now.files.size());

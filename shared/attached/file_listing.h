@@ -35,6 +35,8 @@ struct SegmentFiles {
 
 // A file that was left out of the segment, or has been overwritten, counts as gone.
 SegmentFiles match_files(FileCache& files, const Segment& segment, const FileListing& now);
+std::vector<SegmentFiles> match_segments(FileCache& files, const Index& index,
+                                         const FileListing& now);
 
 // The positions in `now` of the files that none of the segments covers.
 std::vector<uint32_t> uncovered_files(std::span<const SegmentFiles> segments,
