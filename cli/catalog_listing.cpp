@@ -70,14 +70,11 @@ Listing list_tables(std::span<const Table> tables) {
                               number_column("bytes"), number_column("indexes"),
                               text_column("attached")}};
   for (const Table& table : tables) {
-    const Attachment attached = table.attached.value_or(Attachment());
-    uint64_t bytes = attached.bytes;
-    for (const Layer& layer : table.layers) bytes += total_bytes(layer.files);
     listing.add({text_cell(table.name), text_cell(format_columns(table.schema, table.schema.key)),
-                 number_cell(table.schema.columns.size()),
-                 number_cell(TableView::of(table, 0).stored_rows() + attached.rows),
-                 number_cell(table.layers.size()), number_cell(bytes),
-                 number_cell(table.indexes.size()), text_cell(attached.uri)});
+                 number_cell(table.schema.columns.size()), number_cell(table_rows(table)),
+                 number_cell(table.layers.size()), number_cell(table_bytes(table)),
+                 number_cell(table.indexes.size()),
+                 table.attached ? text_cell(table.attached->uri) : Cell()});
   }
   return listing;
 }

@@ -72,8 +72,7 @@ std::optional<ZoneAccess> choose_zones(const AccessQuestion& question, const Ind
   std::vector<const Index*> usable;
   for (const auto& [name, index] : question.table.indexes)
     if (forced != nullptr ? &index == forced
-                          : is_zoned(index.def.kind) && index.state == IndexState::active &&
-                                !is_far_behind(question, index))
+                          : is_active_zoned(index) && !is_far_behind(question, index))
       usable.push_back(&index);
   return usable.empty() ? std::nullopt : access_for(question, usable, question.test);
 }

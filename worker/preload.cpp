@@ -8,9 +8,7 @@ namespace sidekey {
 
 void preload_indexes(FileCache& files, const Table& table, bool autoload_default) {
   for (const auto& [name, index] : table.indexes) {
-    if (!is_zoned(index.def.kind) || index.state != IndexState::active ||
-        !autoloads(index.def, autoload_default))
-      continue;
+    if (!is_active_zoned(index) || !autoloads(index.def, autoload_default)) continue;
     try {
       const bool whole = preload_zones(files, index);
       log_info("index {} of {} is {}", log_field("index", name), log_field("table", table.name),

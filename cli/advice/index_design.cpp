@@ -8,7 +8,6 @@
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
 #include "shared/table/page.h"
-#include "shared/table/table_view.h"
 
 namespace sidekey {
 namespace {
@@ -74,12 +73,8 @@ class Designer {
         return is_kept_up(named.second) && serves(named.second.def, each.shape);
       });
     });
-    uint64_t bytes = table.attached ? table.attached->bytes : 0;
-    for (const Layer& layer : table.layers) bytes += total_bytes(layer.files);
-    rows_ =
-        std::max(1.0, static_cast<double>(table.attached ? table.attached->rows
-                                                         : TableView::of(table, 0).stored_rows()));
-    row_bytes_ = static_cast<double>(bytes) / rows_;
+    rows_ = std::max(1.0, static_cast<double>(table_rows(table)));
+    row_bytes_ = static_cast<double>(table_bytes(table)) / rows_;
   }
 
   // Takes the queries that it serves out of the running.

@@ -9,10 +9,6 @@ namespace {
 
 constexpr Millis look_interval{200};
 
-bool is_loadable(const Index& index) {
-  return is_zoned(index.def.kind) && index.state == IndexState::active;
-}
-
 }  // namespace
 
 void Preloader::tell(const Table& table, const std::set<PeerId>& workers) {
@@ -23,7 +19,7 @@ void Preloader::tell(const Table& table, const std::set<PeerId>& workers) {
 
 void Preloader::on_job_ended(JobId job) {
   const auto made = [&](const auto& named) {
-    return named.second.job == job && is_loadable(named.second);
+    return named.second.job == job && is_active_zoned(named.second);
   };
   for (const auto& [name, table] : state_.catalog.tables)
     if (std::ranges::any_of(table.indexes, made)) tell(table, greeted_);
@@ -42,7 +38,7 @@ void Preloader::greet_new_workers(Millis now) {
   greeted_ = std::move(present);
   for (const auto& [name, table] : state_.catalog.tables)
     if (!fresh.empty() && std::ranges::any_of(table.indexes, [](const auto& named) {
-          return is_loadable(named.second);
+          return is_active_zoned(named.second);
         }))
       tell(table, fresh);
 }

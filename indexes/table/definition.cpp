@@ -7,7 +7,6 @@
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
-#include "shared/table/table_view.h"
 
 namespace sidekey {
 namespace {
@@ -26,9 +25,7 @@ std::vector<ColumnDef> find_columns(const Table& table, const std::vector<std::s
 }
 
 uint32_t default_shards(const Table& table) {
-  const uint64_t rows =
-      table.attached ? table.attached->rows : TableView::of(table, 0).stored_rows();
-  return std::min(default_shards_max, (rows / rows_per_shard) + 1);
+  return std::min(default_shards_max, (table_rows(table) / rows_per_shard) + 1);
 }
 
 }  // namespace

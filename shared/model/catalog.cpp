@@ -119,6 +119,18 @@ uint64_t total_rows(const std::vector<DataFile>& files) {
   return rows;
 }
 
+uint64_t table_bytes(const Table& table) {
+  uint64_t bytes = table.attached ? table.attached->bytes : 0;
+  for (const Layer& layer : table.layers) bytes += total_bytes(layer.files);
+  return bytes;
+}
+
+uint64_t table_rows(const Table& table) {
+  uint64_t rows = table.attached ? table.attached->rows : 0;
+  for (const Layer& layer : table.layers) rows += layer.rows;
+  return rows;
+}
+
 std::vector<std::string> file_names(const std::vector<Layer>& layers) {
   std::vector<std::string> names;
   for (const Layer& layer : layers)

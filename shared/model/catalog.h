@@ -46,6 +46,10 @@ struct Family {
   uint64_t ttl_seconds = 0;  // 0 keeps cells for ever.
 };
 
+inline int64_t ttl_ms(const Family& family) {
+  return static_cast<int64_t>(family.ttl_seconds) * 1000;
+}
+
 struct Schema {
   std::vector<Family> families;
   std::vector<ColumnDef> columns;
@@ -150,6 +154,10 @@ inline bool is_built(const Index& index) {
   return index.state == IndexState::active || index.state == IndexState::unusable;
 }
 
+inline bool is_active_zoned(const Index& index) {
+  return is_zoned(index.def.kind) && index.state == IndexState::active;
+}
+
 // Parquet or ORC files that are read where they lie.
 struct Attachment {
   std::string uri;                      // Of a file or a folder.
@@ -227,6 +235,9 @@ std::vector<Index> built_indexes(const Table& table, const std::vector<std::stri
 
 uint64_t total_bytes(const std::vector<DataFile>& files);
 uint64_t total_rows(const std::vector<DataFile>& files);
+// A row counts once for each layer that has it. An attached table is as it was when attached.
+uint64_t table_bytes(const Table& table);
+uint64_t table_rows(const Table& table);
 std::vector<std::string> file_names(const std::vector<Layer>& layers);
 std::vector<std::string> file_names(const std::vector<Segment>& segments);
 std::vector<std::string> file_names(const Table& table);

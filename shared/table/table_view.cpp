@@ -6,8 +6,6 @@
 namespace sidekey {
 namespace {
 
-int64_t ttl_ms(const Family& family) { return static_cast<int64_t>(family.ttl_seconds) * 1000; }
-
 int64_t expired_through(int64_t ttl_ms, int64_t time_ms) {
   return ttl_ms == 0 ? std::numeric_limits<int64_t>::min() : time_ms - ttl_ms;
 }
