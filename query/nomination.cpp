@@ -53,17 +53,13 @@ class Chooser {
     tested_columns_ = std::max(1.0, static_cast<double>(tested.columns.size()));
   }
 
-  [[nodiscard]] bool may_be_expired(const Index& index) const {
-    return question_.view.may_have_expired_since(index.data.time_ms);
-  }
-
   [[nodiscard]] Narrowing narrowing(const Index& index, const Predicate& part) const {
-    return narrow(index.def, part, may_be_expired(index));
+    return narrow(index.def, part, question_.may_be_expired(index));
   }
 
   // `part` holds for every row that the nomination must find.
   [[nodiscard]] Nomination through(const Index& index, Narrowing narrowed, bool alone) const {
-    Nomination one{.covered = alone && question_.may_cover && !may_be_expired(index) &&
+    Nomination one{.covered = alone && question_.may_cover && !question_.may_be_expired(index) &&
                               covers(index.def, question_.selection),
                    .entries = estimate_entries(index, narrowed)};
     one.cost = (static_cast<double>(narrowed.ranges.size()) * range_cost) + changed_cost(index) +
@@ -82,7 +78,7 @@ class Chooser {
       return fmt::format("the query reads more than {} columns", narrow_columns_max);
     if (!question_.may_cover)
       return "it keeps neither the order of the row keys nor the cells' times";
-    return may_be_expired(index) ? "cells may have expired since it was built" : "";
+    return question_.may_be_expired(index) ? "cells may have expired since it was built" : "";
   }
 
   [[nodiscard]] Nomination from_table_index(const Index& index) const {
@@ -112,7 +108,7 @@ class Chooser {
     for (const auto& [name, index] : question_.table.indexes) {
       if (index.def.kind != IndexKind::table || index.state != IndexState::active ||
           !why_cannot_answer(index).empty() || question_.scan_share < 1 ||
-          changed_rows(index) > std::max<uint64_t>(few_entries, question_.rows / 4))
+          question_.changed_rows(index) > std::max<uint64_t>(few_entries, question_.rows / 4))
         continue;
       Nomination one = from_table_index(index);
       if ((one.prunes || (!question_.scan_prunes && !question_.selection.columns.empty())) &&
@@ -147,13 +143,9 @@ class Chooser {
   [[nodiscard]] bool beats_scan(const Nomination& nomination) const {
     const bool small = nomination.entries <= few_entries &&
                        std::ranges::all_of(nomination.uses, [&](const IndexUse& use) {
-                         return static_cast<double>(changed_rows(*use.index)) <= few_entries;
+                         return static_cast<double>(question_.changed_rows(*use.index)) <= few_entries;
                        });
     return (small && question_.scan_share == 1) || nomination.cost < scan_cost(nomination.entries);
-  }
-
-  [[nodiscard]] uint64_t changed_rows(const Index& index) const {
-    return question_.view.after(index.data.version()).stored_rows();
   }
 
  private:
@@ -175,7 +167,7 @@ class Chooser {
   }
 
   [[nodiscard]] double changed_cost(const Index& index) const {
-    const auto rows = static_cast<double>(changed_rows(index));
+    const auto rows = static_cast<double>(question_.changed_rows(index));
     if (!needs_a_cell(question_.predicate)) return (rows * nominated_entry_cost) + fetch_cost(rows);
     return rows / page_rows_max * tested_columns_ * page_cost;
   }
@@ -185,8 +177,8 @@ class Chooser {
   double tested_columns_;
 };
 
-std::string reason_for_use(const AccessQuestion& question, const Chooser& chooser,
-                           const Nomination& chosen, const Index& index) {
+std::string reason_for_use(const AccessQuestion& question, const Nomination& chosen,
+                           const Index& index) {
   std::string reason = fmt::format("about {:.0f} entries, ", std::ceil(chosen.entries));
   reason += chosen.covered ? "which cover the query" : "whose rows are fetched from the table";
   if (index.def.kind == IndexKind::table)
@@ -195,8 +187,8 @@ std::string reason_for_use(const AccessQuestion& question, const Chooser& choose
                           index.def.layout.shards);
   if (std::ranges::any_of(chosen.uses, [&](const IndexUse& use) { return use.index != &index; }))
     reason += "; it serves one side of an OR";
-  if (chooser.may_be_expired(index)) reason += "; cells may have expired since it was built";
-  if (const uint64_t changed = chooser.changed_rows(index); changed > 0)
+  if (question.may_be_expired(index)) reason += "; cells may have expired since it was built";
+  if (const uint64_t changed = question.changed_rows(index); changed > 0)
     reason += fmt::format("; {} changed rows are checked too", changed);
   return reason;
 }
@@ -255,7 +247,7 @@ std::vector<PlanNote> explain_access(const AccessQuestion& question, const Nomin
     PlanNote& note =
         notes.emplace_back(name, std::ranges::contains(chosen.uses, &index, &IndexUse::index));
     if (note.used)
-      note.reason = reason_for_use(question, chooser, chosen, index);
+      note.reason = reason_for_use(question, chosen, index);
     else if (index.state != IndexState::active)
       note.reason = fmt::format("it is {}", state_name(index.state));
     else

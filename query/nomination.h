@@ -38,6 +38,14 @@ struct AccessQuestion {
   uint64_t rows;             // In the table, about.
   double scan_share;         // Of the table, after the predicate's bounds on the row key.
   bool scan_prunes = false;  // Partitions or zone indexes would spare a scan some rows.
+
+  [[nodiscard]] uint64_t changed_rows(const Index& index) const {
+    return view.after(index.data.version()).stored_rows();
+  }
+  // Whether cells may have expired since the index's entries were made.
+  [[nodiscard]] bool may_be_expired(const Index& index) const {
+    return view.may_have_expired_since(index.data.time_ms);
+  }
 };
 
 // The cheapest way to find the rows.

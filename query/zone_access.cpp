@@ -8,20 +8,16 @@
 namespace sidekey {
 namespace {
 
-uint64_t changed_rows(const AccessQuestion& question, const Index& index) {
-  return question.view.after(index.data.version()).stored_rows();
-}
-
 // Changed rows are read one by one, which past half the table costs more than a scan.
 bool is_far_behind(const AccessQuestion& question, const Index& index) {
   constexpr uint64_t few_rows = 4096;
-  return changed_rows(question, index) > std::max(few_rows, question.rows / 2);
+  return question.changed_rows(index) > std::max(few_rows, question.rows / 2);
 }
 
 ZoneSearch search_for(const AccessQuestion& question, const Index& index, const ValueTest& test) {
   // A cell that has expired since is missing now, wherever it was.
   if (index.def.key[0].column != test.column || test.values.is_everything() ||
-      (test.values.missing && question.view.may_have_expired_since(index.data.time_ms)))
+      (test.values.missing && question.may_be_expired(index)))
     return {};
   return zone_kind(index.def.kind).search(index.def, test.values);
 }
@@ -103,7 +99,7 @@ PlanNote explain_zones(const AccessQuestion& question, const Index& index, bool 
   std::string reason = fmt::format("it rules out {} by {}",
                                    zones_are_partitions(index.def) ? "partitions" : "stripes",
                                    index.def.key[0].column.name);
-  if (const uint64_t changed = changed_rows(question, index); changed > 0)
+  if (const uint64_t changed = question.changed_rows(index); changed > 0)
     reason += fmt::format("; {} changed rows are checked too", changed);
   return {.path = index.def.name, .used = true, .reason = reason};
 }
