@@ -22,9 +22,7 @@ void append_csv_field(std::string& line, std::string_view text) {
     line += text;
     return;
   }
-  line += '"';
-  for (const char c : text) line.append(c == '"' ? 2 : 1, c);
-  line += '"';
+  append_double_quoted(line, text);
 }
 
 bool starts_formula(std::string_view text) {

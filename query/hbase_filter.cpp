@@ -43,12 +43,6 @@ class FilterParser final : public ConditionParser {
     return expand_escapes(*text);
   }
 
-  bool boolean() {
-    if (in_.accept_keyword("true")) return true;
-    if (!in_.accept_keyword("false")) in_.fail_here("expected true or false");
-    return false;
-  }
-
   Predicate prefix_filter() {
     const size_t place = in_.position();
     const std::string prefix = quoted("a prefix").bytes;
@@ -70,10 +64,10 @@ class FilterParser final : public ConditionParser {
     Predicate predicate = test(column);
     bool filter_if_missing = false;
     if (in_.accept(",")) {
-      filter_if_missing = boolean();
+      filter_if_missing = in_.boolean();
       in_.expect(",");
       // A cell has one version, so it is the same whether only the latest counts.
-      boolean();
+      in_.boolean();
     }
     if (filter_if_missing) return predicate;
     return {.kind = Kind::any,

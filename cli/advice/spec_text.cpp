@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "shared/base/text.h"
 #include "shared/model/schema.h"
 
 namespace sidekey {
@@ -15,9 +16,9 @@ bool is_word_character(char c) {
 
 std::string spelled(std::string_view name) {
   if (!name.empty() && std::ranges::all_of(name, is_word_character)) return std::string(name);
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  std::string quoted;
+  append_double_quoted(quoted, name);
+  return quoted;
 }
 
 std::string spec_of(const std::string& index, const std::vector<std::string>& columns) {

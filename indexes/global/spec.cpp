@@ -171,8 +171,7 @@ void read_covering(const Table& table, const IndexSpecs& specs, std::vector<Inde
       });
   read_sections("the covered-all setting", specs.covered_all, indexes,
                 [&](Scanner& in, IndexDef& index) {
-                  if (in.accept_keyword("false")) return;
-                  if (!in.accept_keyword("true")) in.fail_here("expected true or false");
+                  if (!in.boolean()) return;
                   for (const Family& family : table.schema.families)
                     select_family(index.stored, table.schema, family.name);
                   index.covered = "*";

@@ -40,6 +40,12 @@ void Scanner::expect_keyword(std::string_view keyword) {
   if (!accept_keyword(keyword)) fail_here(fmt::format("expected {}", keyword));
 }
 
+bool Scanner::boolean() {
+  if (accept_keyword("true")) return true;
+  if (!accept_keyword("false")) fail_here("expected true or false");
+  return false;
+}
+
 void Scanner::expect_end(std::string_view alternatives) {
   if (!at_end()) fail_here(fmt::format("expected {} or the end", alternatives));
 }

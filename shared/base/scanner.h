@@ -24,6 +24,8 @@ class Scanner {
   // A whole word, in any letter case.
   bool accept_keyword(std::string_view keyword);
   void expect_keyword(std::string_view keyword);
+  // `true` or `false`.
+  bool boolean();
   void expect_end(std::string_view alternatives);
 
   // Text between two `mark`s, in which a doubled mark stands for one.

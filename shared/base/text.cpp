@@ -75,6 +75,12 @@ std::string quote(std::string_view bytes) {
                      bytes.size() > shown_max ? "..." : "");
 }
 
+void append_double_quoted(std::string& out, std::string_view text) {
+  out += '"';
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  out += '"';
+}
+
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(
       a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });

@@ -16,6 +16,9 @@ std::string printable(std::string_view bytes);
 // A user's text inside a message: printable, quoted and cut short.
 std::string quote(std::string_view bytes);
 
+// In double quotes, with those inside doubled, as CSV and Scanner::name read it.
+void append_double_quoted(std::string& out, std::string_view text);
+
 // In double quotes, with bytes that are not UTF-8 as the text \xHH.
 std::string json_string(std::string_view bytes);
 // Characters, for lining text up in a terminal.

@@ -101,8 +101,7 @@ std::optional<Cell> statistic_as_cell(const std::string& plain, const arrow::Dat
     case parquet::Type::FIXED_LEN_BYTE_ARRAY:
       if (ours.kind != TypeKind::decimal || plain.empty() || plain.size() > sizeof(Wide))
         return std::nullopt;
-      integer = static_cast<uint8_t>(plain[0]) < 0x80 ? 0 : -1;
-      for (const char byte : plain) integer = (integer << 8) | static_cast<uint8_t>(byte);
+      integer = signed_value(plain);
       break;
     default: return std::nullopt;
   }

@@ -11,13 +11,6 @@ namespace {
 
 constexpr size_t scale_bytes = 4;
 
-// REQUIRES: 1 to 16 bytes.
-Wide signed_value(std::string_view bytes) {
-  Wide value = static_cast<uint8_t>(bytes[0]) < 0x80 ? 0 : -1;
-  for (const char byte : bytes) value = (value * 256) + static_cast<uint8_t>(byte);
-  return value;
-}
-
 size_t width_of(Type type) {
   switch (type.kind) {
     case TypeKind::boolean:

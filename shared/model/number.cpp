@@ -90,4 +90,10 @@ std::optional<double> parse_double(std::string_view text) {
   return floor < 0 ? -magnitude : magnitude;
 }
 
+Wide signed_value(std::string_view bytes) {
+  Wide value = static_cast<uint8_t>(bytes[0]) < 0x80 ? 0 : -1;
+  for (const char byte : bytes) value = (value * 256) + static_cast<uint8_t>(byte);
+  return value;
+}
+
 }  // namespace sidekey

@@ -40,4 +40,7 @@ class Number {
 // The nearest double, which is infinite past the largest. Also takes `NaN`, `inf` and `Infinity`.
 std::optional<double> parse_double(std::string_view text);
 
+// Of big-endian bytes in two's complement. REQUIRES: 1 to 16 bytes.
+Wide signed_value(std::string_view bytes);
+
 }  // namespace sidekey
