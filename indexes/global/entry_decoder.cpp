@@ -67,8 +67,7 @@ void EntryDecoder::place(size_t target, const ColumnDef& column, Cell cell, Batc
   if (target != in_rest) {
     batch.columns[target].push(cell);
   } else if (cell.present) {
-    append_sized(rest_, column.name);
-    append_cell(rest_, form_of(column.type), cell);
+    append_named_cell(rest_, column.name, form_of(column.type), cell);
   }
 }
 

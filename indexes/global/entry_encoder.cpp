@@ -138,8 +138,7 @@ void EntryEncoder::collect_named_cells(const Batch& batch, uint32_t row) {
          ++position) {
       const Column& column = batch.columns[*position];
       if (column.present[row] == 0) continue;
-      append_sized(named_, scanned_.columns[*position].name);
-      append_cell(named_, column.form, column.cell(row));
+      append_named_cell(named_, scanned_.columns[*position].name, column.form, column.cell(row));
     }
   };
   for (ByteReader in(batch.rest.text(row)); !in.empty();) {

@@ -79,8 +79,7 @@ void AttachedReader::fill_rest(Batch& batch, size_t rows) const {
     for (size_t i = positioned_; i < columns_.size(); ++i) {
       const Column& column = batch.columns[i];
       if (column.present[row] == missing_state) continue;
-      append_sized(named, columns_[i].name);
-      append_cell(named, column.form, column.cell(row));
+      append_named_cell(named, columns_[i].name, column.form, column.cell(row));
     }
     batch.rest.push(Cell::of(named));
   }

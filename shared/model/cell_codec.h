@@ -69,6 +69,11 @@ inline void append_named_cell(std::string& out, NamedCell cell) {
   out += cell.encoded;
 }
 
+inline void append_named_cell(std::string& out, std::string_view name, Form form, Cell cell) {
+  append_sized(out, name);
+  append_cell(out, form, cell);
+}
+
 // A named cell as a layer has it: perhaps deleted, and followed by its time, or 0 for the layer's.
 struct TimedCell : NamedCell {
   int64_t time_ms = 0;
