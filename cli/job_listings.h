@@ -16,8 +16,4 @@ Listing list_attempts(const JobStatus& job);
 // One object: the job's row, with its `tasks`, `events` and `attempts`.
 std::string job_json(const JobStatus& job);
 
-Listing list_processes(const ProcessList& cluster);
-// When each master took over.
-Listing list_terms(const ProcessList& cluster);
-
 }  // namespace sidekey

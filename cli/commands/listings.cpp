@@ -1,6 +1,6 @@
 #include "cli/catalog_listing.h"
+#include "cli/cluster_listings.h"
 #include "cli/commands/commands.h"
-#include "cli/job_listings.h"
 #include "cli/row_printer.h"
 #include "cli/session.h"
 

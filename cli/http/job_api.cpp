@@ -1,3 +1,4 @@
+#include "cli/cluster_listings.h"
 #include "cli/command.h"
 #include "cli/http/api.h"
 #include "cli/http/json_input.h"
