@@ -1,9 +1,10 @@
+#include "cli/arguments.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 
-#include "cli/command.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 
