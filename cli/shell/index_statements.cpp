@@ -65,12 +65,6 @@ struct NamedIndex {
 
 }  // namespace
 
-bool accept_if_exists(Scanner& in) {
-  if (!in.accept_keyword("IF")) return false;
-  in.expect_keyword("EXISTS");
-  return true;
-}
-
 void create_index(Client& client, Scanner& in) {
   auto [table, create] = read_create_index(in);
   create.user = user_name();

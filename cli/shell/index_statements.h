@@ -12,6 +12,4 @@ void show_index(Client& client, Scanner& in, OutputFormat format);
 void update_index(Client& client, Scanner& in);
 void drop_index(Client& client, Scanner& in);
 
-bool accept_if_exists(Scanner& in);
-
 }  // namespace sidekey

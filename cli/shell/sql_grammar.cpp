@@ -117,4 +117,10 @@ Write read_insert(Scanner& in) {
   return write;
 }
 
+bool accept_if_exists(Scanner& in) {
+  if (!in.accept_keyword("IF")) return false;
+  in.expect_keyword("EXISTS");
+  return true;
+}
+
 }  // namespace sidekey

@@ -18,6 +18,7 @@ struct IndexCreation {
 IndexCreation read_create_index(Scanner& in);
 Write read_insert(Scanner& in);
 
+bool accept_if_exists(Scanner& in);
 std::string read_index_name(Scanner& in);
 // A WHERE that names partitions, if one is next.
 PartitionFilter read_partitions(Scanner& in);
