@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "cli/row_printer.h"
+#include "cli/output.h"
 #include "shared/base/random_id.h"
 
 namespace sidekey {

@@ -1,7 +1,7 @@
 #include "cli/export_folder.h"
 
 #include "cli/job_runner.h"
-#include "cli/row_printer.h"
+#include "cli/output.h"
 #include "cli/uploads.h"
 #include "jobs/export/export.h"
 #include "query/reads.h"

@@ -1,6 +1,6 @@
 #include "cli/index_coverage.h"
 
-#include "cli/row_printer.h"
+#include "cli/output.h"
 #include "query/reads.h"
 #include "shared/codec/wire.h"
 #include "shared/table/table_view.h"

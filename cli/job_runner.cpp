@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/row_printer.h"
+#include "cli/output.h"
 #include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
 

@@ -8,7 +8,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/completion.h"
 #include "cli/environment.h"
-#include "cli/row_printer.h"
+#include "cli/output.h"
 #include "shared/base/error.h"
 #include "shared/base/log.h"
 #include "shared/base/text.h"

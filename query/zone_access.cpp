@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "indexes/zones/properties.h"
-#include "shared/base/error.h"
 
 namespace sidekey {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/credentials.h"
 #include "cli/http/api_tokens.h"
-#include "cli/row_printer.h"
+#include "cli/output.h"
 
 namespace sidekey {
 

@@ -2,7 +2,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/commands/indexes.h"
-#include "cli/row_printer.h"
+#include "cli/output.h"
 #include "shared/base/text.h"
 
 namespace sidekey {

@@ -14,7 +14,6 @@
 #include "jobs/alter/alter.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
-#include "shared/model/schema.h"
 
 namespace sidekey {
 namespace {

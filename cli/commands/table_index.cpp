@@ -6,7 +6,6 @@
 #include "indexes/table/definition.h"
 #include "shared/codec/wire.h"
 #include "shared/model/limits.h"
-#include "shared/model/schema.h"
 
 namespace sidekey {
 namespace {

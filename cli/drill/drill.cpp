@@ -4,7 +4,7 @@
 
 #include "cli/client.h"
 #include "cli/drill/waiting.h"
-#include "cli/row_printer.h"
+#include "cli/output.h"
 
 namespace sidekey {
 namespace {

@@ -9,7 +9,6 @@
 #include "cli/http/json_input.h"
 #include "indexes/table/definition.h"
 #include "jobs/build/build.h"
-#include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/schema.h"
 

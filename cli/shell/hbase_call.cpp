@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "cli/row_printer.h"
+#include "cli/arguments.h"
+#include "cli/output.h"
 #include "shared/base/text.h"
+#include "shared/model/number.h"
 
 namespace sidekey {
 namespace {

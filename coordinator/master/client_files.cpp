@@ -1,7 +1,7 @@
 #include "coordinator/master/client_files.h"
 
 #include "shared/base/text.h"
-#include "shared/store/data_file.h"
+#include "shared/codec/checksum.h"
 #include "shared/store/file_name.h"
 
 namespace sidekey {

@@ -8,7 +8,6 @@
 #include "jobs/sort/table_split.h"
 #include "shared/codec/wire.h"
 #include "shared/model/schema.h"
-#include "shared/store/file_cache.h"
 #include "shared/table/table_reader.h"
 
 namespace sidekey {

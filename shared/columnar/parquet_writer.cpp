@@ -7,7 +7,6 @@
 #include <parquet/file_writer.h>
 #include <parquet/schema.h>
 
-#include "shared/base/error.h"
 #include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
 #include "shared/columnar/block_checksums.h"
