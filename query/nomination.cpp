@@ -141,10 +141,11 @@ class Chooser {
   }
 
   [[nodiscard]] bool beats_scan(const Nomination& nomination) const {
-    const bool small = nomination.entries <= few_entries &&
-                       std::ranges::all_of(nomination.uses, [&](const IndexUse& use) {
-                         return static_cast<double>(question_.changed_rows(*use.index)) <= few_entries;
-                       });
+    const bool small =
+        nomination.entries <= few_entries &&
+        std::ranges::all_of(nomination.uses, [&](const IndexUse& use) {
+          return static_cast<double>(question_.changed_rows(*use.index)) <= few_entries;
+        });
     return (small && question_.scan_share == 1) || nomination.cost < scan_cost(nomination.entries);
   }
 

@@ -1,10 +1,10 @@
 
-#include "cli/output.h"
 #include "jobs/attach/attach.h"
 
 #include "cli/column_types.h"
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
+#include "cli/output.h"
 #include "cli/session.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
