@@ -2,6 +2,8 @@
 // version of the table, and cuts that into ranges of RowPlaces.
 #pragma once
 
+#include <span>
+
 #include "jobs/job_kind.h"
 
 namespace sidekey {
