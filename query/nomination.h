@@ -10,8 +10,6 @@ namespace sidekey {
 struct IndexUse {
   const Index* index;
   std::vector<KeyRange> ranges;
-  // Cells may have expired since its entries were made, so it cannot answer by itself.
-  bool may_be_expired = false;
 };
 
 // Every matching row is in some use's ranges, or has changed since that index's version.
@@ -40,6 +38,14 @@ struct AccessQuestion {
   uint64_t rows;             // In the table, about.
   double scan_share;         // Of the table, after the predicate's bounds on the row key.
   bool scan_prunes = false;  // Partitions or zone indexes would spare a scan some rows.
+
+  [[nodiscard]] uint64_t changed_rows(const Index& index) const {
+    return view.after(index.data.version()).stored_rows();
+  }
+  // Whether cells may have expired since the index's entries were made.
+  [[nodiscard]] bool may_be_expired(const Index& index) const {
+    return view.may_have_expired_since(index.data.time_ms);
+  }
 };
 
 // The cheapest way to find the rows.
