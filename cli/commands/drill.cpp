@@ -101,7 +101,7 @@ Command drill_command() {
                    .help = "Chooses the faults of `random` (default: a new one, which is shown)"},
                   {.name = "etcd-binary",
                    .value = "FILE",
-                   .help = "The etcd to start (default: from PATH, else the build's)"},
+                   .help = "The etcd to start (default: the package's, PATH's or the build's)"},
                   format_option()},
       .run = drill};
 }

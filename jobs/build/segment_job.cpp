@@ -5,6 +5,7 @@
 #include "indexes/table/shard_files.h"
 #include "indexes/table/shards.h"
 #include "jobs/build/zone_job.h"
+#include "jobs/progress.h"
 #include "jobs/sort/merger.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"

@@ -54,19 +54,14 @@ void BadRows::finish(std::vector<DataFile>& files) const {
 
 RejectsFiles rejects_of(const Phase& phase) {
   RejectsFiles rejects{.files = files_of_stream(output_files(phase), rejects_stream)};
-  size_t bytes = 0;
-  for (const DataFile& file : rejects.files) bytes += file.bytes;
-  require_few(bytes, "; load without --rejects to see the first");
+  require_few(total_bytes(rejects.files), "; load without --rejects to see the first");
   return rejects;
 }
 
 std::string read_rejects(const RejectsFiles& rejects, Store& store) {
   std::string all;
-  for (const DataFile& file : rejects.files) {
-    const std::string lines = open_data_file(store, file)->read_string(0, file.bytes);
-    if (checksum(lines) != file.checksum) fail_damaged(file.name, "its checksum has changed");
-    all += lines;
-  }
+  for (const DataFile& file : rejects.files)
+    read_checked(*open_data_file(store, file), file, [&](std::string_view lines) { all += lines; });
   return all;
 }
 

@@ -59,9 +59,10 @@ class UploadedFile final : public ReadableFile {
     part_start_ = 0;
     for (const DataFile& part : file_.parts) {
       if (offset < part_start_ + part.bytes) {
-        const auto stored = open_data_file(store_, part);
-        part_ = stored->read_string(0, part.bytes);
-        if (checksum(part_) != part.checksum) fail_damaged(part.name, "its checksum has changed");
+        std::string bytes;
+        read_checked(*open_data_file(store_, part), part,
+                     [&](std::string_view read) { bytes += read; });
+        part_ = std::move(bytes);
         return;
       }
       part_start_ += part.bytes;

@@ -4,6 +4,7 @@
 
 #include "jobs/load/piece_reader.h"
 #include "jobs/load/row_writer.h"
+#include "jobs/progress.h"
 #include "jobs/sort/merger.h"
 #include "jobs/sort/sorter.h"
 #include "shared/base/text.h"

@@ -1,5 +1,6 @@
 #include "jobs/load/survey.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "jobs/load/columnar_source.h"
@@ -52,11 +53,16 @@ FoundFiles list_files(const FoundFile& operand, Sources& sources) {
 
 Phase plan_survey(const LoadRequest& request, std::span<const FoundFiles> listed) {
   Phase survey{.name = "survey", .percent_of_rest = 10};
+  const auto add_task = [&](const FoundFile& found) {
+    survey.tasks.push_back({.params = encode(found)});
+  };
   auto next = listed.begin();
   for (uint32_t i = 0; i < request.files.size(); ++i) {
     const InputFile& file = request.files[i];
-    for (const FoundFile& found : file.uri.empty() ? std::vector{found_as(i, file)} : next++->files)
-      survey.tasks.push_back({.params = encode(found)});
+    if (file.uri.empty())
+      add_task(found_as(i, file));
+    else
+      std::ranges::for_each(next++->files, add_task);
   }
   return survey;
 }

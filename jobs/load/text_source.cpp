@@ -4,7 +4,7 @@
 
 #include "jobs/load/csv_layout.h"
 #include "jobs/load/text_rows.h"
-#include "jobs/sort/merger.h"
+#include "jobs/progress.h"
 #include "shared/base/byte_order_mark.h"
 #include "shared/base/text.h"
 

@@ -76,30 +76,4 @@ class Merger {
 // fewer, larger ones.
 Merger merge_share(const Share& share, std::span<const DataFile> runs, TaskContext& context);
 
-// Counts entries one by one, and tells the context now and then.
-class Progress {
- public:
-  explicit Progress(TaskContext& context) : context_(context) {}
-
-  void count(size_t bytes) {
-    ++total_;
-    bytes_ += bytes;
-    if (bytes_ >= report_bytes) report();
-  }
-  // Returns the total.
-  uint64_t report() {
-    context_.advance(total_ - std::exchange(reported_, total_));
-    bytes_ = 0;
-    return total_;
-  }
-
- private:
-  static constexpr size_t report_bytes = size_t{256} << 10;
-
-  TaskContext& context_;
-  uint64_t total_ = 0;
-  uint64_t reported_ = 0;
-  size_t bytes_ = 0;
-};
-
 }  // namespace sidekey

@@ -7,6 +7,7 @@
 #include "indexes/global/entry_decoder.h"
 #include "indexes/table/shard_entries.h"
 #include "jobs/build/index_scan.h"
+#include "jobs/progress.h"
 #include "jobs/sort/merger.h"
 #include "jobs/verify/verify.capnp.h"
 #include "jobs/verify/zone_check.h"

@@ -10,19 +10,15 @@
 #include <utility>
 
 #include "shared/base/error.h"
+#include "shared/store/nameless_file.h"
 
 namespace sidekey {
 namespace {
 
-int open_nameless(const std::filesystem::path& directory) {
+Descriptor open_memory_file() {
   // The toolchain's C library is older than memfd_create.
   constexpr int close_on_exec = 1;
-  if (directory.empty())
-    return static_cast<int>(::syscall(SYS_memfd_create, "sidekey-cache", close_on_exec));
-  std::string name = directory / "sidekey-cache-XXXXXX";
-  const int fd = ::mkostemp(name.data(), O_CLOEXEC);
-  if (fd >= 0) ::unlink(name.c_str());
-  return fd;
+  return Descriptor(static_cast<int>(::syscall(SYS_memfd_create, "sidekey-cache", close_on_exec)));
 }
 
 }  // namespace
@@ -30,7 +26,7 @@ int open_nameless(const std::filesystem::path& directory) {
 BlockCache::BlockCache(uint64_t bytes_max, const std::filesystem::path& directory)
     : slots_max_(std::max<size_t>(bytes_max / block_bytes, 1)),
       on_disk_(!directory.empty()),
-      fd_(open_nameless(directory)) {
+      fd_(on_disk_ ? open_nameless_file(directory) : open_memory_file()) {
   if (fd_.get() < 0)
     refuse("cannot make a cache in {}: {}", on_disk_ ? directory.string() : "memory",
            std::generic_category().message(errno));
