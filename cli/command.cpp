@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "cli/credentials.h"
-#include "cli/places.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 

@@ -35,9 +35,10 @@ function(sidekey_folder folder)
     DEPENDS ${checked} cmake/check_includes.cmake
     COMMENT "Checking what ${folder}/ includes"
     VERBATIM)
+  add_custom_target(${folder}_includes DEPENDS ${stamp})
 
-  add_library(sidekey_${folder} STATIC ${sources} ${generated} ${stamp})
-  add_dependencies(sidekey_${folder} ${folder}_schemas)
+  add_library(sidekey_${folder} STATIC ${sources} ${generated})
+  add_dependencies(sidekey_${folder} ${folder}_schemas ${folder}_includes)
   target_include_directories(sidekey_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_include_directories(sidekey_${folder} SYSTEM PUBLIC ${generated_dir})
   list(TRANSFORM arg_USES PREPEND sidekey_)

@@ -22,6 +22,12 @@ add_test(NAME "the job tests pass with S3 as the store"
 set_tests_properties("the job tests pass with S3 as the store"
                      PROPERTIES ENVIRONMENT SIDEKEY_TEST_STORE=s3 TIMEOUT 600)
 
+add_test(NAME "the build refuses an include from a folder that is not allowed"
+         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFOLDER=query -DALLOWED=shared -P
+                 ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
+set_tests_properties("the build refuses an include from a folder that is not allowed"
+                     PROPERTIES PASS_REGULAR_EXPRESSION "may not have:[ \n]+#include[ \n]+\"indexes/")
+
 if(SIDEKEY_FUZZER)
   add_subdirectory(fuzz)
 endif()
