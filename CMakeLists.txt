@@ -59,7 +59,7 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/cli/http/console
           -DOUTPUT=${generated_dir}/console_files.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed_console.cmake
   DEPENDS ${console_files} cmake/embed_console.cmake
-  VERBATIM)
+  DEPENDS_EXPLICIT_ONLY VERBATIM)
 target_sources(sidekey_cli PRIVATE ${generated_dir}/console_files.cpp)
 # Where drills look for etcd last. On one file alone, so that the others stay cached.
 set_source_files_properties(cli/drill/local_etcd.cpp PROPERTIES COMPILE_DEFINITIONS

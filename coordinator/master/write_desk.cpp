@@ -25,11 +25,9 @@ void WriteDesk::add(PeerId peer, uint64_t request, Write write, Millis now) {
 void WriteDesk::reply(const Waiting& waiting, const std::optional<Failure>& failure) {
   // A refusal rests on the state, which only a master that still leads can vouch for.
   outbox_.needs_lead = true;
-  if (failure)
-    outbox_.send(waiting.peer, Reply{.id = waiting.request, .body = *failure});
-  else
-    outbox_.send(waiting.peer, Reply{.id = waiting.request,
-                                     .body = Written{.revision = state_.catalog.revision}});
+  Reply reply{.id = waiting.request, .body = Written{.revision = state_.catalog.revision}};
+  if (failure) reply.body = *failure;
+  outbox_.messages.emplace_back(waiting.peer, std::move(reply));
 }
 
 void WriteDesk::commit(Millis now) {

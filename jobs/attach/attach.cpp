@@ -88,12 +88,11 @@ PutTable attached_table(const Planning& planning, const std::string& name, Attac
   const bool same = before != nullptr && before->attached &&
                     before->attached->columns == attachment.columns &&
                     before->attached->partitions == attachment.partitions;
-  PutTable put = same ? PutTable{.table = *before}
-                      : new_generation(planning, name,
-                                       {.families = {{.name = attached_family}},
-                                        .columns = attachment.columns,
-                                        .key = attached_row_key()},
-                                       {});
+  Schema schema{.families = {{.name = attached_family}},
+                .columns = attachment.columns,
+                .key = attached_row_key()};
+  PutTable put =
+      same ? PutTable{.table = *before} : new_generation(planning, name, std::move(schema), {});
   put.table.attached = std::move(attachment);
   return put;
 }
