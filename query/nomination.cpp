@@ -178,9 +178,14 @@ class Chooser {
   double tested_columns_;
 };
 
+std::string about_entries(double entries) {
+  const double whole = std::ceil(entries);
+  return fmt::format("about {:.0f} {}", whole, whole == 1 ? "entry" : "entries");
+}
+
 std::string reason_for_use(const AccessQuestion& question, const Nomination& chosen,
                            const Index& index) {
-  std::string reason = fmt::format("about {:.0f} entries, ", std::ceil(chosen.entries));
+  std::string reason = about_entries(chosen.entries) + ", ";
   reason += chosen.covered ? "which cover the query" : "whose rows are fetched from the table";
   if (index.def.kind == IndexKind::table)
     reason += fmt::format(", in {} of {} shards",
@@ -214,7 +219,7 @@ std::string reason_against(const AccessQuestion& question, const Chooser& choose
         leading.name);
   }
   const Nomination own = chooser.through(index, std::move(narrowed), true);
-  return fmt::format("about {:.0f} entries{} would cost more than {}", std::ceil(own.entries),
+  return fmt::format("{}{} would cost more than {}", about_entries(own.entries),
                      own.covered ? "" : ", with their rows to fetch,", other);
 }
 

@@ -60,8 +60,9 @@ std::string take_output(const Arguments& arguments, std::string_view output) {
   output = output.substr(0, rejects_start);
   const size_t count_end = output.find('\n');
   if (count_end != std::string_view::npos) tell(output.substr(count_end + 1));
-  std::string loaded =
-      fmt::format("Loaded {} rows into {}.", output.substr(0, count_end), arguments.operands[0]);
+  const std::string_view count = output.substr(0, count_end);
+  std::string loaded = fmt::format("Loaded {} row{} into {}.", count, count == "1" ? "" : "s",
+                                   arguments.operands[0]);
   if (!arguments.has("rejects")) return loaded;
   const std::string path = arguments.text("rejects");
   write_rejects(path, rejects, std::ios::trunc);

@@ -16,8 +16,9 @@ void ReadRouter::add(PeerId client, uint64_t request, std::shared_ptr<const Tabl
 void ReadRouter::on_reply(Reply reply) {
   const auto answered = pending_.extract(reply.id);
   if (answered.empty()) return;
-  if (auto* result = std::get_if<ReadResult>(&reply.body); result != nullptr && result->usage)
-    usage_.count(answered.mapped().table->name, *std::exchange(result->usage, std::nullopt));
+  if (auto* result = std::get_if<ReadResult>(&reply.body); result != nullptr)
+    if (const auto usage = std::exchange(result->usage, std::nullopt))
+      usage_.count(answered.mapped().table->name, *usage);
   reply.id = answered.mapped().request;
   outbox_.send(answered.mapped().client, std::move(reply));
 }

@@ -73,6 +73,7 @@ std::optional<uint64_t> read_shard_file(FileCache& files, const IndexDef& index,
   if (opened->rows() != file.rows || opened->fields().size() != held.size() + 1)
     fail_damaged(file.name, "it does not hold the rows that were written");
   std::vector<WantedColumn> columns;
+  columns.reserve(wanted.columns.size() + 1);
   for (const ColumnDef& column : wanted.columns)
     columns.push_back(
         {.column = column,

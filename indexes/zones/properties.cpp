@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
@@ -45,8 +46,7 @@ Properties settle_properties(IndexKind kind, const Properties& given) {
   const std::array known{level, autoload, fpp, mapped};
   Properties settled;
   for (const auto& [spelt, value] : given) {
-    const auto* name = std::ranges::find_if(
-        known, [&](const std::string& each) { return equal_ignoring_case(each, spelt); });
+    const auto* name = std::ranges::find_if(known, std::bind_front(equal_ignoring_case, spelt));
     if (name == known.end())
       refuse("there is no index property {}; there are {}, {}, {} and {}", quote(spelt), level,
              autoload, fpp, mapped);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <unordered_map>
+#include <utility>
 
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
@@ -32,7 +33,7 @@ std::optional<Type> common_type(Type a, Type b) {
   if (!x || !y) return std::nullopt;
   const uint8_t scale = std::max(x->scale, y->scale);
   const int precision = std::max(x->precision - x->scale, y->precision - y->scale) + scale;
-  if (precision > decimal_digits_max) return std::nullopt;
+  if (std::cmp_greater(precision, decimal_digits_max)) return std::nullopt;
   return Type{
       .kind = TypeKind::decimal, .precision = static_cast<uint8_t>(precision), .scale = scale};
 }

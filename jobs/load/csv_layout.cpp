@@ -72,8 +72,8 @@ HeaderGuess find_header(const FileTask& file, TextBuffer& text) {
   if (!file.request.delimiter.empty()) delimiters = file.request.delimiter;
   if (delimiters.empty()) delimiters = usual_delimiters;
   while (true) {
-    const std::string_view first_line(text.unread().data(),
-                                      find_field_end(text.unread().data(), '\n'));
+    const std::string_view first_line(text.unread().begin(),
+                                      find_field_end(text.unread().begin(), '\n'));
     if (first_line.size() < text.unread().size()) text.require_text(first_line, text.lines() + 1);
     const HeaderGuess guess = choose_delimiter(file, text, delimiters);
     if (text.ended() || guess.found) return guess;

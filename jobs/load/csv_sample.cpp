@@ -89,7 +89,7 @@ Verdict is_header(Sample above, const SampleRow& row, Sample below) {
       above.size() > 1 && above[0].filled > 1 &&
       all_above([&](const SampleRow& each) { return each.width == above[0].width; });
   if (titles && row.after_gap) return table_above ? Verdict::perhaps : Verdict::yes;
-  if (!(singles || row.after_gap || above.size() == 1)) return Verdict::no;
+  if (!singles && !row.after_gap && above.size() > 1) return Verdict::no;
   if (titles && stands_out) return Verdict::yes;
   if (stands_out || (titles && row.numbers == 0) || (singles && row.filled > 2))
     return Verdict::perhaps;

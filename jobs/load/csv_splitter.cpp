@@ -45,7 +45,7 @@ bool CsvSplitter::split(std::string_view text, bool ended) {
   }
   const char* next = past_line_end(at);
   if (next >= end && !ended) return false;
-  row_.text = {text.data(), at};
+  row_.text = {text.begin(), at};
   row_.size = std::min(next, end) - text.data();
   if (has_doubled_quotes_) undouble_quotes();
   return true;

@@ -89,7 +89,7 @@ class LoadPlanner {
     for (const ColumnDef& key : schema_.key)
       if (key != row_key_column && qualifier_of(key.name) == name) return key.name;
     for (const auto& [column, family] : request_.column_families)
-      if (folded(column) == folded(name)) return family + ":" + name;
+      if (folded(column) == folded(name)) return fmt::format("{}:{}", family, name);
     if (name.contains(':') && std::ranges::contains(request_.families, family_of(name)))
       return name;
     if (!family_.empty()) return family_ + ":" + name;

@@ -71,7 +71,7 @@ void TextBuffer::fill() {
 std::optional<std::string_view> TextBuffer::take_line() {
   while (true) {
     const std::string_view text = unread();
-    const char* end = find_field_end(text.data(), '\n');
+    const char* end = find_field_end(text.begin(), '\n');
     const size_t size = past_line_end(end) - text.data();
     if (size >= text.size() && !ended_) {
       fill();
@@ -79,7 +79,7 @@ std::optional<std::string_view> TextBuffer::take_line() {
     }
     if (text.empty()) return std::nullopt;
     consume(std::min(size, text.size()), 1);
-    return std::string_view(text.data(), end);
+    return std::string_view(text.begin(), end);
   }
 }
 

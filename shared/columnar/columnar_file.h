@@ -21,7 +21,7 @@ struct FileLabel {
 
   // Gives a library's exceptions the file's name, and lets ours pass.
   template <class Call>
-  auto guard(Call call) const {
+  [[nodiscard]] auto guard(Call call) const {
     try {
       return call();
     } catch (const Error&) {

@@ -20,10 +20,15 @@ bool has_family(const Schema& schema, std::string_view family) {
   std::string known;
   for (size_t i = 0; i < std::min(columns.size(), shown_max); ++i)
     known += (i == 0 ? "" : ", ") + printable(display_name(table.schema, columns[i].name));
-  refuse(
-      "table {} has no column {}; its columns: {}{}", quote(table.name),
-      quote(reference.family ? *reference.family + ":" + reference.qualifier : reference.qualifier),
-      known, columns.size() > shown_max ? ", ..." : "");
+  const std::string name =
+      reference.family ? *reference.family + ":" + reference.qualifier : reference.qualifier;
+  if (reference.family && std::ranges::any_of(columns, [&](const ColumnDef& column) {
+        return qualifier_of(column.name) == name;
+      }))
+    refuse("the colon in {} is part of the column's name, so put that in double quotes",
+           quote(name));
+  refuse("table {} has no column {}; its columns: {}{}", quote(table.name), quote(name), known,
+         columns.size() > shown_max ? ", ..." : "");
 }
 
 }  // namespace

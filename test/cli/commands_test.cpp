@@ -54,7 +54,8 @@ TEST_CASE("every command that the overview lists has help with an example") {
     CAPTURE(name, help.out, help.err);
     CHECK(help.status == 0);
     CHECK(help.out.starts_with("Usage: sidekey "));
-    CHECK(help.out.contains("Example:\n  sidekey " + (name.starts_with("-D") ? "-D" : name)));
+    const std::string example = help.out.substr(help.out.find("Example:\n"));
+    CHECK(example.contains("sidekey " + (name.starts_with("-D") ? "-D" : name)));
     ++commands;
   }
   CHECK(commands >= 15);

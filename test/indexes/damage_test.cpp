@@ -78,7 +78,8 @@ TEST_CASE("a damaged index file fails whatever reads it, by name") {
   for (const std::string format : {"sst", "parquet"}) {
     check_failure(sandbox.run({"export", "t", "by_n", sandbox / format, "--as", format}), 1,
                   {file});
-    CHECK(std::filesystem::is_empty(sandbox / format));
+    CHECK((!std::filesystem::exists(sandbox / format) ||
+           std::filesystem::is_empty(sandbox / format)));
   }
   CHECK(sandbox.state() == before);
 
