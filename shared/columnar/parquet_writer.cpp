@@ -75,8 +75,8 @@ parquet::schema::NodePtr node_for(const ColumnDef& column, bool is_keys) {
 template <class Writer, class Convert>
 void write_cells(parquet::ColumnWriter& writer, const Column& column, Convert convert) {
   const std::vector<int16_t> levels(column.present.begin(), column.present.end());
-  const auto values = std::make_unique_for_overwrite<typename Writer::T[]>(
-      column.size());  // NOLINT(modernize-avoid-c-arrays): vector<bool> has no data().
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): vector<bool> has no data().
+  const auto values = std::make_unique_for_overwrite<typename Writer::T[]>(column.size());
   size_t count = 0;
   for (size_t row = 0; row < column.size(); ++row)
     if (column.present[row] != missing_state)

@@ -142,7 +142,7 @@ std::vector<std::string> file_names(const std::vector<Segment>& segments) {
   std::vector<std::string> names;
   for (const Segment& segment : segments) {
     for (const DataFile& file : segment.files) names.push_back(file.name);
-    if (segment.listing) names.push_back(segment.listing->name);
+    if (const auto& listing = segment.listing) names.push_back(listing->name);
   }
   return names;
 }

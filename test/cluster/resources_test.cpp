@@ -48,7 +48,7 @@ TEST_CASE("sorted and skewed data 20 times the budget builds, in more runs than 
   const Sandbox sandbox;
   load_large_rows(sandbox);
   Sidekey server({"serve", "--data", sandbox / "data", "--listen=127.0.0.1:0", "--threads=1",
-                  fmt::format("--memory={}", budget_bytes)});
+                  fmt::format("--memory={}MiB", budget_bytes / mebibyte)});
   const Cli cli({"--connect", listening_address(server)});
   const pid_t process = server.process().id();
   const rlimit few{.rlim_cur = open_files, .rlim_max = open_files};
