@@ -9,6 +9,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Designated initialisers leave out the fields whose defaults are right.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+# Every symbol is looked for in each library before its own, and RE2 alone would name 65 first.
+add_link_options(LINKER:--as-needed)
 if(SIDEKEY_SANITIZERS)
   add_compile_options(-fsanitize=${SIDEKEY_SANITIZERS} -fno-sanitize-recover=all
                       -D_GLIBCXX_ASSERTIONS)
