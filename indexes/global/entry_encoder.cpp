@@ -102,14 +102,17 @@ Shard EntryEncoder::shard_of(const Entry& entry, const Batch& batch, uint32_t ro
 char* EntryEncoder::put_key_columns(char* out, const Batch& batch, uint32_t row) {
   const char* start = out;
   for (const KeyPart& part : key_parts_) {
-    const Cell cell = batch.columns[part.position].cell(row);
+    const Column& column = batch.columns[part.position];
+    const Cell cell = column.cell(row);
     *out++ = cell.present ? present_mark : missing_mark;
     if (!cell.present) continue;
     const KeyColumn& key = *part.column;
-    out = put_key_cell(out, key_type(key),
-                       part.checked ? fit(key, cell, batch.keys.text(row)) : cell);
+    // Passing `cell` to a call would keep it in memory, and copying it from there stalls.
+    out = part.checked
+              ? put_key_cell(out, key_type(key), fit(key, column.cell(row), batch.keys.text(row)))
+              : put_key_cell(out, key.column.type, cell);
     if (std::cmp_greater(out - start, index_key_bytes_max)) [[unlikely]]
-      refuse_cell(key, cell, batch.keys.text(row),
+      refuse_cell(key, column.cell(row), batch.keys.text(row),
                   fmt::format("which makes the key longer than {} bytes", index_key_bytes_max));
   }
   return out;

@@ -8,11 +8,6 @@ namespace sidekey {
 
 uint64_t checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
-uint64_t entry_checksum(std::string_view key, std::string_view value) {
-  const uint64_t of_key = checksum(key);
-  return value.empty() ? of_key : XXH3_64bits_withSeed(value.data(), value.size(), of_key);
-}
-
 RunningChecksum::RunningChecksum() : state_(XXH3_createState(), XXH3_freeState) {
   XXH3_64bits_reset(state_.get());
 }

@@ -49,6 +49,19 @@ constexpr size_t ordered_bytes_max(size_t size) { return (2 * size) + 1; }
 
 // 0x00 ends the value, so the bytes 0x00 and 0x01 become 0x01 0x01 and 0x01 0x02.
 inline char* put_escaped_bytes(char* out, std::string_view bytes) {
+  // Text hardly ever has them, so eight bytes are tested at once for one below 2.
+  constexpr uint64_t ones = 0x0101010101010101;
+  const auto is_plain = [&](size_t at) {
+    const auto word = load<uint64_t>(&bytes[at]);
+    std::memcpy(out + at, &word, sizeof word);
+    return ((word - (2 * ones)) & ~word & (ones << 7)) == 0;
+  };
+  if (bytes.size() >= sizeof ones) {
+    const size_t last = bytes.size() - sizeof ones;
+    bool plain = is_plain(last);
+    for (size_t at = 0; at < last; at += sizeof ones) plain &= is_plain(at);
+    if (plain) return out + bytes.size();
+  }
   for (const char byte : bytes) {
     if (static_cast<uint8_t>(byte) <= 1) [[unlikely]] {
       *out++ = 1;
