@@ -90,6 +90,20 @@ TEST_CASE("integers keep their order and value on both sides of every change of 
   }
 }
 
+TEST_CASE("text in a key is escaped wherever its lowest bytes lie") {
+  for (size_t size = 1; size < 26; ++size)
+    for (size_t at = 0; at < size; ++at)
+      for (const std::string stored : {"\1\1", "\1\2", "\2", "\x80", "\x81"}) {
+        std::string text(size, 'a');
+        std::string expected = std::string(text).replace(at, 1, stored) + '\0';
+        text[at] = static_cast<char>(stored.size() == 2 ? stored[1] - 1 : stored[0]);
+        std::string bytes;
+        append_with(bytes, ordered_bytes_max(size),
+                    [&](char* out) { return put_ordered_bytes(out, text); });
+        CHECK(bytes == expected);
+      }
+}
+
 TEST_CASE("a read of an SST that is cut short fails, and is not taken for the end") {
   const TemporaryDirectory directory;
   DirectoryStore store(directory.path());
