@@ -122,6 +122,7 @@ std::vector<Option> load_options() {
       {.name = "empty-rows",
        .value = "skip|keep",
        .help = "For rows in which every field is empty"},
+      {.name = "ragged", .help = "Some rows end in more empty fields than the others"},
   };
 }
 
@@ -143,7 +144,8 @@ LoadRequest parse_load_options(const Arguments& arguments) {
                                 {"mdy", Spelling::month_first}),
       .empty_rows = row_choice(arguments, "empty-rows"),
       .totals = row_choice(arguments, "totals"),
-      .keeps_rejects = arguments.has("rejects")};
+      .keeps_rejects = arguments.has("rejects"),
+      .ragged = arguments.has("ragged")};
   if (arguments.has("append") && arguments.has("replace"))
     fail(ErrorKind::usage, "give either --append or --replace, not both");
   if (arguments.has("rejects") && arguments.has("detach"))

@@ -2,6 +2,15 @@ set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
 add_custom_target(schemas)
 
+# Not in the ordinary build, where it would hide missing includes and defeat the compiler's cache.
+function(precompile_when_sanitizing target)
+  if(SIDEKEY_SANITIZERS)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
+                              <memory> <optional> <ranges> <set> <variant> <vector> <fmt/format.h>
+                              ${ARGN})
+  endif()
+endfunction()
+
 # Makes the library sidekey_<folder> from the folder's sources and Cap'n Proto schemas.
 # It may include only from the folders after USES, which it links with the libraries after LINKS.
 function(sidekey_folder folder)
@@ -41,6 +50,7 @@ function(sidekey_folder folder)
   add_dependencies(sidekey_${folder} ${folder}_schemas ${folder}_includes)
   target_include_directories(sidekey_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_include_directories(sidekey_${folder} SYSTEM PUBLIC ${generated_dir})
+  precompile_when_sanitizing(sidekey_${folder})
   list(TRANSFORM arg_USES PREPEND sidekey_)
   target_link_libraries(sidekey_${folder} PUBLIC ${arg_USES} ${arg_LINKS})
 endfunction()

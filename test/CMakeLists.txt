@@ -6,6 +6,7 @@ add_executable(sidekey_tests ${test_sources})
 target_link_libraries(sidekey_tests PRIVATE sidekey_cli Catch2::Catch2WithMain)
 # Tests spend their time in the product, and compile much faster unoptimised.
 target_compile_options(sidekey_tests PRIVATE -O0)
+precompile_when_sanitizing(sidekey_tests <boost/json.hpp> <catch2/catch_test_macros.hpp>)
 # On one file alone, so that the others are the same in every checkout and stay cached.
 set_source_files_properties(
   support/cli.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -13,7 +14,16 @@ set_source_files_properties(
 set_source_files_properties(support/s3_server.cpp PROPERTIES COMPILE_DEFINITIONS
                             "WEED_BINARY=\"${WEED_BINARY}\"")
 add_dependencies(sidekey_tests sidekey)
-catch_discover_tests(sidekey_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+# Tests are labelled by whether they run servers, which is where threads meet.
+file(GLOB server_tests cluster/*_test.cpp coordinator/*_test.cpp http/*_test.cpp)
+list(TRANSFORM server_tests REPLACE "^.*/(.*)\\.cpp$" "[#\\1]")
+list(JOIN server_tests "," with_servers)
+list(TRANSFORM server_tests PREPEND "~")
+list(JOIN server_tests "" without_servers)
+catch_discover_tests(sidekey_tests TEST_SPEC --filenames-as-tags ${with_servers}
+                     DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 LABELS cluster)
+catch_discover_tests(sidekey_tests TEST_SPEC --filenames-as-tags ${without_servers}
+                     DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 # The same tests again, in one process so that they share a server. The sample files are left out,
 # since their formats have nothing to do with the store.
 add_test(NAME "the job tests pass with S3 as the store"

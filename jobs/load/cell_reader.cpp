@@ -11,10 +11,10 @@ bool has_leading_zero(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
 }
 
-// Programs give an exponent its sign, so a whole number such as 1E3 is more likely a code.
+// Programs print a point or a sign with an exponent, so 1E3 is more likely a code.
 bool has_bare_exponent(std::string_view text) {
   for (size_t i = 1; i + 1 < text.size(); ++i)
-    if (text[i] > '9') return is_digit(text[i + 1]);
+    if (text[i] > '9') return is_digit(text[i + 1]) && !text.contains('.');
   return false;
 }
 

@@ -121,7 +121,6 @@ void name_columns(const FileTask& file, TextBuffer& text, FileShape& shape) {
   layout.width = layout.named_width = request.columns.size();
   if (is_import_tsv(request)) {
     layout.delimiter = request.delimiter.empty() ? '\t' : request.delimiter[0];
-    layout.row_width = columns_max;
     return;
   }
   const HeaderGuess guess = find_header(file, text);

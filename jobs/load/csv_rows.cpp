@@ -125,17 +125,21 @@ class CsvRows final : public TextRows {
       fields.pop_back();
     // ImportTsv takes a short line for one whose last cells are missing.
     const bool too_short = split_.width < layout_.named_width && !import_tsv_;
-    const bool too_long =
-        split_.width > columns_max + 1 ||
-        (!fields.empty() && (fields.back().column >= layout_.width ||
-                             split_.width > std::max(layout_.width, layout_.row_width)));
-    if (!too_short && !too_long) return;
+    const bool has_extra_cell = !fields.empty() && fields.back().column >= layout_.width;
+    const bool too_long = split_.width > columns_max + 1 || has_extra_cell;
+    const bool may_be_shifted = !fields.empty() && !import_tsv_ && !file_.request.ragged &&
+                                split_.width > std::max(layout_.width, layout_.row_width);
+    if (!too_short && !too_long && !may_be_shifted) return;
     row_.flaw.emplace(
-        fmt::format("it has {} field{}, and {} {}: {}", split_.width, split_.width == 1 ? "" : "s",
+        fmt::format("it has {} field{}, and {} {}: {}{}", split_.width,
+                    split_.width == 1 ? "" : "s",
                     file_.input.headerless ? "--columns names" : "the header has", layout_.width,
-                    quote(split_.text)),
+                    quote(split_.text),
+                    too_short || too_long ? ""
+                                          : "; quote a cell that holds the delimiter, or say "
+                                            "--ragged if the row only ends in empty fields"),
         too_short && split_.width < names_.size() ? names_[split_.width] : "",
-        !fields.empty() && fields.back().column >= layout_.width ? fields.back().text : "");
+        has_extra_cell ? fields.back().text : "");
   }
 
   static constexpr uint64_t no_cell = ~uint64_t{0};

@@ -83,12 +83,14 @@ Verdict is_header(Sample above, const SampleRow& row, Sample below) {
                           });
   if (!has_words || !most_fit(row, below)) return Verdict::no;
   if (titles && comments) return Verdict::yes;
-  if (below.empty()) return Verdict::no;
+  // As the last row it is more likely a footer, unless all that stands above it is one title.
+  if (below.empty())
+    return titles && singles && row.after_gap && above.size() == 1 ? Verdict::yes : Verdict::no;
   // Above a gap, rows of one width may as well be a short table, and this its footer.
   const bool table_above =
       above.size() > 1 && above[0].filled > 1 &&
       all_above([&](const SampleRow& each) { return each.width == above[0].width; });
-  if (titles && row.after_gap) return table_above ? Verdict::perhaps : Verdict::yes;
+  if (titles && row.after_gap) return table_above && !stands_out ? Verdict::perhaps : Verdict::yes;
   if (!singles && !row.after_gap && above.size() > 1) return Verdict::no;
   if (titles && stands_out) return Verdict::yes;
   if (stands_out || (titles && row.numbers == 0) || (singles && row.filled > 2))
@@ -124,7 +126,9 @@ HeaderGuess guess_header(std::string_view text, bool ended, char delimiter, bool
     if (plain != rows.end() && plain->numbers == 0) {
       header = plain - rows.begin();
       guess.title = rows[0].text;
-      guess.sure = !most_fit(rows[0], sample.subspan(header));
+      guess.sure = std::ranges::none_of(sample.first(header), [&](const SampleRow& comment) {
+        return most_fit(comment, sample.subspan(header));
+      });
     }
   }
   const SampleRow& row = rows[header];

@@ -38,6 +38,7 @@ struct LoadRequest {
   keepsRejects @16 :Bool;
   families @17 :List(Data);
   columnFamilies @18 :List(ColumnFamily);
+  ragged @19 :Bool;
 }
 struct LoadSpec { request @0 :LoadRequest; before @1 :Model.Schema; lastRowNumber @2 :Int64; }
 struct FitCheck { rowKey @0 :List(Model.ColumnDef); indexes @1 :List(Model.IndexDef); }

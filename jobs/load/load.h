@@ -69,6 +69,7 @@ struct LoadRequest {
   bool keeps_rejects = false;
   std::vector<std::string> families;  // A column named FAMILY:QUALIFIER goes to one of these.
   std::vector<ColumnFamily> column_families;
+  bool ragged = false;  // Any row may end in more empty fields than the others.
 };
 
 // Whether the files are those of HBase's ImportTsv, which have no quoting.

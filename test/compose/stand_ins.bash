@@ -28,8 +28,8 @@ make_runtime_root() {
 make_compiling_root() {
   local root=$1 cache=${CCACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/ccache}
   make_runtime_root "$root"
-  add_programs "$root" basename chmod cmp cp cut dirname grep head ldd ln ls micromamba mkdir \
-    mktemp nproc readlink realpath sed sort touch tr uname xargs
+  add_programs "$root" basename chmod cmp cp cut dirname flock grep head ldd ln ls micromamba \
+    mkdir mktemp nproc readlink realpath sed sort touch tr uname xargs
   install -D --mode=644 /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs/ca-certificates.crt"
   mkdir -p "$root/root/.cache"
   if [[ -d $cache ]]; then cp --recursive "$cache" "$root/root/.cache/ccache"; fi

@@ -100,6 +100,8 @@ TEST_CASE("each ordinary form of a file gives the clean file's table") {
           {"headerless.csv", body, {"--columns=id,city,price,day"}},
           {"headerless-padded.csv", replaced(body, ",", ", "), {"--columns=id,city,price,day"}},
           {"indented", "\xEF\xBB\xBF\n  " + json},
+          {"ragged.csv", replaced(clean, "03\n", "03,,\n"), {"--ragged"}, {"line 3", "--ragged"}},
+          {"preamble.csv", "Account,123\nPeriod,Jan\n\n" + clean},
           {"total.csv", clean + "Total,,1234.75,\n\n", {"--totals=skip"}, {"line 4", "--totals"}},
           {"groups.csv", "Place,,Offer,\n" + clean, {"--skip=1"}, {"--skip 0", "--skip 1"}},
           {"commas.tsv", clean, {"--delimiter=,"}, {"--delimiter"}},
@@ -140,6 +142,10 @@ TEST_CASE("a form that could be misread is refused, and nothing is loaded") {
            {"spaced-number.csv", "id;w\n1;1,250 \n", {"--types=w=DOUBLE"}, {"--decimal-mark"}},
            {"footer.csv", "id,n\n1,5\n2,6\n\nSource: HR, Oslo, 2024\n", {}, {"line 5"}},
            {"footers.csv", "id,n\n1,5\n\nFrom: HR, Oslo, x\nBy: us, here, y\n", {}, {"--skip"}},
+           {"comments.csv",
+            "# From: HR, Oslo, x\n# name,city\nAnn,Oslo\nBob,Rome\n",
+            {},
+            {"--skip"}},
            {"shifted.csv", "id,amount,note\n1,5,\n2,1,234,\n", {}, {"line 3", "4 fields"}},
            {"pretty", "{\n  \"id\": 1,\n  \"a\": 2\n}\n", {}, {"line 1", "JSON"}},
            {"pretty-array", "[\n  {\"id\": 1}\n]\n", {}, {"JSON array"}},
@@ -171,7 +177,7 @@ TEST_CASE("a later load cannot lose a number's zeros or digits") {
     check_failure(sandbox.run({"load", "t", parquet}), 1, {"would store as"});
   }
   CHECK(as_csv(sandbox, "t") == before);
-  sandbox.load_csv("t", "id,x\n1e+05,0.10000000000000001\n3,5.684341886080802E-14\n");
+  sandbox.load_csv("t", "id,x\n1e+05,0.10000000000000001\n1.0E7,5.684341886080802E-14\n");
   CHECK(sandbox.answer({"t", "--where=id = 100000"}, "") == Lines{"100000,0.1"});
 }
 
@@ -184,6 +190,8 @@ TEST_CASE("text that only resembles a number, a date or a title stays as it is")
   CHECK(as_csv(sandbox, "t") == csv);
   sandbox.load_csv("frame", ",a\nfoo,bar\nbaz,1\n");
   CHECK(as_csv(sandbox, "frame") == "column1,a\nfoo,bar\nbaz,1\n");
+  sandbox.load_csv("no_rows", "Report,,\n,,\nid,name,city\n");
+  CHECK(as_csv(sandbox, "no_rows") == "id,name,city\n");
 }
 
 TEST_CASE("JSON Lines keep every digit, and nested values become JSON text") {

@@ -6,6 +6,7 @@ list(FILTER sources EXCLUDE REGEX "(/main|_test)\\.cpp$")
 add_library(sidekey_simulation STATIC ${sources})
 target_link_libraries(sidekey_simulation PUBLIC sidekey_coordinator sidekey_worker Boost::context)
 target_compile_options(sidekey_simulation PRIVATE -O1)
+precompile_when_sanitizing(sidekey_simulation)
 
 add_executable(sidekey_sim main.cpp)
 target_link_libraries(sidekey_sim PRIVATE sidekey_simulation)

@@ -20,7 +20,12 @@ Entries ingest(const std::vector<std::string>& paths) {
   options.create_if_missing = true;
   std::unique_ptr<rocksdb::DB> database;
   check(rocksdb::DB::Open(options, directory / "db", &database));
+  // As in a database that is in use, the files then get a sequence number of their own.
+  for (const char* key : {"", "\xFF\xFF"}) check(database->Delete({}, key));
   check(database->IngestExternalFile(paths, {}));
+  rocksdb::CompactRangeOptions everything;
+  everything.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForce;
+  check(database->CompactRange(everything, nullptr, nullptr));
 
   Entries entries;
   const std::unique_ptr<rocksdb::Iterator> cursor(database->NewIterator({}));

@@ -9,7 +9,7 @@ namespace sidekey::test {
 
 using Entries = std::vector<std::pair<std::string, std::string>>;
 
-// Ingests the files into a new database, and iterates it.
+// Ingests the files into a new database, compacts it, and iterates it.
 Entries ingest(const std::vector<std::string>& paths);
 Entries ingest_directory(const std::string& directory);
 
