@@ -20,6 +20,14 @@ FoundFile found_as(uint32_t operand, const InputFile& file) {
           .identity = file.identity};
 }
 
+// Each task reports on every column, and the master keeps the reports, so a wide file gets few.
+uint64_t inspected_bytes_each(const FoundFile& file) {
+  constexpr uint64_t column_reports_max = 100'000;
+  const uint64_t tasks_max =
+      std::max<uint64_t>(1, column_reports_max / std::max(file.layout.width, 1U));
+  return std::max<uint64_t>(text_piece_bytes, (file.bytes / tasks_max) + 1);
+}
+
 void merge_columns(FileShape& shape, const std::vector<FileColumn>& more) {
   if (shape.file.format == FileFormat::csv) {
     for (size_t i = 0; i < more.size(); ++i) shape.columns.at(i).merge(more[i]);
@@ -83,10 +91,11 @@ std::optional<Phase> plan_inspection(std::span<const FileShape> shapes, bool may
     const FileShape& shape = shapes[position];
     TextRange range{
         .position = position, .file = shape.file, .end = shape.end, .lines_before = shape.lines};
+    const uint64_t range_bytes = inspected_bytes_each(shape.file);
     for (; !shape.whole && range.end != file_end; range.guessed = true) {
       range.start = range.end;
-      const bool is_last = !may_guess || range.start + text_piece_bytes >= shape.file.bytes;
-      range.end = is_last ? file_end : range.start + text_piece_bytes;
+      const bool is_last = !may_guess || range.start + range_bytes >= shape.file.bytes;
+      range.end = is_last ? file_end : range.start + range_bytes;
       inspect.tasks.push_back({.params = encode(range)});
     }
   }
