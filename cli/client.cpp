@@ -18,30 +18,8 @@ constexpr Millis quiet_wait{5000};
 Client::Client(const std::vector<std::string>& addresses, Endpoint* neighbour, TokenSource token)
     : place_(fmt::to_string(fmt::join(addresses, ", "))),
       endpoint_(neighbour, std::move(token)),
-      link_(endpoint_, clock_, addresses) {
-  link_.tick();
-}
-
-void Client::on_message(PeerId peer, Message message) {
-  if (auto* welcome = std::get_if<Welcome>(&message)) link_.on_welcome(peer, std::move(*welcome));
-  if (auto* reply = std::get_if<Reply>(&message);
-      reply != nullptr && unanswered_.erase(reply->id) > 0)
-    replies_[reply->id] = std::move(*reply);
-}
-
-void Client::tick() {
-  link_.tick();
-  if (link_.master() == nullptr ||
-      std::exchange(sent_generation_, link_.generation()) == link_.generation())
-    return;
-  for (const auto& [id, request] : unanswered_) endpoint_.send(link_.master()->peer, request);
-}
-
-uint64_t Client::send(Body body) {
-  const uint64_t id = ++last_request_;
-  const Request& request = unanswered_[id] = {.id = id, .body = std::move(body)};
-  if (link_.master() != nullptr) endpoint_.send(link_.master()->peer, request);
-  return id;
+      calls_(endpoint_, clock_, addresses) {
+  calls_.tick();
 }
 
 void Client::wait_until(const std::function<bool()>& done) {
@@ -51,18 +29,18 @@ void Client::wait_until(const std::function<bool()>& done) {
   bool told = place_ == Endpoint::neighbour_address;
   while (!done()) {
     if (take_over_) take_over_();
-    endpoint_.deliver(*this);
+    endpoint_.deliver(calls_);
     const Millis now = clock_.now();
     if (check_) check_(now - start);
-    if (link_.master() != nullptr) {
+    if (calls_.link().master() != nullptr) {
       had_master = now;
       continue;
     }
-    const auto heard = link_.last_heard();
+    const auto heard = calls_.link().last_heard();
     // A directory's lock shows that there is a holder, which may be slow to open the log.
     if (!heard && now - start > (take_over_ ? outage_patience : first_contact_patience))
       fail(ErrorKind::unavailable, "no sidekey coordinator answers at {}{}{}", place_,
-           link_.rebuffs().empty() ? "" : ": ", link_.rebuffs());
+           calls_.link().rebuffs().empty() ? "" : ": ", calls_.link().rebuffs());
     if (heard && now - std::max(*heard, had_master) > outage_patience)
       fail(ErrorKind::unavailable,
            "lost the coordinators at {}; a job that was started carries on when they are back",
@@ -74,30 +52,27 @@ void Client::wait_until(const std::function<bool()>& done) {
 }
 
 Reply Client::await_reply(uint64_t request) {
-  wait_until([&] { return replies_.contains(request); });
-  Reply reply = std::move(replies_.extract(request).mapped());
-  if (const auto* failure = std::get_if<Failure>(&reply.body)) rethrow(*failure);
-  return reply;
+  wait_until([&] { return calls_.is_answered(request); });
+  return calls_.take_reply(request);
 }
 
 // The master refuses a request that is stamped from too far back, and an idle client hears nothing.
 const Welcome& Client::recent_welcome() {
   constexpr Millis age_max{2000};
   // The answer to the greeting comes before the answer to the call.
-  if (const auto heard = link_.last_heard(); heard && clock_.now() - *heard > age_max) {
-    link_.tick();
+  if (const auto heard = calls_.link().last_heard(); heard && clock_.now() - *heard > age_max) {
+    calls_.tick();
     call<ProcessList>(ListProcesses());
   }
-  wait_until([&] { return link_.master() != nullptr; });
-  return link_.master()->welcome;
+  wait_until([&] { return calls_.link().master() != nullptr; });
+  return calls_.link().master()->welcome;
 }
 
 void Client::write(Write write) {
   write.known_revision = recent_welcome().revision;
   if (writer_.empty()) writer_ = random_id();
   write.writer = writer_;
-  write.sequence = last_request_ + 1;
-
+  write.sequence = ++last_write_;
   call<Written>(std::move(write));
 }
 

@@ -1,15 +1,14 @@
 #pragma once
 
 #include "shared/rpc/endpoint.h"
-#include "shared/rpc/master_link.h"
+#include "shared/rpc/master_calls.h"
 
 namespace sidekey {
 
-// Asks the master, whichever that is. A request that is unanswered when the master changes is sent
-// to the next, so callers ride through a failover.
-class Client final : private Actor {
+// Asks the master and waits, for as long as there is hope of an answer.
+class Client {
  public:
-  using Body = decltype(Request::body);
+  using Body = MasterCalls::Body;
 
   // `neighbour` is the coordinator in this process, if `addresses` name it.
   explicit Client(const std::vector<std::string>& addresses, Endpoint* neighbour = nullptr,
@@ -22,7 +21,7 @@ class Client final : private Actor {
   }
 
   // For several requests at once.
-  uint64_t send(Body body);
+  uint64_t send(Body body) { return calls_.send(std::move(body)); }
   template <class Answer>
   Answer await(uint64_t request) {
     return std::get<Answer>(await_reply(request).body);
@@ -32,7 +31,7 @@ class Client final : private Actor {
   JobStatus submit(Submit submit);
   // The same for a write, which is durable once this returns.
   void write(Write write);
-  [[nodiscard]] bool has_master() const { return link_.master() != nullptr; }
+  [[nodiscard]] bool has_master() const { return calls_.link().master() != nullptr; }
   Table table(const std::string& name) {
     return std::move(call<TableList>(GetTables{.name = name}).tables.at(0));
   }
@@ -44,17 +43,9 @@ class Client final : private Actor {
     place_ = std::move(place);
     take_over_ = std::move(take_over);
   }
-  // Nobody will wait for the requests made so far, so they are not sent again.
-  void abandon_requests() {
-    unanswered_.clear();
-    replies_.clear();
-  }
+  void abandon_requests() { calls_.abandon(); }
 
  private:
-  void on_message(PeerId peer, Message message) override;
-  void on_closed(PeerId peer) override { link_.on_closed(peer); }
-  void tick() override;
-
   Reply await_reply(uint64_t request);
   const Welcome& recent_welcome();
   void wait_until(const std::function<bool()>& done);
@@ -62,14 +53,11 @@ class Client final : private Actor {
   std::string place_;
   SystemClock clock_;
   Endpoint endpoint_;
-  MasterLink link_;
+  MasterCalls calls_;
   std::function<void(Millis)> check_;
   std::function<void()> take_over_;
   std::string writer_;
-  uint64_t last_request_ = 0;
-  uint64_t sent_generation_ = 0;
-  std::map<uint64_t, Request> unanswered_;
-  std::map<uint64_t, Reply> replies_;
+  uint64_t last_write_ = 0;
 };
 
 }  // namespace sidekey

@@ -14,15 +14,8 @@ set_source_files_properties(
 set_source_files_properties(support/s3_server.cpp PROPERTIES COMPILE_DEFINITIONS
                             "WEED_BINARY=\"${WEED_BINARY}\"")
 add_dependencies(sidekey_tests sidekey)
-# Tests are labelled by whether they run servers, which is where threads meet.
-file(GLOB server_tests cluster/*_test.cpp coordinator/*_test.cpp http/*_test.cpp)
-list(TRANSFORM server_tests REPLACE "^.*/(.*)\\.cpp$" "[#\\1]")
-list(JOIN server_tests "," with_servers)
-list(TRANSFORM server_tests PREPEND "~")
-list(JOIN server_tests "" without_servers)
-catch_discover_tests(sidekey_tests TEST_SPEC --filenames-as-tags ${with_servers}
-                     DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 LABELS cluster)
-catch_discover_tests(sidekey_tests TEST_SPEC --filenames-as-tags ${without_servers}
+# Each test gets its file's name as a label, for `ctest -L failover_test`.
+catch_discover_tests(sidekey_tests TEST_SPEC --filenames-as-tags ADD_TAGS_AS_LABELS
                      DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 # The same tests again, in one process so that they share a server. The sample files are left out,
 # since their formats have nothing to do with the store.

@@ -12,51 +12,27 @@ Client::Client(World& world, Switchboard& switchboard, const Auditor& auditor, P
     : world_(world),
       auditor_(auditor),
       host_(world, switchboard, process),
-      link_(host_, host_, coordinators) {
-  host_.start(*this);
-}
-
-void Client::on_message(PeerId peer, Message message) {
-  if (auto* welcome = std::get_if<Welcome>(&message)) link_.on_welcome(peer, std::move(*welcome));
-  if (auto* reply = std::get_if<Reply>(&message);
-      reply != nullptr && unanswered_.erase(reply->id) > 0)
-    replies_[reply->id] = std::move(*reply);
-}
-
-void Client::tick() {
-  link_.tick();
-  if (link_.master() == nullptr ||
-      std::exchange(sent_generation_, link_.generation()) == link_.generation())
-    return;
-  for (const auto& [id, request] : unanswered_) host_.send(link_.master()->peer, request);
-}
-
-uint64_t Client::send(Body body) {
-  const uint64_t id = ++last_request_;
-  const Request& request = unanswered_[id] = {.id = id, .body = std::move(body)};
-  if (link_.master() != nullptr) host_.send(link_.master()->peer, request);
-  return id;
+      calls_(host_, host_, coordinators) {
+  host_.start(calls_);
 }
 
 Reply Client::await(uint64_t request) {
-  world_.wait_until([&] { return replies_.contains(request); });
-  Reply reply = std::move(replies_.extract(request).mapped());
-  if (const auto* failure = std::get_if<Failure>(&reply.body)) rethrow(*failure);
-  return reply;
+  world_.wait_until([&] { return calls_.is_answered(request); });
+  return calls_.take_reply(request);
 }
 
 Submit Client::stamp(Submit submit) {
-  world_.wait_until([&] { return link_.master() != nullptr; });
-  submit.request_id = fmt::format("{}/{}", host_.process().name, ++last_request_);
-  submit.first_possible_job = link_.master()->welcome.next_job;
+  world_.wait_until([&] { return calls_.link().master() != nullptr; });
+  submit.request_id = fmt::format("{}/{}", host_.process().name, ++last_stamp_);
+  submit.first_possible_job = calls_.link().master()->welcome.next_job;
   return submit;
 }
 
 Write Client::stamp(Write write) {
-  world_.wait_until([&] { return link_.master() != nullptr; });
+  world_.wait_until([&] { return calls_.link().master() != nullptr; });
   write.writer = host_.process().name;
-  write.sequence = ++last_request_;
-  write.known_revision = link_.master()->welcome.revision;
+  write.sequence = ++last_stamp_;
+  write.known_revision = calls_.link().master()->welcome.revision;
   return write;
 }
 

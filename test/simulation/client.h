@@ -1,7 +1,7 @@
 #pragma once
 
 #include "query/query.h"
-#include "shared/rpc/master_link.h"
+#include "shared/rpc/master_calls.h"
 #include "test/simulation/auditor.h"
 #include "test/simulation/network.h"
 
@@ -17,20 +17,19 @@ struct Answer {
   int64_t time_ms = 0;
 };
 
-// Rides through failovers just as cli/client.h does: it sends a request again when the master
-// changes, and at no other time. Its calls block, in a fiber or outside one.
-class Client final : private Actor {
+// Its calls block, in a fiber or outside one.
+class Client {
  public:
-  using Body = decltype(Request::body);
+  using Body = MasterCalls::Body;
 
   Client(World& world, Switchboard& switchboard, const Auditor& auditor, Process& process,
          const std::vector<std::string>& coordinators);
 
   [[nodiscard]] World& world() const { return world_; }
   [[nodiscard]] Host& host() { return host_; }
-  [[nodiscard]] uint64_t master_changes() const { return link_.generation(); }
+  [[nodiscard]] uint64_t master_changes() const { return calls_.link().generation(); }
 
-  uint64_t send(Body body);
+  uint64_t send(Body body) { return calls_.send(std::move(body)); }
   // Throws the reply if it is a Failure.
   Reply await(uint64_t request);
   template <class Result>
@@ -56,18 +55,11 @@ class Client final : private Actor {
       const std::function<void()>& after_each_page = [] {});
 
  private:
-  void on_message(PeerId peer, Message message) override;
-  void on_closed(PeerId peer) override { link_.on_closed(peer); }
-  void tick() override;
-
   World& world_;
   const Auditor& auditor_;
   Host host_;
-  MasterLink link_;
-  uint64_t last_request_ = 0;
-  uint64_t sent_generation_ = 0;
-  std::map<uint64_t, Request> unanswered_;
-  std::map<uint64_t, Reply> replies_;
+  MasterCalls calls_;
+  uint64_t last_stamp_ = 0;
 };
 
 }  // namespace sidekey::sim

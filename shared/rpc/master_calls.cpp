@@ -1,0 +1,35 @@
+#include "shared/rpc/master_calls.h"
+
+#include <utility>
+
+namespace sidekey {
+
+void MasterCalls::on_message(PeerId peer, Message message) {
+  if (auto* welcome = std::get_if<Welcome>(&message)) link_.on_welcome(peer, std::move(*welcome));
+  if (auto* reply = std::get_if<Reply>(&message);
+      reply != nullptr && unanswered_.erase(reply->id) > 0)
+    replies_[reply->id] = std::move(*reply);
+}
+
+void MasterCalls::tick() {
+  link_.tick();
+  if (link_.master() == nullptr ||
+      std::exchange(sent_generation_, link_.generation()) == link_.generation())
+    return;
+  for (const auto& [id, request] : unanswered_) network_.send(link_.master()->peer, request);
+}
+
+uint64_t MasterCalls::send(Body body) {
+  const uint64_t id = ++last_request_;
+  const Request& request = unanswered_[id] = {.id = id, .body = std::move(body)};
+  if (link_.master() != nullptr) network_.send(link_.master()->peer, request);
+  return id;
+}
+
+Reply MasterCalls::take_reply(uint64_t request) {
+  Reply reply = std::move(replies_.extract(request).mapped());
+  if (const auto* failure = std::get_if<Failure>(&reply.body)) rethrow(*failure);
+  return reply;
+}
+
+}  // namespace sidekey

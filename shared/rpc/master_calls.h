@@ -1,0 +1,43 @@
+#pragma once
+
+#include "shared/rpc/master_link.h"
+
+namespace sidekey {
+
+// A client's requests to the master, whichever that is. One that is unanswered when the master
+// changes is sent to the next, and at no other time, so callers ride through a failover.
+class MasterCalls final : public Actor {
+ public:
+  using Body = decltype(Request::body);
+
+  MasterCalls(Network& network, const Clock& clock, const std::vector<std::string>& addresses)
+      : network_(network), link_(network, clock, addresses) {}
+
+  void on_message(PeerId peer, Message message) override;
+  void on_closed(PeerId peer) override { link_.on_closed(peer); }
+  void tick() override;
+
+  [[nodiscard]] const MasterLink& link() const { return link_; }
+
+  // Returns the request's id.
+  uint64_t send(Body body);
+  [[nodiscard]] bool is_answered(uint64_t request) const { return replies_.contains(request); }
+  // Throws the reply if it is a Failure. REQUIRES: is_answered().
+  Reply take_reply(uint64_t request);
+
+  // Nobody will wait for the requests made so far, so they are not sent again.
+  void abandon() {
+    unanswered_.clear();
+    replies_.clear();
+  }
+
+ private:
+  Network& network_;
+  MasterLink link_;
+  uint64_t last_request_ = 0;
+  uint64_t sent_generation_ = 0;
+  std::map<uint64_t, Request> unanswered_;
+  std::map<uint64_t, Reply> replies_;
+};
+
+}  // namespace sidekey
