@@ -26,12 +26,12 @@ class RowMaker {
       reader.binary = request.binary && i < file.own_columns;
       reader.must_be_lossless = is_numeric(reader.type) && !reader.binary && !column.typed_by_user;
     }
-    for (const auto& partition : partitions_of(file.file.folder)) {
-      const std::optional<std::string>& value = partition.value;
-      const auto added = std::span(file.names).subspan(file.own_columns);
-      if (const auto found = std::ranges::find(added, partition.name);
-          found != added.end() && value)
-        partitions_.emplace_back(file.own_columns + (found - added.begin()), *value);
+    const auto added = std::span(file.names).subspan(file.own_columns);
+    for (PartitionValue& partition : partitions_of(file.file.folder)) {
+      const size_t position = std::ranges::find(added, partition.name) - added.begin();
+      if (position < added.size() && partition.value)
+        partitions_.emplace_back(file.own_columns + position,
+                                 std::move(partition.value).value_or(""));
     }
   }
 
