@@ -19,6 +19,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
+find_package(absl CONFIG REQUIRED)
 find_package(Arrow CONFIG REQUIRED)
 find_package(aws-cpp-sdk-core CONFIG REQUIRED)
 find_package(aws-cpp-sdk-s3 CONFIG REQUIRED)
@@ -45,7 +46,7 @@ sidekey_folder(shared LINKS Boost::json CapnProto::capnp fmt::fmt RocksDB::rocks
                OpenSSL::SSL spdlog::spdlog Threads::Threads ${LZ4_LIBRARY} ${XXHASH_LIBRARY})
 # Their headers lie beside the other libraries', and need none of their compiler flags.
 target_link_libraries(sidekey_shared INTERFACE $<LINK_ONLY:Arrow::arrow_shared>
-                      $<LINK_ONLY:Parquet::parquet_shared> ${ORC_LIBRARY}
+                      $<LINK_ONLY:Parquet::parquet_shared> ${ORC_LIBRARY} $<LINK_ONLY:absl::time>
                       $<LINK_ONLY:aws-cpp-sdk-s3> $<LINK_ONLY:aws-cpp-sdk-core>)
 sidekey_folder(indexes USES shared LINKS ${ROARING_LIBRARY})
 sidekey_folder(query USES indexes shared LINKS re2::re2)

@@ -4,6 +4,8 @@ channels:
   - nodefaults
 dependencies:
   - gxx=15
+  # Without this, programs would need the glibc of whichever machine built them.
+  - sysroot_linux-64=2.28
   - cmake>=4
   - ninja
   - pkg-config
@@ -15,6 +17,7 @@ dependencies:
   - capnproto=1.5
   - libedit
   - re2
+  - libabseil
   - libiconv
   - openssl=3
   - croaring=4

@@ -16,7 +16,8 @@ std::map<std::string, Type> parse_types(std::string_view taker,
     if (!type)
       fail(ErrorKind::usage,
            "{} takes COLUMN=TYPE, and {} is not that; the types are STRING, CHAR, BYTE, "
-           "SHORT, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL(p,s), BOOLEAN, DATE and TIMESTAMP",
+           "SHORT, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL(p,s), BOOLEAN, DATE, TIME, "
+           "TIMESTAMP, TIMESTAMPTZ, INTERVAL, UUID and BINARY",
            taker, quote(item));
     if (!types.emplace(item.substr(0, sign), *type).second)
       fail(ErrorKind::usage, "column {} is given a type twice", quote(item.substr(0, sign)));

@@ -16,7 +16,7 @@ std::vector<Cell> Listing::cells(size_t row) const {
 }
 
 void Listing::print(OutputFormat format) const {
-  RowPrinter printer(format, columns);
+  RowPrinter printer(format, columns, Escapes::kept);
   for (size_t row = 0; row < rows.size(); ++row) printer.print(cells(row));
   printer.finish();
 }

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <set>
 
 #include "cli/places.h"
 #include "cli/uploads.h"
@@ -40,6 +41,8 @@ void read_to_end(std::FILE* file, const std::string& name,
 }  // namespace
 
 LoadInputs::LoadInputs(const Arguments& arguments) {
+  GuardedSources own(Reach::anywhere);
+  std::set<std::pair<fs::path, fs::path>> kinds_seen;  // By folder and ending.
   for (const std::string& name : std::span(arguments.operands).subspan(1)) {
     std::error_code absent;
     // An address is for the workers to open, and a plain path is this machine's.
@@ -48,11 +51,13 @@ LoadInputs::LoadInputs(const Arguments& arguments) {
     } else if (name == "-" || fs::is_fifo(name, absent)) {
       add_pipe(arguments, name);
     } else if (fs::is_directory(name, absent)) {
-      GuardedSources own(Reach::anywhere);
       for (const InputFile& found : list_input(name, outside_uri(name), own))
         files_.emplace_back(describe_local_file(found.name)).folder = found.folder;
     } else {
-      files_.push_back(describe_local_file(name));
+      const InputFile& file = files_.emplace_back(describe_local_file(name));
+      if (const fs::path path = file.local_path;
+          kinds_seen.emplace(path.parent_path(), path.extension()).second)
+        require_outside_logs(file.local_path, file, own);
     }
   }
   for (InputFile& file : files_) file.headerless = arguments.has("columns");

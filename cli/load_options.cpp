@@ -14,6 +14,9 @@ void check_hbase_columns(const LoadRequest& request) {
   if (std::ranges::count(request.columns, hbase_row_key) != 1)
     fail(ErrorKind::usage, "--columns must name {} once, unless --key names the key",
          hbase_row_key);
+  if (request.quoting != Quoting::unsaid && request.quoting != Quoting::none)
+    fail(ErrorKind::usage, "ImportTsv's files have no quoting, so --quote cannot go with {}",
+         hbase_row_key);
   if (!request.key.empty() || !request.family.empty() || !request.families.empty() ||
       !request.column_families.empty())
     fail(ErrorKind::usage,
@@ -74,11 +77,23 @@ Value either(const Arguments& arguments, const std::string& option,
                                                                          : other.second;
 }
 
+Quoting parse_quoting(const Arguments& arguments) {
+  if (!arguments.has("quote")) return Quoting::unsaid;
+  const std::string word = arguments.choice("quote", {"double", "backslash", "none"});
+  if (word == "none") return Quoting::none;
+  return word == "double" ? Quoting::double_quotes : Quoting::backslash;
+}
+
 RowChoice row_choice(const Arguments& arguments, const std::string& option) {
   return either<RowChoice>(arguments, option, {"skip", RowChoice::skip}, {"keep", RowChoice::keep});
 }
 
 }  // namespace
+
+Option trust_folders_option() {
+  return {.name = "trust-folders",
+          .help = "Where a name=value folder and a file's own column differ, take the folder's"};
+}
 
 std::vector<Option> load_options() {
   return {
@@ -111,6 +126,9 @@ std::vector<Option> load_options() {
       {.name = "delimiter",
        .value = "CHARACTER",
        .help = "What parts the columns (default: as in the header)"},
+      {.name = "quote",
+       .value = "double|backslash|none",
+       .help = "How a quoted field holds a quote; with none, quotes are text (default: double)"},
       {.name = "skip", .value = "N", .help = "The lines above the header (default: any title)"},
       {.name = "decimal-mark",
        .value = "point|comma",
@@ -123,6 +141,7 @@ std::vector<Option> load_options() {
        .value = "skip|keep",
        .help = "For rows in which every field is empty"},
       {.name = "ragged", .help = "Some rows end in more empty fields than the others"},
+      trust_folders_option(),
   };
 }
 
@@ -145,7 +164,9 @@ LoadRequest parse_load_options(const Arguments& arguments) {
       .empty_rows = row_choice(arguments, "empty-rows"),
       .totals = row_choice(arguments, "totals"),
       .keeps_rejects = arguments.has("rejects"),
-      .ragged = arguments.has("ragged")};
+      .ragged = arguments.has("ragged"),
+      .quoting = parse_quoting(arguments),
+      .trusts_folders = arguments.has("trust-folders")};
   if (arguments.has("append") && arguments.has("replace"))
     fail(ErrorKind::usage, "give either --append or --replace, not both");
   if (arguments.has("rejects") && arguments.has("detach"))

@@ -6,6 +6,8 @@
 namespace sidekey {
 
 std::vector<Option> load_options();
+// `attach` has it too.
+Option trust_folders_option();
 // All of the request but its files.
 LoadRequest parse_load_options(const Arguments& arguments);
 

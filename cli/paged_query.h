@@ -20,6 +20,9 @@ class PagedQuery {
   uint64_t count();
 
  private:
+  void start();
+  [[nodiscard]] bool may_start_over(const Error& error) const;
+  void read_pages(const RowVisitor& visit);
   uint64_t ask(const std::optional<QueryCursor>& cursor);
   QueryPage receive(uint64_t request);
 
@@ -28,6 +31,8 @@ class PagedQuery {
   uint64_t revision_ = 0;
   int64_t time_ms_ = 0;
   QueryRequest request_;
+  int starts_ = 0;
+  bool rows_have_left_ = false;
   QueryPage summary_;
 };
 

@@ -17,8 +17,10 @@ ParquetFile::ParquetFile(std::unique_ptr<WritableFile> file, const std::vector<C
 void ParquetFile::add(std::span<const Cell> row) {
   for (size_t i = 0; i < row.size(); ++i) {
     if (is_text(definitions_[i].type) && !is_utf8(row[i].bytes))
-      refuse("column {} holds {}, which a Parquet string cannot; export it with --as sst",
-             quote(definitions_[i].name), quote(row[i].bytes));
+      refuse(
+          "column {} holds {}, which a Parquet string cannot; make the column a BINARY, or "
+          "export it with --as sst",
+          quote(definitions_[i].name), quote(row[i].bytes));
     columns_[i].push(row[i]);
     bytes_ += sizeof row[i].word + row[i].bytes.size();
   }

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "shared/base/byte_order_mark.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
+#include "shared/model/binary_text.h"
 #include "shared/model/limits.h"
 
 namespace sidekey {
@@ -32,12 +34,11 @@ bool starts_formula(std::string_view text) {
 
 // A spreadsheet that parts cells at semicolons does not see quotes that follow a comma, so for it a
 // cell also starts after a semicolon or a line break inside the text. It may trim spaces, too.
-std::string without_formulas(std::string_view bytes) {
-  const std::string text = printable_lines(bytes);
+std::string without_formulas(std::string_view text) {
   std::string safe;
   bool at_start = true;
   for (size_t i = 0; i < text.size(); ++i) {
-    if (at_start && starts_formula(std::string_view(text).substr(i))) safe += '\'';
+    if (at_start && starts_formula(text.substr(i))) safe += '\'';
     safe += text[i];
     at_start =
         text[i] == ';' || text[i] == '\n' || (at_start && (text[i] == ' ' || text[i] == '"'));
@@ -54,8 +55,8 @@ OutputFormat output_format(const Arguments& arguments) {
   return name == "csv" ? OutputFormat::csv : OutputFormat::jsonl;
 }
 
-RowPrinter::RowPrinter(OutputFormat format, std::vector<ColumnDef> columns)
-    : format_(format), columns_(std::move(columns)) {
+RowPrinter::RowPrinter(OutputFormat format, std::vector<ColumnDef> columns, Escapes escapes)
+    : format_(format), columns_(std::move(columns)), escapes_(escapes) {
   if (format == OutputFormat::jsonl) return;
   if (format == OutputFormat::table) {
     held_.emplace_back();
@@ -71,10 +72,26 @@ RowPrinter::RowPrinter(OutputFormat format, std::vector<ColumnDef> columns)
   end_line();
 }
 
+std::string RowPrinter::shown(std::string_view text) const {
+  return escapes_ == Escapes::kept ? printable(text) : printable_exactly(text);
+}
+
+std::string RowPrinter::shown_in_table(Type type, Cell cell) const {
+  return is_text(type) ? shown(cell.bytes) : format_cell(type, cell);
+}
+
+std::string RowPrinter::with_lines_kept(std::string_view bytes) const {
+  std::string text;
+  for (const auto line : std::views::split(bytes, '\n'))
+    text += shown(std::string_view(line)) + '\n';
+  if (!text.empty()) text.pop_back();
+  return text;
+}
+
 void RowPrinter::append_field(Type type, std::string_view text) {
   const bool number = is_numeric(type) && text != "-Infinity";
   if (format_ == OutputFormat::spreadsheet && !number)
-    append_csv_field(line_, without_formulas(text));
+    append_csv_field(line_, without_formulas(is_text(type) ? with_lines_kept(text) : text));
   else
     append_csv_field(line_, text);
 }
@@ -93,7 +110,7 @@ void RowPrinter::print(std::span<const Cell> row) {
   }
   std::vector<std::string>& texts = held_.emplace_back();
   for (size_t i = 0; i < row.size(); ++i) {
-    texts.push_back(row[i].present ? printable(format_cell(columns_[i].type, row[i])) : "");
+    texts.push_back(row[i].present ? shown_in_table(columns_[i].type, row[i]) : "");
     held_bytes_ += sizeof(std::string) + texts.back().size();
   }
   if (!widths_.empty() || held_.size() > held_rows_max || held_bytes_ > 16 * mebibyte)

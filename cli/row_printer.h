@@ -13,11 +13,16 @@ enum class OutputFormat : uint8_t { table, csv, jsonl, spreadsheet };
 
 OutputFormat output_format(const Arguments& arguments);
 
+// What becomes of text that looks like an escape. A user's cell has it escaped in turn, so that the
+// two can be told apart, but a message has escapes of its own.
+enum class Escapes : uint8_t { escaped, kept };
+
 // Prints rows to stdout as they come. Cells stay text: a table escapes control characters, CSV and
 // JSON Lines read back to the same values, and nothing for a spreadsheet starts a formula.
 class RowPrinter {
  public:
-  RowPrinter(OutputFormat format, std::vector<ColumnDef> columns);
+  RowPrinter(OutputFormat format, std::vector<ColumnDef> columns,
+             Escapes escapes = Escapes::escaped);
 
   void print(std::span<const Cell> row);
   void print(std::initializer_list<Cell> row) { print(std::span(row)); }
@@ -26,6 +31,9 @@ class RowPrinter {
 
  private:
   void append_field(Type type, std::string_view text);
+  [[nodiscard]] std::string shown(std::string_view text) const;
+  [[nodiscard]] std::string shown_in_table(Type type, Cell cell) const;
+  [[nodiscard]] std::string with_lines_kept(std::string_view bytes) const;
   void end_line();
   void print_csv(std::span<const Cell> row);
   void print_json(std::span<const Cell> row);
@@ -34,6 +42,7 @@ class RowPrinter {
 
   OutputFormat format_;
   std::vector<ColumnDef> columns_;
+  Escapes escapes_;
 
   // A table's first rows wait here, since they set its widths.
   std::vector<std::vector<std::string>> held_;

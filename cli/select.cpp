@@ -14,6 +14,14 @@ bool accept_count(Scanner& in) {
   return true;
 }
 
+void read_columns(Scanner& in, QueryRequest& request) {
+  for (bool more = true; more; more = in.accept(",")) {
+    const bool quoted = in.next_is("\"");
+    request.columns.push_back(read_column_name(in));
+    if (quoted) request.quoted_columns.push_back(request.columns.back());
+  }
+}
+
 // The worker parses the condition, since it has the table. Here it is only a matter of its end.
 std::string read_condition(Scanner& in, std::string_view text) {
   const size_t start = in.position();
@@ -45,7 +53,10 @@ uint64_t read_limit(Scanner& in, std::vector<Literal>& parameters) {
 
 }  // namespace
 
-std::string read_table_name(Scanner& in) { return in.name("a table", ":.-"); }
+SqlName read_table_name(Scanner& in) {
+  const bool quoted = in.next_is("\"");
+  return {.text = in.name("a table", ":.-"), .quoted = quoted};
+}
 
 std::string read_column_name(Scanner& in) {
   std::string name = in.name("a column");
@@ -64,8 +75,7 @@ std::optional<Select> parse_select(std::string_view text, std::vector<Literal> p
   if (accept_count(in))
     request.shape = ResultShape::count;
   else if (!in.accept("*"))
-    for (bool more = true; more; more = in.accept(","))
-      request.columns.push_back(read_column_name(in));
+    read_columns(in, request);
   in.expect_keyword("FROM");
   select.table = read_table_name(in);
   if (in.accept_keyword("WHERE")) request.where = read_condition(in, text);

@@ -10,8 +10,14 @@
 
 namespace sidekey {
 
+// Without quotes, it may also stand for a name in other letters.
+struct SqlName {
+  std::string text;
+  bool quoted = false;
+};
+
 struct Select {
-  std::string table;
+  SqlName table;
   QueryRequest request;
   std::optional<uint64_t> limit;
 };
@@ -20,7 +26,7 @@ struct Select {
 // `parameters`.
 std::optional<Select> parse_select(std::string_view text, std::vector<Literal> parameters = {});
 
-std::string read_table_name(Scanner& in);
+SqlName read_table_name(Scanner& in);
 std::string read_column_name(Scanner& in);
 
 }  // namespace sidekey

@@ -118,7 +118,8 @@ uint64_t count_stripes(FileCache& files, const Attachment& table) {
     try {
       stripes += open_attached(files, file)->stripes();
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::invalid && !says_changed(error, file)) throw;
+      // The query itself meets any file that matters to it.
+      if (error.kind() != ErrorKind::invalid && error.kind() != ErrorKind::unavailable) throw;
     }
   }
   return stripes;

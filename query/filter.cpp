@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "shared/base/error.h"
+#include "shared/base/text.h"
 #include "shared/base/vectorised.h"
 #include "shared/model/schema.h"
+#include "shared/model/text_value.h"
 
 namespace sidekey {
 namespace {
@@ -24,8 +27,7 @@ bool is_one_set(const Predicate& predicate, const Predicate& first) {
            std::ranges::all_of(predicate.children,
                                [&](const Predicate& child) { return is_one_set(child, first); });
   return predicate.kind != Kind::matches && predicate.kind != Kind::mismatches &&
-         predicate.column == first.column &&
-         compares_text_as_number(predicate) == compares_text_as_number(first);
+         predicate.column == first.column && text_compared_as(predicate) == text_compared_as(first);
 }
 
 SIDEKEY_VECTORISED void match_words(const int64_t* __restrict words,
@@ -40,7 +42,9 @@ SIDEKEY_VECTORISED void match_words(const int64_t* __restrict words,
 Filter::Filter(const Predicate& predicate, const Selection& selection) {
   const Predicate* leaf = first_leaf(predicate);
   if (leaf != nullptr && is_one_set(predicate, *leaf)) {
-    test_ = compares_text_as_number(*leaf) ? Test::number_in_set : Test::in_set;
+    text_kind_ = text_compared_as(*leaf).value_or(TypeKind::string);
+    test_ = text_kind_ == TypeKind::string ? Test::in_set : Test::value_in_set;
+    column_name_ = leaf->column.name;
     set_ = combine_leaves(predicate, accepted_values);
   } else if (predicate.is_leaf()) {
     test_ = Test::pattern;
@@ -110,8 +114,27 @@ void Filter::match_set(const Column& column) {
 
 bool Filter::matches_text(std::string_view text) const {
   if (pattern_) return pattern_->holds_for(text);
-  const auto number = Number::parse(text);
-  return number && set_.contains(Form::bytes, Cell::of(number->ordered()));
+  if (const auto value = ordered_value(text_kind_, text))
+    return set_.contains(Form::bytes, Cell::of(*value));
+  return has_date({.kind = text_kind_}) && matches_spelt_date(text);
+}
+
+// One such as 31/01/2024. Where the day and the month could be swapped, and the answer would then
+// differ, neither answer can be given.
+bool Filter::matches_spelt_date(std::string_view text) const {
+  std::optional<bool> holds;
+  for (const Spelling order : {Spelling::day_first, Spelling::month_first}) {
+    const auto value = ordered_value(text_kind_, text, order);
+    if (!value) continue;
+    const bool in_set = set_.contains(Form::bytes, Cell::of(*value));
+    if (holds && *holds != in_set)
+      refuse(
+          "column {} is a STRING, and nothing tells whether the day or the month comes first in "
+          "{}; load it as a DATE, with --date-order and --null",
+          quote(column_name_), quote(text));
+    holds = in_set;
+  }
+  return holds.value_or(false);
 }
 
 }  // namespace sidekey

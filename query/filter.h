@@ -22,17 +22,20 @@ class Filter {
   bool matches_any(const Batch& batch, size_t rows);
 
  private:
-  enum class Test : uint8_t { all, any, in_set, number_in_set, pattern };
+  enum class Test : uint8_t { all, any, in_set, value_in_set, pattern };
 
   void match_children(const Batch& batch);
   void match_set(const Column& column);
   [[nodiscard]] bool matches_text(std::string_view text) const;
+  [[nodiscard]] bool matches_spelt_date(std::string_view text) const;
 
   Test test_ = Test::all;
   std::vector<Filter> children_;
   std::vector<size_t> columns_;
   bool tests_row_key_ = false;
   ValueSet set_;
+  TypeKind text_kind_ = TypeKind::string;  // What value_in_set takes a text for.
+  std::string column_name_;
   std::optional<TextMatch> pattern_;
   std::vector<uint8_t> matches_;
 };

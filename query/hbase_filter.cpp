@@ -60,7 +60,7 @@ class FilterParser final : public ConditionParser {
     reference.qualifier = quoted("a qualifier").bytes;
     in_.expect(",");
     ColumnDef column;
-    in_.blame(place, [&] { column = find_column(table_, reference); });
+    in_.blame(place, [&] { column = find_column(table_, reference, LetterCase::exact); });
     Predicate predicate = test(column);
     bool filter_if_missing = false;
     if (in_.accept(",")) {
@@ -104,7 +104,7 @@ class FilterParser final : public ConditionParser {
               .literal = {.text = operand_text(column, value, comparator.had_hex)}};
     if (!is("binaryprefix") && !is("substring") && !is("regexstring"))
       refuse("expected binary:, binaryprefix:, substring: or regexstring:");
-    if (on_key ? !has_text_key(table_.schema) : !is_text(column.type))
+    if (on_key ? !has_text_key(table_.schema) : !is_text_or_binary(column.type))
       refuse("{} is not text, so only binary: can be compared with it",
              on_key ? "the row key" : quote(column.name));
     if (is("binaryprefix"))
@@ -126,11 +126,9 @@ class FilterParser final : public ConditionParser {
   static std::string operand_text(const ColumnDef& column, const std::string& value, bool binary) {
     if (is_text(column.type)) return value;
     std::string scratch;
-    const auto cell = parse_cell(column.type, value, binary, scratch);
-    // In HBase the operand for a FLOAT is a float, so it is widened as the cells are.
-    if (cell)
-      return format_cell(is_floating(column.type) ? Type{.kind = TypeKind::float64} : column.type,
-                         *cell);
+    binary |= column.type.kind == TypeKind::binary;
+    if (const auto cell = parse_cell(column.type, value, binary, scratch))
+      return format_cell(column.type, *cell);
     if (binary || !equal_values(column.type, value))
       refuse("column {} is a {}, and cannot be compared with {}", quote(column.name),
              type_name(column.type), quote(value));

@@ -34,22 +34,22 @@ class Pruner {
   Pruner(const Attachment& table, const Predicate& predicate)
       : table_(table), predicate_(predicate), tested_(tested_constants(table, predicate)) {}
 
-  // Without a `file`, the folder may have others below it that give more partitions.
+  // A column that the folder does not name may be in the folders below it, or in the file itself.
   bool may_match(std::string_view folder, const OutsideFile* file) {
     if (tested_.empty()) return true;
-    const std::vector<PartitionValue> given = partitions_of(folder);
     Selection known;
     Batch batch;
     std::string names;
     for (const ColumnDef& column : tested_) {
-      const bool is_file = names_the_file(table_, column);
-      if (file == nullptr && (is_file || !std::ranges::contains(given, qualifier_of(column.name),
-                                                                &PartitionValue::name)))
-        continue;
+      std::optional<Column> cells;
+      if (!names_the_file(table_, column))
+        cells = partition_cell(folder, column);
+      else if (file != nullptr)
+        cells.emplace().push(Cell::of(file->uri));
+      if (!cells) continue;
       known.columns.push_back(column);
       append_sized(names, column.name);
-      Column& cells = batch.columns.emplace_back();
-      is_file ? cells.push(Cell::of(file->uri)) : push_partition_cell(folder, column, cells);
+      batch.columns.push_back(std::move(*cells));
     }
     auto filter = filters_.find(names);
     if (filter == filters_.end())

@@ -50,7 +50,10 @@ std::vector<ColumnDef> output_columns(const Table& table, const QueryRequest& re
     output = table.schema.columns;
   } else {
     for (const std::string& name : request.columns) {
-      const ColumnDef column = name == row_key_name ? row_key_column : find_column(table, name);
+      const LetterCase letters =
+          std::ranges::contains(request.quoted_columns, name) ? LetterCase::exact : LetterCase::any;
+      const ColumnDef column =
+          name == row_key_name ? row_key_column : find_column(table, name, letters);
       if (std::ranges::contains(output, column))
         refuse("column {} is asked for twice", quote(name));
       output.push_back(column);
@@ -80,7 +83,7 @@ Selection selection_for(const Table& table, const std::vector<ColumnDef>& output
 KeyRange row_range(const Predicate& predicate) {
   const ValueSet keys = combine_leaves(predicate, [](const Predicate& leaf) {
     return leaf.column == row_key_column && leaf.kind == Predicate::Kind::compare &&
-                   !leaf.literal.number
+                   !text_compared_as(leaf)
                ? accepted_values(leaf)
                : ValueSet::everything();
   });

@@ -7,7 +7,7 @@ using Attached = import "/shared/attached/attached.capnp";
 enum Comparison { equal @0; unequal @1; less @2; atMost @3; greater @4; atLeast @5; }
 enum ResultShape { rows @0; count @1; cells @2; }
 struct RowBound { comparison @0 :Comparison; key @1 :Data; prefix @2 :Bool; }
-struct Literal { text @0 :Data; number @1 :Bool; prefix @2 :Bool; }
+struct Literal { text @0 :Data; kind @1 :Model.TypeKind; prefix @2 :Bool; }
 struct RowRange { first @0 :UInt64; end @1 :UInt64; }
 struct FileRows { file @0 :Attached.OutsideFile; rows @1 :List(RowRange); }
 struct QueryCursor {
@@ -29,6 +29,7 @@ struct QueryRequest {
   shape @9 :ResultShape;
   explain @10 :Bool;
   parameters @11 :List(Literal);
+  quotedColumns @12 :List(Data);
 }
 struct PlanNote { path @0 :Data; used @1 :Bool; reason @2 :Data; }
 struct QueryPage {

@@ -12,8 +12,6 @@
 namespace sidekey {
 namespace {
 
-constexpr int listings_max = 3;
-
 void describe_result(FileCache& files, const Table& table, const QueryPlan& plan,
                      const QueryRequest& request, QueryPage& page) {
   page.result.key = table.schema.key;
@@ -54,16 +52,7 @@ QueryPage run_query(FileCache& files, const Table& table, int64_t time_ms, uint3
                     const QueryRequest& request, QueryShape* shape) {
   const QueryPlan plan = plan_query(files, table, time_ms, request);
   if (shape != nullptr) *shape = shape_of(plan, request);
-  for (int listings = 1;; ++listings) {
-    try {
-      return make_page(files, table, plan, threads, request);
-    } catch (const Error& error) {
-      // Until rows have left, a query whose file changed under it can start over.
-      const bool changed = table.attached && error.kind() == ErrorKind::unavailable &&
-                           error.subject().starts_with(table.attached->uri);
-      if (!changed || request.cursor || listings == listings_max) throw;
-    }
-  }
+  return make_page(files, table, plan, threads, request);
 }
 
 }  // namespace sidekey

@@ -57,8 +57,9 @@ struct QueryRequest {
   std::string filter;
   std::vector<RowBound> row_bounds;
   ResultShape shape = ResultShape::rows;
-  bool explain = false;             // Give notes instead of rows.
-  std::vector<Literal> parameters;  // One for each `?` in `where`.
+  bool explain = false;                     // Give notes instead of rows.
+  std::vector<Literal> parameters;          // One for each `?` in `where`.
+  std::vector<std::string> quoted_columns;  // Those of `columns` whose letter case must match.
 };
 
 struct QueryPage {

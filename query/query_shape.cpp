@@ -17,7 +17,7 @@ QueryShape shape_of(const QueryPlan& plan, const QueryRequest& request) {
                                             [&](const Interval& each) {
                                               return each.end.word <= each.start.word + 2;
                                             }) &&
-                        listed_cells(form_of(column.type), values);
+                        listed_cells(column.type, values);
     if (listed)
       shape.equal.push_back(column.name);
     else if (values.intervals.front().start != Interval().start ||

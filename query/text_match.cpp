@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "query/java_regex.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 
@@ -12,6 +13,17 @@ namespace {
 
 size_t step_over_character(std::string_view text, size_t position) {
   return position + std::max<size_t>(1, character_length(text.substr(position)));
+}
+
+// As HBase decodes a cell before it looks for a pattern.
+std::string with_replacement_characters(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const size_t length = character_length(bytes);
+    text += length == 0 ? "\uFFFD" : bytes.substr(0, length);
+    bytes.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return text;
 }
 
 }  // namespace
@@ -48,18 +60,26 @@ TextMatch::TextMatch(const Predicate& leaf) : wanted_(leaf.kind == Predicate::Ki
   options.set_literal(leaf.pattern == Pattern::substring);
   options.set_case_sensitive(leaf.pattern != Pattern::substring);
   options.set_dot_nl(true);  // As in HBase.
-  if (is_utf8(leaf.literal.text)) on_text_ = std::make_shared<RE2>(leaf.literal.text, options);
-  options.set_encoding(RE2::Options::EncodingLatin1);
-  on_bytes_ = std::make_shared<RE2>(leaf.literal.text, options);
-  if (!on_text_) on_text_ = on_bytes_;
-  if (!on_text_->ok())
-    refuse("this is not a regular expression of RE2: {}", printable(on_text_->error()));
-  if (!on_bytes_->ok()) on_bytes_ = on_text_;
+  on_bytes_ = leaf.column.type.kind == TypeKind::binary || !is_utf8(leaf.literal.text);
+  if (on_bytes_) options.set_encoding(RE2::Options::EncodingLatin1);
+  const TranslatedRegex regex = leaf.pattern == Pattern::regex
+                                    ? translate_java_regex(leaf.literal.text)
+                                    : TranslatedRegex{.on_whole = leaf.literal.text};
+  on_whole_ = std::make_shared<RE2>(regex.on_whole, options);
+  if (!on_whole_->ok())
+    refuse("this is not a regular expression of RE2: {}", printable(on_whole_->error()));
+  if (!regex.before_line_end.empty())
+    before_line_end_ = std::make_shared<RE2>(regex.before_line_end, options);
 }
 
 bool TextMatch::holds_for(std::string_view text) const {
-  if (!on_text_) return like(text, like_) == wanted_;
-  return RE2::PartialMatch(text, is_utf8(text) ? *on_text_ : *on_bytes_) == wanted_;
+  if (!on_whole_) return like(text, like_) == wanted_;
+  std::string decoded;
+  if (!on_bytes_ && !is_utf8(text)) text = decoded = with_replacement_characters(text);
+  if (RE2::PartialMatch(text, *on_whole_)) return wanted_;
+  const std::string_view line = without_last_line_end(text);
+  return (before_line_end_ && line.size() < text.size() &&
+          RE2::PartialMatch(line, *before_line_end_)) == wanted_;
 }
 
 }  // namespace sidekey

@@ -24,8 +24,10 @@ class TextMatch {
  private:
   bool wanted_;
   std::string like_;
-  std::shared_ptr<const re2::RE2> on_text_;
-  std::shared_ptr<const re2::RE2> on_bytes_;  // For cells that are not UTF-8.
+  bool on_bytes_ = false;  // Each byte is a character, and not only each one of UTF-8.
+  // As in TranslatedRegex.
+  std::shared_ptr<const re2::RE2> on_whole_;
+  std::shared_ptr<const re2::RE2> before_line_end_;
 };
 
 }  // namespace sidekey

@@ -1,8 +1,10 @@
 #include "query/where.h"
 
 #include "query/condition_parser.h"
+#include "query/literal.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
+#include "shared/model/binary_text.h"
 #include "shared/model/schema.h"
 #include "shared/model/value_set.h"
 
@@ -10,6 +12,11 @@ namespace sidekey {
 namespace {
 
 using Kind = Predicate::Kind;
+
+std::string bytes_of(std::string_view binary_text) {
+  std::string scratch;
+  return std::string(parse_binary(binary_text, scratch));
+}
 
 class WhereParser final : public ConditionParser {
  public:
@@ -25,14 +32,18 @@ class WhereParser final : public ConditionParser {
 
   ColumnDef column() {
     const size_t place = in_.position();
+    bool quoted = in_.next_is("\"");
     ColumnRef reference{.qualifier = in_.name("a column")};
-    if (in_.accept(":"))
+    if (in_.accept(":")) {
+      quoted = in_.next_is("\"");
       reference.family = std::exchange(reference.qualifier, in_.name("a column"));
+    }
     if (!reference.family && reference.qualifier == row_key_name) return row_key_column;
+    const LetterCase letters = quoted ? LetterCase::exact : LetterCase::any;
     ColumnDef found;
     in_.blame(place, [&] {
-      found = reference.family ? find_column(table_, reference)
-                               : find_column(table_, reference.qualifier);
+      found = reference.family ? find_column(table_, reference, letters)
+                               : find_column(table_, reference.qualifier, letters);
     });
     return found;
   }
@@ -67,27 +78,34 @@ class WhereParser final : public ConditionParser {
     const size_t place = in_.position();
     if (!in_.accept_keyword("LIKE"))
       in_.fail_here("expected =, !=, <, <=, >, >=, IN, BETWEEN, LIKE or IS");
-    if (!is_text(column.type))
+    if (!is_text_or_binary(column.type))
       in_.fail_at(place, fmt::format("LIKE needs text, and {} is a {}", quote(column.name),
                                      type_name(column.type)));
     if (column == row_key_column && !has_text_key(table_.schema))
       in_.fail_at(place, "LIKE needs text, and this table's row key is not one text");
     auto pattern = in_.next_is("?") ? parameter().text : in_.accept_quoted('\'');
     if (!pattern) in_.fail_here("expected a pattern in 'single quotes'");
+    if (column.type.kind == TypeKind::binary) pattern = bytes_of(*pattern);
     return {.kind = Kind::matches, .column = column, .literal = {.text = std::move(*pattern)}};
   }
 
   Predicate compare(const ColumnDef& column, Comparison comparison) {
     const size_t place = in_.position();
     Literal value = literal();
-    if (column == row_key_column && (!value.number || !has_text_key(table_.schema))) {
+    const bool on_text =
+        column == row_key_column ? has_text_key(table_.schema) : is_text(column.type);
+    if (on_text && value.kind == TypeKind::binary) value = {.text = bytes_of(value.text)};
+    if (column == row_key_column && (!on_text || value.kind == TypeKind::string)) {
       Predicate on_key;
       in_.blame(place, [&] {
         on_key = compare_row_key(table_.schema, comparison, value.text, /*prefix=*/false);
       });
       return on_key;
     }
-    if (!is_text(column.type) && !equal_values(column.type, value.text))
+    // Any text is some BINARY, but a number or a date beside one is a mistake.
+    const bool is_misplaced = column.type.kind == TypeKind::binary &&
+                              value.kind != TypeKind::string && value.kind != TypeKind::binary;
+    if (is_misplaced || !equal_values(column.type, value.text))
       in_.fail_at(place,
                   fmt::format("column {} is a {}, and cannot be compared with {}",
                               quote(column.name), type_name(column.type), quote(value.text)));
@@ -115,21 +133,6 @@ class WhereParser final : public ConditionParser {
 };
 
 }  // namespace
-
-std::optional<Literal> read_literal(Scanner& in) {
-  const size_t place = in.position();
-  if (auto text = in.accept_quoted('\'')) return Literal{.text = std::move(*text)};
-  const std::string_view word = in.word("+-.");
-  if (Number::parse(word)) return Literal{.text = std::string(word), .number = true};
-  if (equal_ignoring_case(word, "NULL")) return std::nullopt;
-  for (const char* truth : {"true", "false"})
-    if (equal_ignoring_case(word, truth)) return Literal{.text = truth};
-  auto text = equal_ignoring_case(word, "DATE") || equal_ignoring_case(word, "TIMESTAMP")
-                  ? in.accept_quoted('\'')
-                  : std::nullopt;
-  if (!text) in.fail_at(place, "expected a number, or text in 'single quotes'");
-  return Literal{.text = std::move(*text)};
-}
 
 Predicate parse_where(const Table& table, std::string_view text,
                       std::span<const Literal> parameters) {

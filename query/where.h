@@ -3,7 +3,6 @@
 #include <span>
 #include <string_view>
 
-#include "shared/base/scanner.h"
 #include "shared/model/predicate.h"
 
 namespace sidekey {
@@ -12,8 +11,5 @@ namespace sidekey {
 // the place. Each `?` stands for the next of `parameters`, which is a value and is never parsed.
 Predicate parse_where(const Table& table, std::string_view text,
                       std::span<const Literal> parameters = {});
-
-// Nothing for NULL.
-std::optional<Literal> read_literal(Scanner& in);
 
 }  // namespace sidekey

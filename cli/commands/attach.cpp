@@ -4,6 +4,7 @@
 #include "cli/column_types.h"
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
+#include "cli/load_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "shared/base/text.h"
@@ -16,14 +17,17 @@ namespace {
 int attach(const Arguments& arguments) {
   const std::string& name = arguments.operands[0];
   const AttachRequest request{.uri = outside_uri(arguments.operands[1]),
-                              .types = parse_types("--types", arguments.list("types"))};
+                              .types = parse_types("--types", arguments.list("types")),
+                              .trusts_folders = arguments.has("trust-folders")};
   Session session(arguments, Intent::create);
-  if (!run_job(session.client(), arguments, "attach", name, encode(request))) return 0;
+  const auto job = run_job(session.client(), arguments, "attach", name, encode(request));
+  if (!job) return 0;
   const Table table = session.client().table(name);
   const Attachment found = table.attached.value_or(Attachment());
   print_column_types(arguments, table);
-  tell(fmt::format("Attached {} rows in {} file{} ({}) as {}.", found.rows, found.files,
-                   found.files == 1 ? "" : "s", format_bytes(found.bytes), printable(name)));
+  tell(job->output + fmt::format("Attached {} rows in {} file{} ({}) as {}.", found.rows,
+                                 found.files, found.files == 1 ? "" : "s",
+                                 format_bytes(found.bytes), printable(name)));
   session.finish_upkeep();
   return 0;
 }
@@ -40,7 +44,8 @@ Command attach_command() {
       .example = "sidekey attach sales s3://lake/sales",
       .options = with_job_options({{.name = "types",
                                     .value = "COLUMN=TYPE,...",
-                                    .help = "Types to read columns as (default: the files' own)"}}),
+                                    .help = "Types to read columns as (default: the files' own)"},
+                                   trust_folders_option()}),
       .run = attach};
 }
 

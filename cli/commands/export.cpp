@@ -57,6 +57,13 @@ void export_parquet(Client& client, const Table& table, const Index& index, Expo
   file.finish();
 }
 
+// A table index's own files hold those as text.
+bool has_intervals(const IndexDef& index) {
+  return std::ranges::any_of(index.layout.columns, [](const ColumnDef& column) {
+    return column.type.kind == TypeKind::interval;
+  });
+}
+
 // Files that are copied as they lie must be one segment, with nothing changed or expired since.
 bool is_whole(Client& client, const Table& table, const Index& index) {
   return index.data.segments.size() == 1 && index.data.segments[0].left_out.empty() &&
@@ -78,7 +85,8 @@ int export_index(const Arguments& arguments) {
            kind_name(kind));
   if (kind == IndexKind::table && format == "sst")
     refuse("{} is a table index, which is exported as Parquet", quote(names[0]));
-  const bool copied = kind == IndexKind::table || format != "parquet";
+  const bool copied = kind == IndexKind::table ? !has_intervals(built_indexes(table, names)[0].def)
+                                               : format != "parquet";
   if (copied && !is_whole(client, table, built_indexes(table, names)[0])) {
     run_step(client, "update", table.name, encode(UpdateRequest{.names = names, .rebuild = true}));
     table = pin_table(client, table.name);
@@ -88,10 +96,10 @@ int export_index(const Arguments& arguments) {
     fail(ErrorKind::unavailable,
          "the index was updated just as it was to be copied; run the command again");
 
-  if (kind == IndexKind::table)
-    export_shards(client, table, index, *folder);
+  if (copied)
+    (kind == IndexKind::table ? export_shards : export_ssts)(client, table, index, *folder);
   else
-    (copied ? export_ssts : export_parquet)(client, table, index, *folder);
+    export_parquet(client, table, index, *folder);
   const auto files = folder->finish(client, table);
   RowPrinter printer(output_format(arguments), {text_column("file"), number_column("bytes")});
   for (const auto& [place, bytes] : files) printer.print({Cell::of(place), number_cell(bytes)});

@@ -3,6 +3,8 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/indexes.h"
 #include "cli/output.h"
+#include "cli/session.h"
+#include "cli/table_names.h"
 #include "shared/base/text.h"
 
 namespace sidekey {
@@ -58,14 +60,20 @@ Settings read_settings(const Arguments& arguments) {
   return settings;
 }
 
+std::string table_named(const Arguments& arguments, const std::string& typed) {
+  if (!typed.starts_with(default_namespace)) return typed;
+  Session session(arguments, Intent::read);
+  return hbase_table_name(session.client(), typed);
+}
+
 int run_indexer(const Arguments& arguments) {
   Settings settings = read_settings(arguments);
   if (const std::string action = "tablename.to.show"; settings.has(action)) {
-    const std::string table = settings.require(action);
+    const std::string table = table_named(arguments, settings.require(action));
     settings.require_all_taken(action);
     return show_indexes(arguments, table);
   }
-  const std::string table = settings.require("tablename.to.index");
+  const std::string table = table_named(arguments, settings.require("tablename.to.index"));
   if (const std::string action = "indexnames.to.drop"; settings.has(action)) {
     const IndexNames names{.names = parse_index_names(settings.require(action))};
     settings.require_all_taken(action);

@@ -97,7 +97,7 @@ Command load_command() {
       .operands = "TABLE FILE...",
       .operands_min = 2,
       .operands_max = any_number,
-      .summary = "Create or add to a table from CSV, JSON Lines, Parquet or ORC, all or nothing",
+      .summary = "Create or add to a table from CSV, JSON, Parquet or ORC, all or nothing",
       .example = "sidekey load flights flights.csv.gz --key year,month,day,carrier,flight,origin",
       .options = with_job_options(load_options()),
       .run = load};

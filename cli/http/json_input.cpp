@@ -120,12 +120,14 @@ std::span<const json::value> JsonInput::array(std::string_view name) const {
 
 std::optional<Literal> as_literal(const json::value& value) {
   if (value.is_null()) return std::nullopt;
-  if (value.is_bool()) return Literal{.text = value.get_bool() ? "true" : "false"};
+  if (value.is_bool())
+    return Literal{.text = value.get_bool() ? "true" : "false", .kind = TypeKind::boolean};
   if (!value.is_string())
     refuse("a value is text, a number, true, false or null, and not an array or object");
   const std::string_view text = value.get_string();
   const bool number = text.starts_with(number_mark);
-  return Literal{.text = std::string(text.substr(number ? 1 : 0)), .number = number};
+  return Literal{.text = std::string(text.substr(number ? 1 : 0)),
+                 .kind = number ? TypeKind::decimal : TypeKind::string};
 }
 
 }  // namespace sidekey

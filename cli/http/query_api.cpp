@@ -5,6 +5,7 @@
 #include "cli/http/json_input.h"
 #include "cli/query_output.h"
 #include "cli/select.h"
+#include "cli/table_names.h"
 #include "shared/base/text.h"
 
 namespace sidekey {
@@ -23,7 +24,7 @@ Select read_select(const JsonInput& input) {
   }
   if (input.has("sql") == input.has("table")) refuse(R"(give either "sql" or "table")");
   if (input.has("table"))
-    return {.table = input.text("table"),
+    return {.table = {.text = input.text("table"), .quoted = true},
             .request = {.where = input.text("where"),
                         .columns = input.texts("columns"),
                         .filter = input.text("filter"),
@@ -98,8 +99,9 @@ void query(const ApiCall& call) {
   const Select select = read_query(input);
   JsonLines lines(call.exchange, input.flag("as_text"));
   const auto start = std::chrono::steady_clock::now();
-  const QueryPage summary =
-      read_answer(call.client(), select.table, select.request, select.limit, lines);
+  const QueryPage summary = on_table(call.client(), select.table, [&](const std::string& table) {
+    return read_answer(call.client(), table, select.request, select.limit, lines);
+  });
   lines.finish(input.flag("stats")
                    ? fmt::format("{{\"stats\":{}}}\n",
                                  stats_json(summary, std::chrono::steady_clock::now() - start))

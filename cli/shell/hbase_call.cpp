@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/output.h"
+#include "cli/table_names.h"
 #include "shared/base/text.h"
 #include "shared/model/number.h"
 
@@ -31,6 +32,8 @@ const RubyValue& HBaseCall::argument(size_t position) const {
     in_.fail_here(fmt::format("too few arguments; write {}", usage_));
   return arguments_[position];
 }
+
+std::string HBaseCall::table() const { return hbase_table_name(client_, text(0)); }
 
 void HBaseCall::expect_at_most(size_t count) const {
   if (arguments_.size() <= count) return;

@@ -17,6 +17,8 @@ class HBaseCall {
   [[nodiscard]] std::span<const RubyValue> arguments_from(size_t position) const;
   [[nodiscard]] const RubyValue& argument(size_t position) const;
   [[nodiscard]] const std::string& text(size_t position) const { return text(argument(position)); }
+  // The first argument.
+  [[nodiscard]] std::string table() const;
   // Refuses more. A number in their place would be a timestamp.
   void expect_at_most(size_t count) const;
 
@@ -31,6 +33,9 @@ class HBaseCall {
   void for_each_option(const RubyValue& hash,
                        const std::function<bool(const std::string&, const RubyValue&)>& take) const;
 
+  void blame(const RubyValue& value, const std::function<void()>& check) const {
+    in_.blame(value.place, check);
+  }
   [[noreturn]] void fail_at(const RubyValue& value, std::string_view problem) const {
     in_.fail_at(value.place, problem);
   }

@@ -19,7 +19,7 @@ namespace sidekey {
 namespace {
 
 void alter(const HBaseCall& call, const Alteration& alteration) {
-  run_step(call.client(), "alter", call.text(0), encode(alteration));
+  run_step(call.client(), "alter", call.table(), encode(alteration));
 }
 
 // Zero stands for no expiry. HBase spells that FOREVER, or as its largest TTL.
@@ -48,11 +48,11 @@ void create(const HBaseCall& call) {
     if (!family.name.empty()) create.families.push_back(std::move(family));
   }
   alter(call, create);
-  print_out("Created table {}\n", printable(call.text(0)));
+  print_out("Created table {}\n", printable(call.table()));
 }
 
 Write row_write(const HBaseCall& call) {
-  Write write{.table = call.text(0), .columns = {std::string(row_key_name)}};
+  Write write{.table = call.table(), .columns = {std::string(row_key_name)}};
   append_cell(write.values, Form::bytes, Cell::of(call.text(1)));
   return write;
 }
@@ -104,13 +104,13 @@ void exists(const HBaseCall& call) {
   call.expect_at_most(1);
   const auto tables = call.client().call<TableList>(GetTables()).tables;
   print_out(
-      "Table {} {}\n", printable(call.text(0)),
-      std::ranges::contains(tables, call.text(0), &Table::name) ? "does exist" : "does not exist");
+      "Table {} {}\n", printable(call.table()),
+      std::ranges::contains(tables, call.table(), &Table::name) ? "does exist" : "does not exist");
 }
 
 void describe(const HBaseCall& call) {
   call.expect_at_most(1);
-  const Table table = call.client().table(call.text(0));
+  const Table table = call.client().table(call.table());
   print_out("Table {0} is {1}\n{0}\nCOLUMN FAMILIES DESCRIPTION\n", table.name,
             table.disabled ? "DISABLED" : "ENABLED");
   for (const auto& [name, ttl_seconds] : table.schema.families)
@@ -127,8 +127,8 @@ void alter_only(const HBaseCall& call, const Alteration& alteration) {
 void compact(const HBaseCall& call) {
   call.expect_at_most(1);
   // Layers that are being merged cannot join another merge.
-  wait_for_upkeep(call.client(), call.text(0));
-  run_step(call.client(), "compact", call.text(0), encode(CompactRequest{.thorough = true}));
+  wait_for_upkeep(call.client(), call.table());
+  run_step(call.client(), "compact", call.table(), encode(CompactRequest{.thorough = true}));
 }
 
 // Layers cannot be merged across an index's segments, so those go first.
@@ -136,11 +136,11 @@ void major_compact(const HBaseCall& call) {
   call.expect_at_most(1);
   // Each zone index takes a job of its own, and the others share the first.
   std::vector<std::vector<std::string>> jobs(1);
-  for (const Index& index : built_indexes(call.client().table(call.text(0)), {}))
+  for (const Index& index : built_indexes(call.client().table(call.table()), {}))
     (is_zoned(index.def.kind) ? jobs.emplace_back() : jobs[0]).push_back(index.def.name);
   for (const std::vector<std::string>& names : jobs)
     if (!names.empty())
-      run_step(call.client(), "update", call.text(0),
+      run_step(call.client(), "update", call.table(),
                encode(UpdateRequest{.names = names, .rebuild = true}));
   compact(call);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/paged_query.h"
+#include "cli/shell/cell_formatter.h"
 #include "shared/model/hbase_bytes.h"
 
 namespace sidekey {
@@ -9,17 +10,48 @@ namespace {
 
 constexpr size_t first_column_width = 22;
 
-bool take_selecting_option(const HBaseCall& call, const std::string& name, const RubyValue& value,
-                           QueryRequest& request) {
-  if (name == "COLUMN" || name == "COLUMNS") {
-    request.columns.append_range(call.texts(value));
-  } else if (name == "FILTER") {
-    std::ignore = call.text(value);
-    request.filter = value.unexpanded;
-  } else {
-    return false;
+// A `get` or a `scan`, and how to print what it finds.
+struct CellRead {
+  QueryRequest request{.shape = ResultShape::cells};
+  Formatter formatter = Formatter::to_string_binary;
+  std::map<std::string, Formatter> column_formatters;
+};
+
+void add_columns(const HBaseCall& call, const RubyValue& value, CellRead& read) {
+  for (std::string column : call.texts(value)) {
+    call.blame(value, [&] {
+      if (const auto formatter = take_formatter(column))
+        read.column_formatters[column] = *formatter;
+    });
+    read.request.columns.push_back(std::move(column));
   }
+}
+
+void set_filter(const HBaseCall& call, const RubyValue& value, QueryRequest& request) {
+  std::ignore = call.text(value);
+  request.filter = value.unexpanded;
+}
+
+bool take_selecting_option(const HBaseCall& call, const std::string& name, const RubyValue& value,
+                           CellRead& read) {
+  if (name == "COLUMN" || name == "COLUMNS")
+    add_columns(call, value, read);
+  else if (name == "FILTER")
+    set_filter(call, value, read.request);
+  else if (name == "FORMATTER")
+    call.blame(value, [&] { read.formatter = formatter_named(call.text(value)); });
+  else
+    return false;
   return true;
+}
+
+// To HBase, a scan that stops where it starts is a `get` of that row.
+void include_equal_stop(QueryRequest& request) {
+  for (RowBound& stop : request.row_bounds)
+    for (const RowBound& start : request.row_bounds)
+      if (stop.comparison == Comparison::less && start.comparison == Comparison::at_least &&
+          start.key == stop.key)
+        stop.comparison = Comparison::at_most;
 }
 
 bool take_row_option(const HBaseCall& call, const std::string& name, const RubyValue& value,
@@ -40,9 +72,11 @@ bool take_row_option(const HBaseCall& call, const std::string& name, const RubyV
 }
 
 // As in HBase, a row that has none of the columns asked for is left out.
-void print_cells(const HBaseCall& call, const QueryRequest& request, bool with_rows) {
-  PagedQuery pages(call.client(), call.text(0), request);
-  const std::vector<ColumnDef>& columns = pages.summary().result.columns;
+void print_cells(const HBaseCall& call, const CellRead& read, bool with_rows) {
+  PagedQuery pages(call.client(), call.table(), read.request);
+  const std::vector<ColumnDef> columns = pages.summary().result.columns;
+  const Formatter of_names =
+      read.formatter == Formatter::to_string ? read.formatter : Formatter::to_string_binary;
   print_out("{:<{}} {}\n", with_rows ? "ROW" : "COLUMN", first_column_width + 1,
             with_rows ? "COLUMN+CELL" : "CELL");
   uint64_t rows = 0;
@@ -51,13 +85,15 @@ void print_cells(const HBaseCall& call, const QueryRequest& request, bool with_r
     for (size_t i = 1; i < columns.size(); ++i) {
       if (!row.cells[i].present) continue;
       shown = true;
-      const std::string name = to_string_binary(columns[i].name);
+      const std::string name = format_for_shell(of_names, {}, Cell::of(columns[i].name));
+      const auto own = read.column_formatters.find(columns[i].name);
       print_out(" {:<{}} {}timestamp={}, value={}\n",
-                with_rows ? to_string_binary(row.cells[0].bytes) : name, first_column_width,
+                with_rows ? format_for_shell(of_names, {}, row.cells[0]) : name, first_column_width,
                 with_rows ? "column=" + name + ", " : "", row.times_ms[i],
-                to_string_binary(format_cell(columns[i].type, row.cells[i])));
+                format_for_shell(own != read.column_formatters.end() ? own->second : read.formatter,
+                                 columns[i].type, row.cells[i]));
     }
-    return !shown || ++rows != request.rows_max;
+    return !shown || ++rows != read.request.rows_max;
   });
   print_out("{} row(s)\n", rows);
 }
@@ -65,39 +101,42 @@ void print_cells(const HBaseCall& call, const QueryRequest& request, bool with_r
 }  // namespace
 
 void hbase_get(const HBaseCall& call) {
-  QueryRequest request{.row_bounds = {{.key = call.text(1)}}, .shape = ResultShape::cells};
+  CellRead read;
+  read.request.row_bounds = {{.key = call.text(1)}};
   for (const RubyValue& argument : call.arguments_from(2)) {
     if (argument.kind != RubyValue::Kind::hash)
-      request.columns.append_range(call.texts(argument));
+      add_columns(call, argument, read);
     else
       call.for_each_option(argument, [&](const std::string& name, const RubyValue& value) {
-        return take_selecting_option(call, name, value, request);
+        return take_selecting_option(call, name, value, read);
       });
   }
-  print_cells(call, request, false);
+  print_cells(call, read, false);
 }
 
 void hbase_scan(const HBaseCall& call) {
-  QueryRequest request{.shape = ResultShape::cells};
+  CellRead read;
   for (const RubyValue& argument : call.arguments_from(1)) {
     call.for_each_option(argument, [&](const std::string& name, const RubyValue& value) {
-      if (name == "LIMIT") request.rows_max = call.number(value);
-      return name == "LIMIT" || take_selecting_option(call, name, value, request) ||
-             take_row_option(call, name, value, request);
+      if (name == "LIMIT") read.request.rows_max = call.number(value);
+      return name == "LIMIT" || take_selecting_option(call, name, value, read) ||
+             take_row_option(call, name, value, read.request);
     });
   }
-  print_cells(call, request, true);
+  include_equal_stop(read.request);
+  print_cells(call, read, true);
 }
 
 void hbase_count(const HBaseCall& call) {
   QueryRequest request{.shape = ResultShape::count};
   for (const RubyValue& argument : call.arguments_from(1)) {
     call.for_each_option(argument, [&](const std::string& name, const RubyValue& value) {
-      return name == "FILTER" ? take_selecting_option(call, name, value, request)
-                              : take_row_option(call, name, value, request);
+      if (name == "FILTER") set_filter(call, value, request);
+      return name == "FILTER" || take_row_option(call, name, value, request);
     });
   }
-  print_out("{} row(s)\n", PagedQuery(call.client(), call.text(0), request).count());
+  include_equal_stop(request);
+  print_out("{} row(s)\n", PagedQuery(call.client(), call.table(), request).count());
 }
 
 }  // namespace sidekey

@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "cli/index_status.h"
 #include "cli/job_runner.h"
 #include "cli/select.h"
 #include "cli/shell/sql_grammar.h"
+#include "cli/table_names.h"
 #include "jobs/update/update.h"
 #include "jobs/zones/zones.h"
 #include "shared/base/text.h"
@@ -34,13 +36,16 @@ void run_zone_job(Client& client, const std::string& table, const ZoneRequest& r
 struct NamedIndex {
   explicit NamedIndex(Scanner& in)
       : place(in.position()),
+        quoted(in.next_is("\"")),
         name(read_index_name(in)),
-        table(in.accept_keyword("ON") ? read_table_name(in) : "") {}
+        table(in.accept_keyword("ON") ? read_table_name(in) : SqlName()) {}
 
-  // Every table that has it, with no other index.
-  [[nodiscard]] std::vector<Table> holders(Client& client, const Scanner& in,
-                                           bool may_be_absent) const {
-    auto tables = client.call<TableList>(GetTables{.name = table}).tables;
+  // Every table that has it, with no other index. `name` is then the index's own.
+  [[nodiscard]] std::vector<Table> holders(Client& client, const Scanner& in, bool may_be_absent) {
+    auto tables = client.call<TableList>(GetTables{.name = match_table(client, table)}).tables;
+    std::vector<std::string> known;
+    for (const Table& each : tables) known.append_range(std::views::keys(each.indexes));
+    name = match_name({.text = name, .quoted = quoted}, known);
     for (Table& each : tables)
       std::erase_if(each.indexes, [&](const auto& index) { return index.first != name; });
     std::erase_if(tables, [](const Table& each) { return each.indexes.empty(); });
@@ -50,7 +55,7 @@ struct NamedIndex {
   }
 
   // The name of the one table that has it; empty if none has.
-  [[nodiscard]] std::string holder(Client& client, const Scanner& in, bool may_be_absent) const {
+  [[nodiscard]] std::string holder(Client& client, const Scanner& in, bool may_be_absent) {
     const std::vector<Table> tables = holders(client, in, may_be_absent);
     if (tables.size() > 1)
       in.fail_at(place, fmt::format("{} and {} both have an index of this name; add ON table",
@@ -59,8 +64,9 @@ struct NamedIndex {
   }
 
   size_t place;
+  bool quoted;
   std::string name;
-  std::string table;
+  SqlName table;
 };
 
 }  // namespace
@@ -68,14 +74,17 @@ struct NamedIndex {
 void create_index(Client& client, Scanner& in) {
   auto [table, create] = read_create_index(in);
   create.user = user_name();
-  run_zone_job(client, table, create);
+  run_zone_job(client, match_table(client, table), create);
 }
 
 void show_index(Client& client, Scanner& in, OutputFormat format) {
   if (!in.accept_keyword("INDEXES")) in.expect_keyword("INDEX");
   std::vector<Table> tables;
   if (const bool of_table = in.accept_keyword("ON"); of_table || in.at_end())
-    tables = client.call<TableList>(GetTables{.name = of_table ? read_table_name(in) : ""}).tables;
+    tables = client
+                 .call<TableList>(
+                     GetTables{.name = of_table ? match_table(client, read_table_name(in)) : ""})
+                 .tables;
   else
     tables = NamedIndex(in).holders(client, in, /*may_be_absent=*/false);
   in.expect_end("ON");
@@ -84,16 +93,16 @@ void show_index(Client& client, Scanner& in, OutputFormat format) {
 
 void update_index(Client& client, Scanner& in) {
   in.expect_keyword("INDEX");
-  const NamedIndex index(in);
+  NamedIndex index(in);
   in.expect_end("ON");
-  run_step(client, "update", index.holder(client, in, /*may_be_absent=*/false),
-           encode(UpdateRequest{.names = {index.name}}));
+  const std::string table = index.holder(client, in, /*may_be_absent=*/false);
+  run_step(client, "update", table, encode(UpdateRequest{.names = {index.name}}));
 }
 
 void drop_index(Client& client, Scanner& in) {
   if (!in.accept_keyword("INDEX")) in.fail_here("expected TABLE or INDEX");
   const bool may_be_absent = accept_if_exists(in);
-  const NamedIndex index(in);
+  NamedIndex index(in);
   const PartitionFilter partitions = read_partitions(in);
   in.expect_end("ON, WHERE");
   const std::string table = index.holder(client, in, may_be_absent);

@@ -7,6 +7,7 @@
 #include "cli/select.h"
 #include "cli/shell/index_statements.h"
 #include "cli/shell/sql_grammar.h"
+#include "cli/table_names.h"
 #include "jobs/alter/alter.h"
 #include "shared/base/scanner.h"
 #include "shared/codec/wire.h"
@@ -21,9 +22,11 @@ class SqlStatement {
 
   void run() {
     if (const auto select = parse_select(text_))
-      print_query(client_, select->table, select->request, select->limit, format_);
+      on_table(client_, select->table, [&](const std::string& table) {
+        print_query(client_, table, select->request, select->limit, format_);
+      });
     else if (in_.accept_keyword("INSERT"))
-      client_.write(read_insert(in_));
+      insert();
     else if (in_.accept_keyword("CREATE"))
       create_index(client_, in_);
     else if (in_.accept_keyword("SHOW"))
@@ -37,9 +40,17 @@ class SqlStatement {
   }
 
  private:
+  void insert() {
+    Insertion insertion = read_insert(in_);
+    on_table(client_, insertion.table, [&](const std::string& table) {
+      insertion.write.table = table;
+      client_.write(insertion.write);
+    });
+  }
+
   void drop_table() {
     const bool may_be_absent = accept_if_exists(in_);
-    const std::string table = read_table_name(in_);
+    const std::string table = match_table(client_, read_table_name(in_));
     in_.expect_end("';'");
     if (may_be_absent &&
         !std::ranges::contains(client_.call<TableList>(GetTables()).tables, table, &Table::name))

@@ -3,7 +3,7 @@
 #include "cli/select.h"
 #include "indexes/zones/properties.h"
 #include "query/condition_parser.h"
-#include "query/where.h"
+#include "query/literal.h"
 #include "shared/base/text.h"
 #include "shared/model/cell_codec.h"
 
@@ -42,9 +42,7 @@ Properties read_properties(Scanner& in, IndexKind kind) {
 }
 
 std::string read_partition_value(Scanner& in) {
-  if (Scanner ahead = in;
-      (ahead.accept_keyword("DATE") || ahead.accept_keyword("TIMESTAMP")) && ahead.next_is("'"))
-    in = ahead;
+  if (auto typed = accept_typed_literal(in)) return std::move(typed->text);
   return read_text(in, "a partition's value");
 }
 
@@ -84,7 +82,7 @@ IndexCreation read_create_index(Scanner& in) {
         "expected USING BLOOM, MINMAX, BITMAP or BTREE; `sidekey build` makes the other kinds");
   create.kind = read_kind(in);
   in.expect_keyword("ON");
-  std::string table = read_table_name(in);
+  SqlName table = read_table_name(in);
   in.expect("(");
   create.column = read_column_name(in);
   if (in.next_is(","))
@@ -97,9 +95,10 @@ IndexCreation read_create_index(Scanner& in) {
   return {.table = std::move(table), .create = std::move(create)};
 }
 
-Write read_insert(Scanner& in) {
+Insertion read_insert(Scanner& in) {
   in.expect_keyword("INTO");
-  Write write{.table = read_table_name(in)};
+  SqlName table = read_table_name(in);
+  Write write{.table = table.text};
   in.expect("(");
   for (bool more = true; more; more = in.accept(",")) write.columns.push_back(read_column_name(in));
   in.expect(")");
@@ -114,7 +113,7 @@ Write read_insert(Scanner& in) {
     in.expect(")");
   }
   in.expect_end("','");
-  return write;
+  return {.table = std::move(table), .write = std::move(write)};
 }
 
 bool accept_if_exists(Scanner& in) {

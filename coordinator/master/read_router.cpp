@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace sidekey {
+namespace {
+
+// A read that kills its worker would otherwise go on to kill them all.
+constexpr uint32_t workers_lost_max = 2;
+
+}  // namespace
 
 void ReadRouter::add(PeerId client, uint64_t request, std::shared_ptr<const Table> table, Read read,
                      Millis now) {
@@ -25,6 +31,18 @@ void ReadRouter::on_reply(Reply reply) {
 
 void ReadRouter::on_closed(PeerId peer) {
   std::erase_if(pending_, [&](const auto& entry) { return entry.second.client == peer; });
+  std::vector<uint64_t> suspects;
+  for (auto& [id, pending] : pending_)
+    if (pending.worker_peer == peer && !pending.worker_was_leaving &&
+        ++pending.workers_lost == workers_lost_max)
+      suspects.push_back(id);
+  for (const uint64_t id : suspects)
+    on_reply({.id = id,
+              .body = Failure{.kind = ErrorKind::unavailable,
+                              .message = fmt::format(
+                                  "{} workers in turn were lost while they served this read, "
+                                  "so it is not tried again; see their logs",
+                                  workers_lost_max)}});
 }
 
 bool ReadRouter::awaits(const std::string& worker) const {
@@ -61,6 +79,9 @@ bool ReadRouter::send(uint64_t id, Pending& pending, Millis now) {
 void ReadRouter::route(Millis now) {
   std::vector<uint64_t> unserved;
   for (auto& [id, pending] : pending_) {
+    if (const auto worker = roster_.workers().find(pending.worker);
+        worker != roster_.workers().end())
+      pending.worker_was_leaving = worker->second.leaving;
     if (is_being_served(pending, now) || send(id, pending, now))
       pending.unserved_since = now;
     else if (now - pending.unserved_since > worker_lease)

@@ -9,7 +9,7 @@
 namespace sidekey {
 
 // Passes clients' reads to workers, and the answers back. A read changes nothing, so when its
-// worker goes silent it is simply sent to another.
+// worker goes silent it is sent to another, unless it may be what kills them.
 class ReadRouter {
  public:
   // Ids start from the term, so that a late answer to an earlier term's read matches none.
@@ -32,6 +32,8 @@ class ReadRouter {
     Millis unserved_since;
     std::string worker;
     std::optional<PeerId> worker_peer;
+    bool worker_was_leaving = false;
+    uint32_t workers_lost = 0;
   };
 
   [[nodiscard]] bool is_being_served(const Pending& pending, Millis now) const;

@@ -15,11 +15,12 @@ namespace {
 // The formula for a filter's size is too hopeful about very small ones.
 constexpr size_t spare_bytes = 2;
 
-uint64_t hash_of(Form form, Cell cell) {
+uint64_t hash_of(Type type, Cell cell) {
   if (!cell.present) return 0;
-  return checksum(form == Form::word ? std::string_view(reinterpret_cast<const char*>(&cell.word),
-                                                        sizeof cell.word)
-                                     : cell.bytes);
+  return checksum(
+      form_of(type) == Form::word
+          ? std::string_view(reinterpret_cast<const char*>(&cell.word), sizeof cell.word)
+          : compared_bytes(type, cell));
 }
 
 // Tests each bit that stands for a hash. They come from SplitMix64, since steps of one size collide
@@ -38,15 +39,16 @@ bool all_bits(uint64_t hash, unsigned count, size_t bytes, Test test) {
 
 class BloomWriter final : public ZoneWriter {
  public:
-  BloomWriter(double rate, EntrySink sink)
-      : bits_set_(std::max(1L, std::lround(-std::log2(rate)))),
+  BloomWriter(Type type, double rate, EntrySink sink)
+      : type_(type),
+        bits_set_(std::max(1L, std::lround(-std::log2(rate)))),
         bits_per_value_(-static_cast<double>(bits_set_) /
                         std::log1p(-std::pow(rate, 1.0 / bits_set_))),
         sink_(std::move(sink)) {}
 
   void add(const Column& column, Rows rows) override {
     for (const uint32_t row : rows) {
-      const uint64_t hash = hash_of(column.form, column.cell(row));
+      const uint64_t hash = hash_of(type_, column.cell(row));
       if (hashes_.empty() || hashes_.back() != hash) hashes_.push_back(hash);
     }
   }
@@ -67,6 +69,7 @@ class BloomWriter final : public ZoneWriter {
   }
 
  private:
+  Type type_;
   unsigned bits_set_;
   double bits_per_value_;
   EntrySink sink_;
@@ -93,15 +96,16 @@ class BloomKind final : public ZoneKind {
  public:
   [[nodiscard]] std::unique_ptr<ZoneWriter> writer(const IndexDef& index,
                                                    EntrySink sink) const override {
-    return std::make_unique<BloomWriter>(false_positive_rate(index), std::move(sink));
+    return std::make_unique<BloomWriter>(index.key[0].column.type, false_positive_rate(index),
+                                         std::move(sink));
   }
 
   [[nodiscard]] ZoneSearch search(const IndexDef& index, const ValueSet& values) const override {
-    const Form form = form_of(index.key[0].column.type);
-    const auto cells = listed_cells(form, values);
+    const Type type = index.key[0].column.type;
+    const auto cells = listed_cells(type, values);
     if (!cells) return {};
     std::vector<uint64_t> hashes;
-    for (const Cell cell : *cells) hashes.push_back(hash_of(form, cell));
+    for (const Cell cell : *cells) hashes.push_back(hash_of(type, cell));
     return [hashes](ZonePart& part) { return find_zones(part, hashes); };
   }
 

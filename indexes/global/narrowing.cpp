@@ -31,7 +31,7 @@ ValueSet candidates(const KeyColumn& key, const Predicate& leaf, bool may_be_exp
   if (leaf.column.name != key.column.name || (leaf.kind == is_null && may_be_expired))
     return ValueSet::everything();
   if (!is_parsed(key) || leaf.kind == is_null) return possible_values(leaf);
-  if (!compares_text_as_number(leaf)) return ValueSet::present();
+  if (text_compared_as(leaf) != TypeKind::decimal) return ValueSet::present();
   if (is_floating(key.declared)) return rounded_candidates(key.declared, leaf);
   const auto equal = equal_values(key.declared, leaf.literal.text);
   return equal ? compared_to(leaf.comparison, *equal) : ValueSet::present();

@@ -63,7 +63,10 @@ std::vector<KeyColumn> read_columns(Scanner& in, const Table& table) {
     if (reference.qualifier.empty()) in.fail_at(place, "expected a column");
     if (!in.next_is("->") && !in.next_is("]")) in.fail_here("expected ']'");
     ColumnDef column;
-    in.blame(place, [&] { column = find_column(table, reference); });
+    in.blame(place, [&] {
+      column =
+          find_column(table, reference, table.schema.open ? LetterCase::exact : LetterCase::any);
+    });
     if (std::ranges::contains(columns, column, &KeyColumn::column))
       in.fail_at(place, fmt::format("column {} is listed twice", quote(column.name)));
     columns.push_back({.column = column,

@@ -11,6 +11,15 @@
 namespace sidekey {
 namespace {
 
+void spell_intervals(Column& column) {
+  const Column cells = std::exchange(column, {});
+  for (size_t row = 0; row < cells.size(); ++row) {
+    const Cell cell = cells.cell(row);
+    column.push(cell.present ? Cell::of(format_cell({.kind = TypeKind::interval}, cell)) : cell);
+  }
+}
+
+// Parquet's INTERVAL has only milliseconds, so the files hold an INTERVAL as its text.
 ParquetLayout layout_of(const IndexDef& index) {
   const std::vector<ColumnDef>& columns = index.layout.columns;
   const bool one_family = std::ranges::all_of(columns, [&](const ColumnDef& column) {
@@ -21,10 +30,12 @@ ParquetLayout layout_of(const IndexDef& index) {
     layout.columns.push_back({.name = one_family && qualifier_of(name) != row_key_name
                                           ? std::string(qualifier_of(name))
                                           : name,
-                              .type = type});
+                              .type = type.kind == TypeKind::interval ? Type() : type});
   layout.columns.push_back(row_key_column);
-  for (const KeyColumn& key : index.key)
+  for (const KeyColumn& key : index.key) {
+    if (key.column.type.kind == TypeKind::interval) break;
     layout.sorted_by.push_back(std::ranges::find(columns, key.column) - columns.begin());
+  }
   return layout;
 }
 
@@ -46,6 +57,8 @@ void ShardWriter::add(std::string_view key, std::string_view value) {
 }
 
 void ShardWriter::flush() {
+  for (size_t i = 0; i < columns_.columns.size(); ++i)
+    if (columns_.columns[i].type.kind == TypeKind::interval) spell_intervals(batch_.columns[i]);
   batch_.columns.push_back(std::move(batch_.keys));
   parquet_.add(batch_.columns);
   batch_.keys = std::move(batch_.columns.back());
@@ -97,7 +110,7 @@ std::vector<bool> shards_to_read(const IndexDef& index, const ValueTest& test) {
   const auto column = std::ranges::find(layout.columns, layout.shard_by, &ColumnDef::name);
   const ValueSet values = values_required(test, layout.shard_by);
   const auto cells =
-      column == layout.columns.end() ? std::nullopt : listed_cells(form_of(column->type), values);
+      column == layout.columns.end() ? std::nullopt : listed_cells(column->type, values);
   std::vector<bool> wanted(layout.shards, !cells);
   for (const Cell cell : cells.value_or(std::vector<Cell>()))
     wanted[shard_of_cell(layout, column->type, cell)] = true;

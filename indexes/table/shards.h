@@ -36,7 +36,7 @@ inline Shard shard_of_key(std::string_view key) {
 // Equal values, such as 0.0 and -0.0, share a shard.
 inline Shard shard_of_cell(const TableLayout& layout, Type type, Cell cell) {
   if (!cell.present) return 0;
-  if (form_of(type) == Form::bytes) return checksum(cell.bytes) % layout.shards;
+  if (form_of(type) == Form::bytes) return checksum(compared_bytes(type, cell)) % layout.shards;
   std::array<char, key_cell_bytes_max({})> bytes{};
   return checksum({bytes.data(), put_key_cell(bytes.data(), type, cell)}) % layout.shards;
 }

@@ -4,8 +4,8 @@ $import "/capnp/c++.capnp".namespace("sidekey::proto");
 using Model = import "/shared/model/model.capnp";
 using Load = import "/jobs/load/load.capnp";
 
-struct AttachRequest { uri @0 :Data; types @1 :List(Model.Entry(Model.Type)); }
-struct FoundColumn { name @0 :Data; type @1 :Model.Type; file @2 :Data; }
+struct AttachRequest { uri @0 :Data; types @1 :List(Model.Entry(Model.Type)); trustsFolders @2 :Bool; }
+struct FoundColumn { name @0 :Data; type @1 :Model.Type; file @2 :Data; hasFarTimes @3 :Bool; objection @4 :Data; }
 struct FoundPartition { name @0 :Data; evidence @1 :Load.TypeEvidence; }
 struct FoundShape {
   columns @0 :List(FoundColumn);
@@ -13,4 +13,5 @@ struct FoundShape {
   files @2 :UInt64;
   rows @3 :UInt64;
   bytes @4 :UInt64;
+  twins @5 :List(Data);
 }

@@ -26,7 +26,8 @@ constexpr size_t files_per_task = 256;
 TaskResult list_files(const AttachRequest& request, TaskContext& context) {
   const FileListing listing = list_attached(context.sources(), request.uri);
   refuse_lake_parents(context.sources(), request.uri,
-                      !listing.files.empty() && listing.files[0].uri == request.uri);
+                      !listing.files.empty() && listing.files[0].uri == request.uri,
+                      /*is_text=*/false);
   std::vector<std::string> cuts;
   for (uint32_t file = files_per_task; file < listing.files.size(); file += files_per_task)
     cuts.push_back(RowPlace{.file = file}.key());
@@ -34,22 +35,11 @@ TaskResult list_files(const AttachRequest& request, TaskContext& context) {
           .summary = encode(Survey{.ranges = ranges_between(cuts)})};
 }
 
-FoundShape shape_of(FileCache& files, const Attachment& table, const OutsideFile& file) {
-  const auto opened = open_attached(files, file);
-  FoundShape shape{.files = 1, .rows = opened->rows(), .bytes = file.bytes};
-  const auto names = fields_by_name(*opened);
-  for (const FileField& field : opened->fields()) {
-    shape.columns.push_back({.name = field.name,
-                             .type = field.typeless ? std::nullopt : std::optional(field.type),
-                             .file = file.uri});
-  }
-  if (names.contains("originalTransaction") && names.contains("currentTransaction") &&
-      names.contains("rowId"))
-    refuse_acid_file(file.uri);
-  for (const auto& [name, value] : partitions_of(folder_of(table, file))) {
-    shape.partitions.push_back({.name = name});
-    if (value) shape.partitions.back().evidence.add(*value);
-  }
+FoundShape shape_of(const OutsideFile& file, const AttachRequest& request, Sources& sources) {
+  const auto opened = open_columnar(sources.open(file), {.name = file.uri});
+  refuse_acid_file(*opened);
+  FoundShape shape = shape_of_file(*opened, folder_of({.uri = request.uri}, file), request);
+  shape.bytes = file.bytes;
   return shape;
 }
 
@@ -63,7 +53,7 @@ TaskResult inspect_files(const AttachRequest& request, const Assignment& assignm
        position < end; ++position) {
     context.advance(0);
     try {
-      merge_shapes(all, shape_of(files, {.uri = request.uri}, listing->files[position]), request);
+      merge_shapes(all, shape_of(listing->files[position], request, context.sources()));
     } catch (const Error& error) {
       if (!says_changed(error, listing->files[position])) throw;
     }
@@ -116,10 +106,12 @@ class AttachKind final : public JobKind {
     const auto request = decode<AttachRequest>(job.spec);
     FoundShape shape;
     for (const Task& task : job.phases[inspect_phase].tasks)
-      merge_shapes(shape, decode<FoundShape>(result_of(task).summary), request);
-    return Publication{
-        .edits = {attached_table(planning, job.table, settle_attachment(shape, request),
-                                 table_to_refresh(planning.catalog, job.table, request))}};
+      merge_shapes(shape, decode<FoundShape>(result_of(task).summary));
+    Publication publication;
+    publication.edits.emplace_back(
+        attached_table(planning, job.table, settle_attachment(shape, request, publication.output),
+                       table_to_refresh(planning.catalog, job.table, request)));
+    return publication;
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {

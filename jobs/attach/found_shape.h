@@ -2,34 +2,32 @@
 #pragma once
 
 #include "jobs/attach/attach.h"
+#include "jobs/load/found_column.h"
 #include "jobs/load/inference.h"
 
 namespace sidekey {
-
-struct FoundColumn {
-  std::string name;
-  std::optional<Type> type;  // None while it has been missing everywhere.
-  std::string file;          // One in which it has that type.
-};
 
 struct FoundPartition {
   std::string name;
   TypeEvidence evidence;
 };
 
+// Each spelling of a name stands by itself, until the last file has shown which are one column.
 struct FoundShape {
   std::vector<FoundColumn> columns;  // In the order in which they were first seen.
   std::vector<FoundPartition> partitions;
   uint64_t files = 0;
   uint64_t rows = 0;
   uint64_t bytes = 0;
+  std::vector<std::string> twins;  // Names beside which one file has another like them.
 };
 
-// Joins columns by name, each in a type that holds the values of both sides. Refuses one that has
-// none, unless the request gives its type.
-void merge_shapes(FoundShape& all, const FoundShape& more, const AttachRequest& request);
+// Of one file in `folder`. Refuses it if it has cells that the folder's name contradicts.
+FoundShape shape_of_file(ColumnarFile& file, std::string_view folder, const AttachRequest& request);
+void merge_shapes(FoundShape& all, const FoundShape& more);
 
-// A partition takes the place of a file's column of the same name.
-Attachment settle_attachment(const FoundShape& shape, const AttachRequest& request);
+// Adds a line to `notes` for each thing that the user might not expect.
+Attachment settle_attachment(const FoundShape& found, const AttachRequest& request,
+                             std::string& notes);
 
 }  // namespace sidekey

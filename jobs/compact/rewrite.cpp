@@ -5,6 +5,7 @@
 #include "jobs/sort/table_split.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
+#include "shared/model/conversion.h"
 #include "shared/model/hbase_bytes.h"
 #include "shared/model/key_codec.h"
 #include "shared/table/layer_writer.h"
@@ -58,14 +59,13 @@ class RowCopier {
   void add_cell(std::string_view key, uint32_t position, Cell cell, int64_t time_ms) {
     const auto& [name, from] = old_columns_[position];
     const Type to = new_columns_[position].type;
-    // Every FLOAT is a DOUBLE as it is, though its shortest text is not.
-    const bool widens = from.kind == TypeKind::float32 && to.kind == TypeKind::float64;
-    if (cell.present && from != to && !widens) {
-      const std::string& text = converted_.emplace_back(format_cell(from, cell));
+    if (cell.present && !is_held_alike(from, to)) {
+      std::string& text = converted_.emplace_back();
       std::string& scratch = converted_.emplace_back();
-      const bool binary = rewrite_.from_binary && is_text(from);
-      const auto parsed =
-          binary ? parse_binary_or_escaped_cell(to, text, scratch) : parse_cell(to, text, scratch);
+      const bool binary = rewrite_.from_binary && is_text_or_binary(from);
+      if (binary) text = cell.bytes;
+      const auto parsed = binary ? parse_binary_or_escaped_cell(to, text, scratch)
+                                 : convert_cell(from, to, cell, text, scratch);
       if (!parsed || (!binary && rounds_whole_number(to, text, *parsed)))
         refuse("row {}: column {} holds {}, which is no {}{}",
                quote(format_row_key(rewrite_.schema.key, key)), quote(name), quote(text),

@@ -1,8 +1,11 @@
 #include "jobs/load/columnar_source.h"
 
+#include "jobs/load/found_column.h"
 #include "jobs/load/input_file.h"
+#include "shared/attached/lake_formats.h"
 #include "shared/base/text.h"
 #include "shared/columnar/stripe_scan.h"
+#include "shared/model/conversion.h"
 #include "shared/model/hbase_bytes.h"
 
 namespace sidekey {
@@ -17,11 +20,11 @@ std::unique_ptr<ColumnarFile> open_file(const FileTask& file) {
 }
 
 Cell convert(Type stated, Cell cell, CellReader& reader) {
-  reader.respelled = format_cell(stated, cell);
-  const std::string_view text = reader.respelled;
-  const auto converted = reader.binary && is_text(stated)
-                             ? parse_binary_or_escaped_cell(reader.type, text, reader.scratch)
-                             : parse_cell(reader.type, text, reader.scratch);
+  std::string& text = reader.respelled;
+  const bool is_raw = reader.binary && is_text_or_binary(stated);
+  if (is_raw) text = cell.bytes;
+  const auto converted = is_raw ? parse_binary_or_escaped_cell(reader.type, text, reader.scratch)
+                                : convert_cell(stated, reader.type, cell, text, reader.scratch);
   if (!converted) throw reader.misfit(text);
   reader.require_lossless(text, text, *converted);
   return *converted;
@@ -32,10 +35,17 @@ Cell convert(Type stated, Cell cell, CellReader& reader) {
 FileShape inspect_columnar(const FileTask& file) {
   const auto opened = open_file(file);
   FileShape shape{.lines = opened->rows(), .whole = true};
-  for (const FileField& field : opened->fields())
-    shape.columns.push_back({.name = field.name, .type = field.type});
+  refuse_acid_file(*opened);
+  opened->examine_times();
+  for (const FileField& field : opened->fields()) {
+    FoundColumn found = FoundColumn::of(field, file.input.name);
+    shape.columns.push_back({.name = field.name,
+                             .type = found.type,
+                             .has_far_times = found.has_far_times,
+                             .objection = std::move(found.objection)});
+  }
   for (size_t stripe = 0; stripe < opened->stripes(); ++stripe) {
-    const uint64_t rows = opened->first_row(stripe + 1) - opened->first_row(stripe);
+    const uint64_t rows = opened->rows_in(stripe);
     if (rows == 0) continue;
     if (shape.pieces.empty() || shape.pieces.back().rows >= piece_rows)
       shape.pieces.push_back({.start = stripe, .rows_before = opened->first_row(stripe)});
@@ -49,8 +59,10 @@ uint64_t read_columnar(const FileTask& file, const FilePiece& piece, std::span<C
   const auto opened = open_file(file);
   const std::vector<FileField>& fields = opened->fields();
   std::vector<WantedColumn> wanted(fields.size());
-  for (size_t i = 0; i < fields.size(); ++i)
+  for (size_t i = 0; i < fields.size(); ++i) {
+    opened->prefer(i, readers[i].type);
     wanted[i] = {.column = {.type = fields[i].type}, .field = i};
+  }
   uint64_t count = 0;
   FileRow row;
   const auto take = [&](const Batch& batch, size_t at) {
@@ -59,8 +71,8 @@ uint64_t read_columnar(const FileTask& file, const FilePiece& piece, std::span<C
       const Cell cell = batch.columns[i].cell(at);
       if (!cell.present) continue;
       const Type stated = fields[i].type;
-      row.cells.emplace_back(i,
-                             stated == readers[i].type ? cell : convert(stated, cell, readers[i]));
+      row.cells.emplace_back(
+          i, is_held_alike(stated, readers[i].type) ? cell : convert(stated, cell, readers[i]));
     }
     return visit(row);
   };

@@ -33,7 +33,7 @@ bool parts_outside_quotes(const HeaderGuess& guess) {
 // Higher is better, and 0 is no sign of the delimiter at all.
 int rank(const HeaderGuess& guess, const LoadRequest& request) {
   if (guess.width < 2) return 0;
-  if (!parts_outside_quotes(guess)) return 1;
+  if (quoting_of(request) != Quoting::none && !parts_outside_quotes(guess)) return 1;
   if (!request.columns.empty()) return guess.width == request.columns.size() ? 3 : 2;
   if (!guess.fits) return 2;
   if (guess.title.empty()) return guess.next_fits ? 6 : 4;
@@ -44,7 +44,8 @@ HeaderGuess choose_delimiter(const FileTask& file, const TextBuffer& text, std::
   const bool may_have_title = file.request.first_line == 0 && !file.input.headerless;
   std::vector<HeaderGuess> guesses;
   for (const char delimiter : among)
-    guesses.push_back(guess_header(text.unread(), text.ended(), delimiter, may_have_title));
+    guesses.push_back(guess_header(text.unread(), text.ended(), delimiter, quoting_of(file.request),
+                                   may_have_title));
   if (guesses.size() == 1) return guesses[0];
   const bool is_tsv = has_ending(file.input, ".tsv");
   if (const HeaderGuess& tabs = guesses[among.find('\t')];
@@ -127,6 +128,7 @@ void name_columns(const FileTask& file, TextBuffer& text, FileShape& shape) {
   layout.delimiter = guess.delimiter;
   layout.padded = is_padded(guess);
   layout.row_width = guess.row_width;
+  layout.all_quoted = true;
 }
 
 }  // namespace
@@ -147,17 +149,21 @@ void read_csv_header(const FileTask& file, TextBuffer& text, FileShape& shape) {
   pass_title(file, guess, text, shape);
 
   const bool padded = is_padded(guess);
-  CsvSplitter splitter({.delimiter = guess.delimiter, .padded = padded});
+  CsvSplitter splitter(
+      {.delimiter = guess.delimiter, .quoting = quoting_of(file.request), .padded = padded});
   const CsvRow& header = splitter.row();
   if (!splitter.split(text.unread(), text.ended()) || header.stray || header.fields.empty())
     refuse(
-        "the header of {} has a stray quote: {}; quote whole names, and double the quotes in them",
+        "the header of {} has a stray quote: {}; quote whole names, and double the quotes in them, "
+        "or say --quote none",
         name, quote(guess.text));
   shape.columns.resize(header.width);
   shape.file.layout = {.delimiter = static_cast<uint8_t>(guess.delimiter),
                        .padded = padded,
                        .width = static_cast<uint32_t>(header.width),
-                       .row_width = static_cast<uint32_t>(guess.row_width)};
+                       .row_width = static_cast<uint32_t>(guess.row_width),
+                       .quoted_header = header.is_all_quoted(),
+                       .all_quoted = header.is_all_quoted()};
   for (const Field& field : header.fields) {
     shape.columns.at(field.column).name = field.text.substr(0, name_bytes_max + 1);
     if (!trimmed(field.text).empty()) shape.file.layout.named_width = field.column + 1;

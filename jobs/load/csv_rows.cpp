@@ -35,7 +35,7 @@ class CsvRows final : public TextRows {
         numbered_(!import_tsv_ && file.request.key.empty() &&
                   (!file.spec.before || file.spec.before->key.empty())),
         splitter_({.delimiter = static_cast<char>(layout_.delimiter),
-                   .quoting = !import_tsv_,
+                   .quoting = quoting_of(file.request),
                    .padded = layout_.padded}),
         split_(splitter_.row()) {}
 
@@ -43,7 +43,9 @@ class CsvRows final : public TextRows {
     while (text_.offset() < end && !(text_.unread().empty() && text_.ended())) {
       row_.line = text_.lines() + 1;
       const bool whole = splitter_.split(text_.unread(), text_.ended());
-      if (!whole && text_.ended()) refuse("{} opens a quote that is never closed", here());
+      if (!whole && text_.ended())
+        refuse("{} opens a quote that is never closed; if quotes are only text, say --quote none",
+               here());
       const std::optional<bool> is_data = whole ? judge() : std::nullopt;
       if (!is_data) {
         text_.fill();
@@ -51,8 +53,11 @@ class CsvRows final : public TextRows {
       }
       text_.consume(split_.size, split_.lines);
       if (!*is_data) continue;
+      if (split_.lines > 1) require_meant_quotes();
       row_.flaw.reset();
+      row_.is_all_quoted = layout_.all_quoted && split_.is_all_quoted();
       if (split_.width != layout_.width || split_.stray) find_flaw();
+      if (import_tsv_ && !row_.flaw) add_empty_fields();
       row_.fields = split_.fields;
       row_.text = split_.text;
       return &row_;
@@ -112,11 +117,43 @@ class CsvRows final : public TextRows {
     return next_cell_ == no_cell;
   }
 
+  // Many writers of tabs and bars never quote. A quote that starts one of their cells would swallow
+  // the rows up to the next, which shows in each of those lines being a whole row.
+  void require_meant_quotes() const {
+    const auto delimiter = static_cast<char>(layout_.delimiter);
+    if (file_.request.quoting != Quoting::unsaid || delimiter == ',' || delimiter == ';') return;
+    for (const char* line = split_.text.begin(); line < split_.text.end();) {
+      const char* end = find_field_end(line, '\n');
+      const size_t width = std::count(line, end, delimiter) + 1;
+      if (line != end &&
+          (width < layout_.named_width || width > std::max(layout_.width, layout_.row_width)))
+        return;
+      line = past_line_end(end);
+    }
+    refuse(
+        "{} opens a quote that closes {} line{} later, yet each of those lines is a whole row; say "
+        "--quote none if quotes are only text, or --quote double",
+        here(), split_.lines - 1, split_.lines == 2 ? "" : "s");
+  }
+
+  // To ImportTsv an empty field is an empty cell, which takes the place of an older one.
+  void add_empty_fields() {
+    std::vector<Field>& fields = split_.fields;
+    const size_t written = fields.size();
+    for (uint32_t column = 0, next = 0; column < std::min<size_t>(split_.width, layout_.width);
+         ++column) {
+      if (next < written && fields[next].column == column)
+        ++next;
+      else if (file_.request.columns[column] != hbase_row_key)
+        fields.push_back({.column = column});
+    }
+  }
+
   void find_flaw() {
     if (const std::optional<Field>& stray = split_.stray) {
       row_.flaw = bad_cell(stray->column < names_.size() ? names_[stray->column] : "", stray->text,
                            "which has text after a closing quote; quote the whole cell, and "
-                           "double the quotes inside it");
+                           "double the quotes inside it, or say --quote backslash or none");
       return;
     }
     std::vector<Field>& fields = split_.fields;

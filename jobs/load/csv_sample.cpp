@@ -25,9 +25,10 @@ struct SampleRow {
 using Sample = std::span<const SampleRow>;
 
 // Leaves out the rows that have no cell.
-std::vector<SampleRow> take_sample(std::string_view text, bool ended, char delimiter) {
+std::vector<SampleRow> take_sample(std::string_view text, bool ended, char delimiter,
+                                   Quoting quoting) {
   std::vector<SampleRow> rows;
-  CsvSplitter splitter({.delimiter = delimiter, .padded = delimiter != ' '});
+  CsvSplitter splitter({.delimiter = delimiter, .quoting = quoting, .padded = delimiter != ' '});
   bool after_gap = false;
   for (size_t lines = 0;
        !text.empty() && rows.size() < sample_rows && splitter.split(text, ended);) {
@@ -100,8 +101,9 @@ Verdict is_header(Sample above, const SampleRow& row, Sample below) {
 
 }  // namespace
 
-HeaderGuess guess_header(std::string_view text, bool ended, char delimiter, bool may_have_title) {
-  const std::vector<SampleRow> rows = take_sample(text, ended, delimiter);
+HeaderGuess guess_header(std::string_view text, bool ended, char delimiter, Quoting quoting,
+                         bool may_have_title) {
+  const std::vector<SampleRow> rows = take_sample(text, ended, delimiter, quoting);
   const Sample sample = rows;
   HeaderGuess guess{.delimiter = delimiter, .found = !rows.empty()};
   if (rows.empty()) return guess;

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "jobs/load/quoting.h"
+
 namespace sidekey {
 
 struct HeaderGuess {
@@ -23,6 +25,7 @@ struct HeaderGuess {
 };
 
 // `text` is as CsvSplitter takes it, and the guess points into it.
-HeaderGuess guess_header(std::string_view text, bool ended, char delimiter, bool may_have_title);
+HeaderGuess guess_header(std::string_view text, bool ended, char delimiter, Quoting quoting,
+                         bool may_have_title);
 
 }  // namespace sidekey

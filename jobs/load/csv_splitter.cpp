@@ -24,11 +24,11 @@ bool CsvSplitter::split(std::string_view text, bool ended) {
   row_.width = 0;
   row_.lines = 1;
   row_.stray.reset();
-  has_doubled_quotes_ = false;
+  has_escapes_ = false;
   const char* at = text.data();
   for (;; ++at) {
     while (padded && *at == ' ') ++at;
-    if (*at == '"' && quoting) {
+    if (*at == '"' && quoting != Quoting::none) {
       at = take_quoted(at, end);
       if (at == nullptr) return false;
     } else {
@@ -47,19 +47,32 @@ bool CsvSplitter::split(std::string_view text, bool ended) {
   if (next >= end && !ended) return false;
   row_.text = {text.begin(), at};
   row_.size = std::min(next, end) - text.data();
-  if (has_doubled_quotes_) undouble_quotes();
+  if (has_escapes_) remove_escapes();
   return true;
+}
+
+const char* CsvSplitter::find_closing_quote(const char* at, const char* end) {
+  if (dialect_.quoting == Quoting::backslash) {
+    for (; at < end && *at != '"'; at += is_escape(at) ? 2 : 1) has_escapes_ |= is_escape(at);
+    return at < end ? at : nullptr;
+  }
+  for (;; at += 2) {
+    at = static_cast<const char*>(std::memchr(at, '"', end - at));
+    if (at == nullptr || at[1] != '"') return at;
+    has_escapes_ = true;
+  }
+}
+
+// Inside quotes: whether it only guards the next character.
+bool CsvSplitter::is_escape(const char* at) const {
+  return dialect_.quoting == Quoting::backslash ? at[0] == '\\' && (at[1] == '"' || at[1] == '\\')
+                                                : at[0] == '"';
 }
 
 // Returns the field's end, or null if its quote stays open.
 const char* CsvSplitter::take_quoted(const char* at, const char* end) {
-  const char* close = at + 1;
-  for (;; close += 2) {
-    close = static_cast<const char*>(std::memchr(close, '"', end - close));
-    if (close == nullptr) return nullptr;
-    if (close[1] != '"') break;
-    has_doubled_quotes_ = true;
-  }
+  const char* close = find_closing_quote(at + 1, end);
+  if (close == nullptr) return nullptr;
   row_.lines += count_line_ends(at, close);
   const auto column = static_cast<uint32_t>(row_.width);
   if (column <= columns_max)
@@ -70,14 +83,16 @@ const char* CsvSplitter::take_quoted(const char* at, const char* end) {
   return field_end;
 }
 
-void CsvSplitter::undouble_quotes() {
-  undoubled_.resize(row_.size);
-  char* out = undoubled_.data();
+void CsvSplitter::remove_escapes() {
+  unescaped_.resize(row_.size);
+  char* out = unescaped_.data();
   for (Field& field : row_.fields) {
     if (field.kind != FieldKind::quoted) continue;
     const char* start = out;
-    for (size_t i = 0; i < field.text.size(); i += field.text[i] == '"' ? 2 : 1)
-      *out++ = field.text[i];
+    for (const char* at = field.text.begin(); at < field.text.end(); ++at) {
+      if (is_escape(at)) ++at;
+      *out++ = *at;
+    }
     field.text = {start, out};
   }
 }

@@ -4,9 +4,11 @@
 // Text given here must be followed by `text_padding` line feeds, which end every search.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <vector>
 
+#include "jobs/load/quoting.h"
 #include "jobs/load/spelling_evidence.h"
 #include "shared/codec/bytes.h"
 
@@ -41,7 +43,7 @@ struct Field {
 
 struct CsvDialect {
   char delimiter = ',';
-  bool quoting = true;
+  Quoting quoting = Quoting::double_quotes;
   bool padded = false;  // Spaces before a field are no part of it.
 };
 
@@ -52,6 +54,12 @@ struct CsvRow {
   size_t size = 0;            // With it.
   size_t lines = 0;
   std::optional<Field> stray;  // The first that has text after its closing quote, as written.
+
+  [[nodiscard]] bool is_all_quoted() const {
+    return fields.size() == width && std::ranges::all_of(fields, [](const Field& field) {
+             return field.kind == FieldKind::quoted;
+           });
+  }
 };
 
 class CsvSplitter {
@@ -65,12 +73,14 @@ class CsvSplitter {
 
  private:
   const char* take_quoted(const char* at, const char* end);
-  void undouble_quotes();
+  const char* find_closing_quote(const char* at, const char* end);
+  [[nodiscard]] bool is_escape(const char* at) const;
+  void remove_escapes();
 
   CsvDialect dialect_;
   CsvRow row_;
-  bool has_doubled_quotes_ = false;
-  std::string undoubled_;
+  bool has_escapes_ = false;
+  std::string unescaped_;
 };
 
 }  // namespace sidekey

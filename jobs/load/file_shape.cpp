@@ -23,7 +23,8 @@ std::string describe_line(std::string_view file, FileFormat format, uint64_t lin
   const std::string shown = file.size() > shown_max
                                 ? "..." + std::string(file.substr(file.size() - shown_max))
                                 : std::string(file);
-  return fmt::format("{} {} of {}", format == FileFormat::columnar ? "row" : "line", line,
+  const char* unit = format == FileFormat::json_array ? "element" : "line";
+  return fmt::format("{} {} of {}", format == FileFormat::columnar ? "row" : unit, line,
                      quote(shown));
 }
 

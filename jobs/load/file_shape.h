@@ -8,7 +8,7 @@
 
 namespace sidekey {
 
-enum class FileFormat : uint8_t { csv, columnar, json_lines };
+enum class FileFormat : uint8_t { csv, columnar, json_lines, json_array };
 
 // Of a text file; all but `start` only if it is delimited.
 struct TextLayout {
@@ -20,6 +20,8 @@ struct TextLayout {
   // The usual row's fields. A row with more may have a delimiter in a cell, even if the fields
   // that this pushes out are empty.
   uint32_t row_width = 0;
+  bool quoted_header = false;  // Every name is in quotes.
+  bool all_quoted = false;     // So is every field, and `""` is then a missing cell.
 };
 
 // One of the request's files, or one in a folder of the request's that only workers can see.
@@ -94,7 +96,7 @@ struct FileTask {
   TaskContext& context;
 };
 
-// As in `line 12 of 'a.csv'` and `row 11 of 'a.parquet'`.
+// As in `line 12 of 'a.csv'`, `row 11 of 'a.parquet'` and `element 3 of 'a.json'`.
 std::string describe_line(std::string_view file, FileFormat format, uint64_t line);
 
 }  // namespace sidekey

@@ -1,6 +1,5 @@
 #include "jobs/load/input_file.h"
 
-#include <arrow/io/compressed.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/util/compression.h>
 
@@ -8,7 +7,9 @@
 #include <array>
 #include <filesystem>
 
+#include "jobs/load/decompressed_stream.h"
 #include "shared/attached/file_listing.h"
+#include "shared/attached/lake_formats.h"
 #include "shared/base/byte_order_mark.h"
 #include "shared/base/text.h"
 #include "shared/codec/bytes.h"
@@ -152,7 +153,7 @@ void require_one_kind(const std::string& folder, const std::vector<InputFile>& f
              quote(fs::path(file.name).filename().string()));
 }
 
-// Also as an array or over several lines, so that those are refused and not read as one column.
+// Also over several lines, so that such a file is refused and not read as one column.
 bool starts_as_json(std::string_view start) {
   std::string marks(start.substr(start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
   std::erase_if(marks, [](char c) { return std::string_view(" \t\r\n").contains(c); });
@@ -172,7 +173,7 @@ bool has_ending(const InputFile& file, std::string_view ending) {
 void require_loadable(const InputFile& file) {
   for (const char* ending : {".xlsx", ".xls", ".zip"})
     if (has_ending(file, ending))
-      refuse("cannot load {}: sidekey reads CSV, TSV, JSON Lines, Parquet and ORC, and no {} files",
+      refuse("cannot load {}: sidekey reads CSV, TSV, JSON, Parquet and ORC, and no {} files",
              quote(file.name), ending);
 }
 
@@ -209,6 +210,12 @@ std::unique_ptr<ReadableFile> open_bytes(const InputFile& file, TaskContext& con
   return std::make_unique<FileInPlace>(file, std::move(place), context.sources());
 }
 
+void require_outside_logs(const std::string& uri, const InputFile& file, Sources& sources) {
+  const bool is_text =
+      format_by_ending(file).value_or(FileFormat::columnar) != FileFormat::columnar;
+  refuse_lake_parents(sources, uri, /*is_file=*/file.uri.empty() || file.uri == uri, is_text);
+}
+
 std::vector<InputFile> list_input(const std::string& name, const std::string& uri,
                                   Sources& sources) {
   if (!sources.list(uri, [](std::string_view /*folder*/) { return false; })) refuse_absent(uri);
@@ -227,6 +234,7 @@ std::vector<InputFile> list_input(const std::string& name, const std::string& ur
     refuse("the folder {} has {} files, and a load takes at most {} from one", quote(name),
            files.size(), folder_files_max);
   require_one_kind(name, files);
+  require_outside_logs(uri, files[0], sources);
   return files;
 }
 
@@ -235,9 +243,7 @@ std::shared_ptr<arrow::io::InputStream> open_text(const InputFile& file, uint64_
   const auto raw = as_arrow_file(open_bytes(file, context));
   check_read(raw->Seek(static_cast<int64_t>(offset)), file);
   if (!is_compressed(file)) return raw;
-  const auto codec = check_read(arrow::util::Codec::Create(compression_of(file)), file);
-  return check_read(
-      arrow::io::CompressedInputStream::Make(codec.get(), raw, arrow::system_memory_pool()), file);
+  return check_read(decompress_stream(raw, compression_of(file)), file);
 }
 
 void require_unchanged(const InputFile& file) {

@@ -1,5 +1,6 @@
 #include <unordered_map>
 
+#include "jobs/load/json_array.h"
 #include "jobs/load/json_line.h"
 #include "jobs/load/text_rows.h"
 #include "shared/base/text.h"
@@ -17,11 +18,12 @@ class JsonRows final : public TextRows {
         parser_(file.request.encoding == bytes_encoding),
         last_lines_(names.size()) {
     for (uint32_t i = 0; i < names.size(); ++i) positions_[names[i]] = i;
+    if (file.format == FileFormat::json_array) elements_.emplace(file, text);
   }
 
   const TextRow* next(uint64_t end) override {
     while (text_.offset() < end) {
-      const auto line = text_.take_line();
+      const auto line = elements_ ? elements_->next() : text_.take_line();
       if (!line) break;
       if (trimmed(*line).empty()) continue;
       row_ = {.text = *line, .line = text_.lines()};
@@ -68,6 +70,7 @@ class JsonRows final : public TextRows {
   const FileTask& file_;
   TextBuffer& text_;
   std::vector<std::string>& names_;
+  std::optional<JsonArrayElements> elements_;
   JsonLineParser parser_;
   std::unordered_map<std::string, uint32_t> positions_;
   std::vector<uint64_t> last_lines_;  // Where each name was last met.

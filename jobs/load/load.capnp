@@ -16,6 +16,7 @@ struct InputFile {
 }
 enum Spelling { plain @0; point @1; comma @2; dayFirst @3; monthFirst @4; }
 enum RowChoice { unsaid @0; skip @1; keep @2; }
+enum Quoting { unsaid @0; doubleQuotes @1; none @2; backslash @3; }
 enum LoadMode { merge @0; append @1; replace @2; }
 struct ColumnFamily { column @0 :Data; family @1 :Data; }
 struct LoadRequest {
@@ -39,11 +40,13 @@ struct LoadRequest {
   families @17 :List(Data);
   columnFamilies @18 :List(ColumnFamily);
   ragged @19 :Bool;
+  quoting @20 :Quoting;
+  trustsFolders @21 :Bool;
 }
 struct LoadSpec { request @0 :LoadRequest; before @1 :Model.Schema; lastRowNumber @2 :Int64; }
 struct FitCheck { rowKey @0 :List(Model.ColumnDef); indexes @1 :List(Model.IndexDef); }
 
-struct TypeEvidence { seen @0 :Bool; ruledOut @1 :UInt8; scale @2 :UInt8; }
+struct TypeEvidence { seen @0 :Bool; ruledOut @1 :UInt8; scale @2 :UInt8; printedForms @3 :UInt16; }
 struct SpellingEvidence {
   point @0 :TypeEvidence;
   comma @1 :TypeEvidence;
@@ -60,9 +63,11 @@ struct FileColumn {
   type @1 :Model.Type;
   evidence @2 :TypeEvidence;
   spellings @3 :SpellingEvidence;
+  hasFarTimes @4 :Bool;
+  objection @5 :Data;
 }
 struct FilePiece { start @0 :UInt64; rowsBefore @1 :UInt64; rows @2 :UInt64; linesBefore @3 :UInt64; }
-enum FileFormat { csv @0; columnar @1; jsonLines @2; }
+enum FileFormat { csv @0; columnar @1; jsonLines @2; jsonArray @3; }
 struct TextLayout {
   delimiter @0 :UInt8;
   padded @1 :Bool;
@@ -70,6 +75,8 @@ struct TextLayout {
   namedWidth @3 :UInt32;
   start @4 :UInt64;
   rowWidth @5 :UInt32;
+  quotedHeader @6 :Bool;
+  allQuoted @7 :Bool;
 }
 struct FoundFile {
   operand @0 :UInt32;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "jobs/job_kind.h"
-#include "jobs/load/spelling.h"
+#include "jobs/load/quoting.h"
+#include "shared/model/spelling.h"
 
 namespace sidekey {
 
@@ -25,6 +26,9 @@ InputFile describe_local_file(const std::string& name);
 // The file at `uri`, or the data files of that folder, named after `name`.
 std::vector<InputFile> list_input(const std::string& name, const std::string& uri,
                                   Sources& sources);
+// Refuses the file or folder at `uri` if a log in a folder above it says which rows count. `file`
+// is it, or one of its files.
+void require_outside_logs(const std::string& uri, const InputFile& file, Sources& sources);
 // Refuses a local file that is no longer as it was described.
 void require_unchanged(const InputFile& file);
 
@@ -70,10 +74,15 @@ struct LoadRequest {
   std::vector<std::string> families;  // A column named FAMILY:QUALIFIER goes to one of these.
   std::vector<ColumnFamily> column_families;
   bool ragged = false;  // Any row may end in more empty fields than the others.
+  Quoting quoting = Quoting::unsaid;
+  bool trusts_folders = false;  // A file's own column is passed over where its folder names it.
 };
 
 // Whether the files are those of HBase's ImportTsv, which have no quoting.
 bool is_import_tsv(const LoadRequest& request);
+inline Quoting quoting_of(const LoadRequest& request) {
+  return is_import_tsv(request) ? Quoting::none : request.quoting;
+}
 
 // Adds one layer to a table, new or old: inspects each file for its columns' types, sorts the rows
 // by key, writes them, and checks that they fit the table's indexes.

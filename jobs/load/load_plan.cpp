@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "jobs/load/column_names.h"
+#include "jobs/load/found_column.h"
 #include "jobs/load/spelling_judge.h"
 #include "shared/attached/partitions.h"
 #include "shared/base/text.h"
@@ -17,16 +18,34 @@ namespace sidekey {
 namespace {
 
 constexpr size_t notes_max = 20;
+constexpr size_t names_in_note_max = 1000;
 
-// A column that the file has itself is not taken from its folders.
-void add_partitions(FileShape& shape) {
+// Adds a column for each of the file's `name=value` folders, unless it has that column itself.
+// Returns the positions of its own columns that are then passed over.
+std::vector<size_t> add_partitions(FileShape& shape, bool trusts_folders) {
+  std::vector<size_t> passed_over;
   for (const auto& [name, value] : partitions_of(shape.file.folder)) {
-    if (std::ranges::contains(shape.columns, name, &FileColumn::name)) continue;
-    ColumnSampler sampler;
-    sampler.column().name = name;
-    if (value) sampler.add(*value, FieldKind::bare);
-    shape.columns.push_back(std::move(sampler.column()));
+    size_t position = position_like(name, shape.columns, &FileColumn::name);
+    if (position < shape.columns.size() && trusts_folders) passed_over.push_back(position);
+    if (position == shape.columns.size() || trusts_folders) {
+      position = shape.columns.size();
+      shape.columns.push_back({.name = name});
+    }
+    if (value) shape.columns[position].evidence.add(*value);
   }
+  return passed_over;
+}
+
+// Only now that the whole file has been read is it known what its `""` stands for. A writer that
+// quotes all but its numbers writes a missing number that way too.
+void settle_quoted_empties(FileColumn& column, const TextLayout& layout) {
+  const SpellingEvidence& found = column.spellings;
+  if (!found.shows(Sign::quoted_empty) || layout.all_quoted ||
+      (layout.quoted_header && !found.shows(Sign::quoted)))
+    return;
+  ColumnSampler empty;
+  empty.add("", FieldKind::quoted);
+  column.merge(empty.column());
 }
 
 class LoadPlanner {
@@ -41,6 +60,7 @@ class LoadPlanner {
         known_count_(schema_.columns.size()) {
     for (uint32_t i = 0; i < known_count_; ++i) positions_[schema_.columns[i].name] = i;
     found_.resize(known_count_);
+    stated_.resize(known_count_);
     family_ = request_.family.empty() && schema_.families.size() <= 1
                   ? (is_new_ ? "cf" : schema_.families.at(0).name)
                   : request_.family;
@@ -50,12 +70,11 @@ class LoadPlanner {
       names_.add(column.name);
       names_.add(qualifier_of(column.name));
     }
-    for (const std::string& name : request_.key) names_.suggest(name);
-    for (const auto& [name, type] : request_.types) names_.suggest(name);
-    for (const auto& [name, family] : request_.column_families) names_.suggest(name);
   }
 
   LoadPlan plan(std::span<FileShape> shapes) {
+    for (const FileShape& shape : shapes) tell_twins_apart(shape);
+    prefer_typed_names(shapes);
     uint64_t lines = 0;
     for (FileShape& shape : shapes) {
       plan_.files.push_back({.rows_before = plan_.rows, .lines_before = lines, .file = shape.file});
@@ -81,6 +100,23 @@ class LoadPlanner {
     if (note.empty() || plan_.notes.size() > notes_max) return;
     plan_.notes.push_back(plan_.notes.size() < notes_max ? std::move(note)
                                                          : "More notes are left out.");
+  }
+
+  // Where files spell a name in several ways, the way of the options wins.
+  void prefer_typed_names(std::span<const FileShape> shapes) {
+    std::unordered_set<std::string_view> typed(request_.key.begin(), request_.key.end());
+    for (const auto& [name, type] : request_.types) typed.insert(name);
+    for (const auto& [name, family] : request_.column_families) typed.insert(name);
+    for (const FileShape& shape : shapes)
+      for (const FileColumn& column : shape.columns)
+        if (typed.contains(column.name)) names_.suggest(column.name);
+  }
+
+  void tell_twins_apart(const FileShape& shape) {
+    std::vector<std::string_view> names;
+    names.reserve(shape.columns.size());
+    for (const FileColumn& column : shape.columns) names.push_back(column.name);
+    for (const std::string_view twin : twins_among(names)) names_.tell_apart(twin);
   }
 
   // What the table calls a file's column.
@@ -110,15 +146,17 @@ class LoadPlanner {
     if (shape.columns.empty() && shape.rows() > 0)
       refuse("{} has rows, and none of them has a column", quote(shape.file.name));
     file.own_columns = shape.columns.size();
-    add_partitions(shape);
+    const std::vector<size_t> passed_over = add_partitions(shape, request_.trusts_folders);
     for (const FileColumn& column : shape.columns) file.names.push_back(column.name);
-    const std::vector<std::string> names =
-        is_hbase_ ? file.names : names_.adopt(shape.columns, shape.file.format == FileFormat::csv);
+    const bool is_csv = shape.file.format == FileFormat::csv;
     std::unordered_set<uint32_t> used;
     for (FileColumn& column : std::exchange(shape.columns, {})) {
-      column.name = names[file.columns.size()];
-      if (is_hbase_ ? column.name == hbase_row_key
-                    : column.name.empty() && !column.evidence.seen && !column.type) {
+      settle_quoted_empties(column, shape.file.layout);
+      const bool is_passed_over = std::ranges::contains(passed_over, file.columns.size());
+      if (!is_hbase_ && !is_passed_over) column.name = names_.adopt(column.name, /*trims=*/is_csv);
+      if (is_passed_over ||
+          (is_hbase_ ? column.name == hbase_row_key
+                     : column.name.empty() && !column.evidence.seen && !column.type)) {
         file.columns.push_back(ignored_column);
         continue;
       }
@@ -127,14 +165,14 @@ class LoadPlanner {
         refuse("{} has a column name longer than {} bytes: {}", quote(file.file.name),
                name_bytes_max, quote(column.name));
       column.spellings.close_file();
-      file.columns.push_back(add(column));
+      file.columns.push_back(add(column, file.file.name));
       if (!used.insert(file.columns.back()).second)
         refuse("{} has two columns named {}; rename one", quote(file.file.name),
                quote(column.name));
     }
   }
 
-  uint32_t add(const FileColumn& column) {
+  uint32_t add(const FileColumn& column, const std::string& file) {
     const auto [entry, fresh] =
         positions_.try_emplace(full_name(column.name), schema_.columns.size());
     const auto& [name, position] = *entry;
@@ -143,14 +181,14 @@ class LoadPlanner {
       add_family(schema_, {.name = std::string(family_of(name))});
       schema_.columns.push_back({.name = name});
       found_.emplace_back();
+      stated_.emplace_back();
     }
-    FileColumn& joined = found_[position];
-    if (position >= known_count_ && joined.type && column.type && joined.type != column.type &&
-        !request_.types.contains(column.name))
-      refuse("column {} is a {} in one file and a {} in another; choose with --types",
-             quote(column.name), type_name(*joined.type), type_name(*column.type));
-    joined.name = column.name;
-    joined.merge(column);
+    found_[position].name = stated_[position].name = column.name;
+    found_[position].merge(column);
+    stated_[position].merge({.type = column.type,
+                             .file = file,
+                             .has_far_times = column.has_far_times,
+                             .objection = column.objection});
     return position;
   }
 
@@ -177,11 +215,6 @@ class LoadPlanner {
   // The type of each column that is not to be inferred.
   std::vector<std::optional<Type>> given_types() {
     std::vector<std::optional<Type>> given(found_.size());
-    for (size_t i = 0; i < found_.size(); ++i) {
-      given[i] = i < known_count_ ? schema_.columns[i].type : found_[i].type;
-      // Any later put may bring any text to a column of an open table.
-      if (!given[i] && schema_.open) given[i] = Type();
-    }
     for (const auto& [name, type] : request_.types) {
       const uint32_t position = find_named(name, "--types");
       const Type standing = schema_.columns[position].type;
@@ -191,6 +224,14 @@ class LoadPlanner {
       given[position] = type;
       plan_.columns[position].typed_by_user = true;
     }
+    for (size_t i = 0; i < found_.size(); ++i) {
+      if (!given[i])
+        given[i] = i < known_count_ ? schema_.columns[i].type : stated_[i].settled_type();
+      // Any later put may bring any bytes to a column of an open table, as a STRING.
+      if (schema_.open && (!given[i] || (given[i]->kind == TypeKind::binary && i >= known_count_ &&
+                                         !plan_.columns[i].typed_by_user)))
+        given[i] = Type();
+    }
     return given;
   }
 
@@ -199,12 +240,20 @@ class LoadPlanner {
     const auto given = given_types();
     SpellingJudge judge(request_, shapes);
     for (size_t i = 0; i < found_.size(); ++i) judge.hear(found_[i], given[i]);
+    std::vector<std::string> unnoted;
     for (size_t i = 0; i < found_.size(); ++i) {
       Reading reading = judge.judge(found_[i], given[i]);
       schema_.columns[i].type = reading.type;
       plan_.columns[i].spelling = reading.spelling;
+      const bool is_crowded_out = !reading.note.empty() && plan_.notes.size() >= notes_max;
+      if (is_crowded_out && is_text(reading.type) && unnoted.size() <= names_in_note_max)
+        unnoted.push_back(unnoted.size() < names_in_note_max ? quote(found_[i].name) : "...");
       add_note(std::move(reading.note));
     }
+    if (!unnoted.empty())
+      plan_.notes.push_back(
+          fmt::format("These columns, too, are STRING although they look typed: {}.",
+                      fmt::join(unnoted, ", ")));
   }
 
   // The positions in the schema of the columns that make the key.
@@ -268,6 +317,7 @@ class LoadPlanner {
   ColumnNames names_;
   std::unordered_map<std::string, uint32_t> positions_;
   std::vector<FileColumn> found_;  // What the files say of each column; no name if they lack it.
+  std::vector<FoundColumn> stated_;
 };
 
 }  // namespace

@@ -22,6 +22,22 @@ std::vector<Form> forms_of(const Schema& schema) {
   return forms;
 }
 
+// Of two entries' values. Where both have a column, the later one's cell stands.
+std::string merge_cells(std::string_view earlier, std::string_view later) {
+  std::map<uint64_t, std::string_view> by_column;
+  for (const std::string_view value : {earlier, later}) {
+    for (ByteReader in(value); !in.empty();) {
+      const char* start = in.rest().begin();
+      const uint64_t column = in.varint();
+      read_cell(in, Form::bytes);
+      by_column[column] = {start, in.rest().begin()};
+    }
+  }
+  std::string merged;
+  for (const auto& [column, pair] : by_column) merged += pair;
+  return merged;
+}
+
 std::string describe_load_line(const LoadPlan& plan, uint64_t line) {
   const FilePlan& file =
       *(std::ranges::lower_bound(plan.files, line, {}, &FilePlan::lines_before) - 1);
@@ -73,6 +89,8 @@ TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Sh
     writer.add(row_key, cells);
   };
 
+  // To HBase each line is a put, which leaves the row's other cells alone.
+  const bool merges_repeats = is_import_tsv(request);
   Progress progress(context);
   std::string scratch;
   for (Merger entries = merge_share(share, runs, context); entries.next();) {
@@ -88,8 +106,12 @@ TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Sh
           describe_load_line(plan, next_line),
           std::ranges::contains(plan.schema.key, row_key_column) ? ""
                                                                  : "add a column to --key, or ");
+    const bool adds_to_row = merges_repeats && line != 0 && next_key == row_key;
+    if (adds_to_row)
+      value = merge_cells(value, entries.value());
+    else
+      value = entries.value();
     row_key = next_key;
-    value = entries.value();
     line = next_line;
     progress.count(value.size());
   }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "jobs/load/column_names.h"
 #include "jobs/load/columnar_source.h"
 #include "jobs/load/text_source.h"
 #include "shared/attached/partitions.h"
 #include "shared/base/text.h"
 #include "shared/model/key_codec.h"
+#include "shared/model/value_set.h"
 
 namespace sidekey {
 namespace {
@@ -28,19 +30,33 @@ class RowMaker {
     }
     const auto added = std::span(file.names).subspan(file.own_columns);
     for (PartitionValue& partition : partitions_of(file.file.folder)) {
-      const size_t position = std::ranges::find(added, partition.name) - added.begin();
-      if (position < added.size() && partition.value)
-        partitions_.emplace_back(file.own_columns + position,
-                                 std::move(partition.value).value_or(""));
+      size_t column = file.own_columns + position_like(partition.name, added);
+      if (column == file.names.size()) column = position_like(partition.name, file.names);
+      // A folder's name is always in the plain spelling.
+      CellReader reader{.name = partition.name,
+                        .type = readers_.at(column).type,
+                        .must_be_lossless = column >= file.own_columns &&
+                                            readers_[column].must_be_lossless &&
+                                            !(partition.value.value_or("").starts_with('0') &&
+                                              is_in_some_file(file.columns[column]))};
+      partitions_.push_back({.given = std::move(partition),
+                             .column = static_cast<uint32_t>(column),
+                             .reader = std::move(reader)});
     }
+  }
+
+  // If so, a folder such as month=07 only spells what those files hold as a number.
+  [[nodiscard]] bool is_in_some_file(uint32_t column) const {
+    return std::ranges::any_of(plan_.files, [&](const FilePlan& each) {
+      return std::ranges::contains(std::span(each.columns).first(each.own_columns), column);
+    });
   }
 
   std::span<CellReader> own_readers() { return std::span(readers_).first(file_.own_columns); }
 
   // Throws BadRow.
   TableRow make(FileRow& row) {
-    for (const auto& [column, value] : partitions_)
-      readers_[column].read(column, value, FieldKind::bare, row.cells);
+    for (Partition& partition : partitions_) add_partition_cell(partition, row.cells);
     std::ranges::fill(key_cells_, Cell());
     size_t bytes = 0;
     bool has_ignored = false;
@@ -59,6 +75,27 @@ class RowMaker {
   }
 
  private:
+  struct Partition {
+    PartitionValue given;
+    uint32_t column = 0;
+    CellReader reader;
+  };
+
+  static void add_partition_cell(Partition& partition, std::vector<RowCell>& cells) {
+    const std::optional<std::string>& value = partition.given.value;
+    const auto own = std::ranges::find(cells, partition.column, &RowCell::column);
+    if (own == cells.end() || !own->cell.present) {
+      if (own != cells.end()) cells.erase(own);
+      if (value) partition.reader.read(partition.column, *value, FieldKind::bare, cells);
+      return;
+    }
+    const Type type = partition.reader.type;
+    const auto equal = value ? equal_values(type, *value) : std::nullopt;
+    if (equal && ValueSet{.intervals = {*equal}}.contains(form_of(type), own->cell)) return;
+    const std::string text = format_cell(type, own->cell);
+    throw BadRow(describe_clash(partition.given, text), partition.given.name, text);
+  }
+
   void make_key(uint64_t number) {
     key_.clear();
     const std::vector<ColumnDef>& key = plan_.schema.key;
@@ -89,7 +126,7 @@ class RowMaker {
   // These two are by the file's columns. A slot past the key's is for a column outside it.
   std::vector<CellReader> readers_;
   std::vector<size_t> key_slots_;
-  std::vector<std::pair<uint32_t, std::string>> partitions_;
+  std::vector<Partition> partitions_;
   std::vector<Cell> key_cells_;
   std::string key_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "shared/base/text.h"
+#include "shared/model/binary_text.h"
 #include "shared/model/calendar.h"
 #include "shared/model/value.h"
 
@@ -16,19 +18,28 @@ constexpr size_t spelled_bytes_max = 400;
 // give the same evidence, so only the first of each is studied.
 constexpr int no_pattern = -1;
 constexpr int date_pattern = 0;
-constexpr int time_pattern = 1;
-constexpr int t_time_pattern = 2;  // With a T before the time.
+constexpr int truth_pattern = 1;
+constexpr int other_truth_pattern = 2;  // Not all in small letters.
 constexpr int whole_pattern = 3;
 constexpr int thousands_pattern = 4;  // This and the next take two: with a last 0, and without.
 constexpr int fraction_pattern = 6;   // And so on, by the digits after the point.
+constexpr int time_pattern = 40;      // This takes eight.
+
+int time_pattern_of(std::string_view text) {
+  const auto time = read_time(text);
+  if (!time) return no_pattern;
+  const bool is_fine = time->nanoseconds % 1000 != 0;
+  const bool is_far = time->nanoseconds != static_cast<int64_t>(time->nanoseconds);
+  return time_pattern + (time->has_offset ? 1 : 0) + (is_fine ? 2 : 0) + (is_far ? 4 : 0);
+}
 
 int pattern_of(std::string_view text) {
   constexpr size_t double_digits = 15;
   constexpr size_t fixed_fraction_max = 6;
   if (text.size() == 10 && text[4] == '-') return parse_date(text) ? date_pattern : no_pattern;
-  if (text.size() >= 19 && text[4] == '-' && (text.size() == 19 || text[10] == 'T') &&
-      parse_time(text))
-    return text[10] == 'T' ? t_time_pattern : time_pattern;
+  if (text.size() >= 19 && text[4] == '-') return time_pattern_of(text);
+  if (is_truth(text))
+    return text == "true" || text == "false" ? truth_pattern : other_truth_pattern;
   const bool negative = text.starts_with('-');
   if (negative) text.remove_prefix(1);
   if (text.size() > double_digits) return no_pattern;
@@ -48,14 +59,21 @@ int pattern_of(std::string_view text) {
   return fraction_pattern + (2 * static_cast<int>(fraction.size())) + last_zero;
 }
 
-bool is_exact_double(std::string_view text) {
-  constexpr Type type{.kind = TypeKind::float64};
+// What people and programs write for a missing cell.
+bool stands_for_missing(std::string_view text) {
+  constexpr std::array words{"",     "-",    "?",   "NA",  "N/A", "#N/A",
+                             "null", "none", "NaN", "NaT", "\\N"};
+  return text.size() <= 4 && std::ranges::any_of(words, [&](const char* word) {
+           return equal_ignoring_case(text, word);
+         });
+}
+
+// Types that are read only where the user names them.
+bool is_typed_in_text(std::string_view text) {
+  constexpr size_t uuid_size = 36;
   std::string scratch;
-  const auto cell = parse_cell(type, text, scratch);
-  if (!cell || rounds_whole_number(type, text, *cell)) return false;
-  const auto written = Number::parse(text);
-  const auto held = Number::parse(format_cell(type, *cell));
-  return !written || (held && held->ordered() == written->ordered());
+  return text.size() == 1 ? text[0] == 't' || text[0] == 'f'
+                          : text.size() == uuid_size && text[8] == '-' && parse_uuid(text, scratch);
 }
 
 bool is_ambiguous(const SpellingEvidence& evidence) {
@@ -94,50 +112,64 @@ void SpellingEvidence::close_file() {
 }
 
 void FileColumn::merge(const FileColumn& other) {
-  if (other.type) type = other.type;
   evidence.merge(other.evidence);
   spellings.merge(other.spellings);
 }
 
 void ColumnSampler::add(std::string_view text, FieldKind kind) {
   SpellingEvidence& found = column_.spellings;
-  ++found.cells;
+  if (kind == FieldKind::quoted) found.note(Sign::quoted);
   // JSON has no other way to write these numbers.
   if (kind == FieldKind::json_string &&
       (text == "NaN" || text == "Infinity" || text == "-Infinity"))
     kind = FieldKind::json_number;
   found.note(kind == FieldKind::json_number ? Sign::json_number : Sign::not_json_number);
   if (kind == FieldKind::json_string) found.note(Sign::json_string);
-  if (!found.odd.empty() && column_.evidence.rules_out_all()) {
-    const std::string_view bare = trimmed(text);
-    if (bare.empty() || (!is_digit(bare[0]) && bare[0] != '-')) return;
-  }
-  if (const int pattern = pattern_of(text); pattern != no_pattern) {
+  const int pattern = pattern_of(text);
+  if (pattern != no_pattern) {
+    ++found.cells;
     ++found.plain_cells;
     if (((patterns_seen_ >> pattern) & 1) != 0) return;
     patterns_seen_ |= uint64_t{1} << pattern;
+    study(text, kind == FieldKind::json_number);
+    return;
   }
-  study(text, kind == FieldKind::json_number);
+  const std::string_view bare = trimmed(text);
+  // Once the column is known to be text, only a date with a month's name is worth a look.
+  const bool is_word = bare.empty() || (!is_digit(bare[0]) && bare[0] != '-');
+  const bool is_known_text = !found.odd.empty() && column_.evidence.rules_out_all();
+  const bool may_be_date = bare.size() > 9 && is_digit(bare.back()) && bare.contains(' ');
+  bool looks_typed =
+      (!is_known_text || !is_word || may_be_date) && study(text, kind == FieldKind::json_number);
+  if (!looks_typed && is_typed_in_text(bare)) {
+    looks_typed = true;
+    found.note(Sign::typed_in_text);
+  }
+  found.plain_cells += looks_typed ? 1 : 0;
+  found.cells += looks_typed || !stands_for_missing(bare) ? 1 : 0;
 }
 
-void ColumnSampler::study(std::string_view text, bool is_json_number) {
+bool ColumnSampler::study(std::string_view text, bool is_json_number) {
   SpellingEvidence& found = column_.spellings;
   column_.evidence.add(text);
   if (is_json_number) {
     for (TypeEvidence* each : {&found.point, &found.comma}) each->add(text);
     for (TypeEvidence* each : {&found.day_first, &found.month_first}) add_reading(*each, {});
     if (!found.shows(Sign::inexact) && !is_exact_double(text)) found.note(Sign::inexact);
-    return;
+    return true;
   }
   // A typed column takes a cell without its spaces, so that is where its spelling shows. But no
   // type is inferred from it, since none would print them.
   const std::string_view spelled = text.size() > spelled_bytes_max ? "" : trimmed(text);
   const bool is_number = study_number(spelled);
   const bool is_date = study_date(is_number ? "" : spelled);
-  if ((is_number || is_date) && spelled == text) return;
+  if ((is_number || is_date) && spelled == text) return true;
   for (TypeEvidence* each : {&found.point, &found.comma, &found.day_first, &found.month_first})
     add_reading(*each, {});
-  if (found.odd.empty()) found.odd = text.substr(0, kept_bytes_max);
+  const bool is_other_type = is_truth(spelled) || read_time_of_day(spelled).has_value();
+  if (found.odd.empty() && !(is_other_type && spelled == text))
+    found.odd = text.empty() ? R"("")" : text.substr(0, kept_bytes_max);
+  return is_number || is_date || is_other_type;
 }
 
 bool ColumnSampler::study_number(std::string_view text) {

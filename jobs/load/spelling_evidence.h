@@ -5,7 +5,7 @@
 #include <string>
 
 #include "jobs/load/inference.h"
-#include "jobs/load/spelling.h"
+#include "shared/model/spelling.h"
 
 namespace sidekey {
 
@@ -26,6 +26,9 @@ enum class Sign : uint8_t {
   inexact,  // A DOUBLE would print it as another number.
   not_json_number,
   open_in_a_file,  // One file has ambiguous cells, and none that settles them.
+  quoted,          // A cell in quotes, other than the next.
+  quoted_empty,    // `""`, which is left out of all other evidence until its file has been read.
+  typed_in_text,   // A UUID, or PostgreSQL's `t` or `f`.
 };
 
 struct SpellingEvidence {
@@ -35,8 +38,8 @@ struct SpellingEvidence {
   TypeEvidence day_first;
   TypeEvidence month_first;
   uint32_t signs = 0;
-  uint64_t cells = 0;
-  uint64_t plain_cells = 0;  // Short numbers and dates in the plain spelling.
+  uint64_t cells = 0;        // Without words such as `N/A`.
+  uint64_t plain_cells = 0;  // Those that look like numbers, dates, times, truths or UUIDs.
   std::string example;       // A cell that some spelling changes; an ambiguous one if there is any.
   std::string odd;           // The first that is no number or date in any spelling.
 
@@ -53,7 +56,11 @@ struct FileColumn {
   std::optional<Type> type;  // Where the file states one.
   TypeEvidence evidence;     // Of the cells as they are written.
   SpellingEvidence spellings;
+  // These two go with `type`, as in FoundColumn.
+  bool has_far_times = false;
+  std::string objection;
 
+  // Takes in the evidence of cells, and leaves the stated type alone.
   void merge(const FileColumn& other);
 };
 
@@ -66,7 +73,8 @@ class ColumnSampler {
   FileColumn& column() { return column_; }
 
  private:
-  void study(std::string_view text, bool is_json_number);
+  // Returns whether the text looks typed.
+  bool study(std::string_view text, bool is_json_number);
   bool study_number(std::string_view text);
   bool study_date(std::string_view text);
   void witness(Sign sign, std::string_view text);

@@ -5,16 +5,14 @@
 namespace sidekey {
 namespace {
 
-bool is_time(Type type) { return type.kind == TypeKind::date || type.kind == TypeKind::timestamp; }
-
 bool may_be_numbers(const SpellingEvidence& found) {
   return !found.shows(Sign::json_string) &&
          (is_numeric(found.type_in(Spelling::point)) || is_numeric(found.type_in(Spelling::comma)));
 }
 
 bool may_be_dates(const SpellingEvidence& found) {
-  return is_time(found.type_in(Spelling::day_first)) ||
-         is_time(found.type_in(Spelling::month_first));
+  return has_date(found.type_in(Spelling::day_first)) ||
+         has_date(found.type_in(Spelling::month_first));
 }
 
 [[noreturn]] void refuse_ambiguous(const FileColumn& column, std::string_view doubt,
@@ -27,15 +25,19 @@ bool may_be_dates(const SpellingEvidence& found) {
 // For a column that was inferred to be a STRING.
 std::string note_on_text(const FileColumn& column) {
   const SpellingEvidence& found = column.spellings;
-  if (found.cells == 0 || found.shows(Sign::json_string)) return {};
+  if (column.evidence.has_untyped_numbers() && !found.shows(Sign::json_string))
+    return note_on_numbers(column.name);
+  if (found.plain_cells == 0 || 2 * found.plain_cells < found.cells) return {};
   const std::string start = fmt::format("Column {} is a STRING, since", quote(column.name));
-  if (!found.shows(Sign::no_number))
-    return start + " no one type would print its numbers as written; see --types.";
-  if (!found.odd.empty() &&
-      (found.plain_cells > found.cells / 2 || equal_ignoring_case(found.odd, "true") ||
-       equal_ignoring_case(found.odd, "false")))
+  if (found.shows(Sign::typed_in_text) && found.plain_cells == found.cells)
+    return fmt::format("{} only --types makes a UUID or a BOOLEAN of text such as {}.", start,
+                       quote(found.odd));
+  if (!found.odd.empty())
     return fmt::format("{} it holds {}; see --null and --types.", start, quote(found.odd));
-  return {};
+  if (found.shows(Sign::json_string) && !found.shows(Sign::no_number))
+    return start + " it has numbers in JSON strings; see --types.";
+  if (!found.shows(Sign::no_number)) return note_on_numbers(column.name);
+  return start + " no one type holds all its cells as they are meant; see --types.";
 }
 
 std::string note_on(const FileColumn& column, const Reading& reading) {
@@ -66,13 +68,13 @@ void SpellingJudge::hear(const FileColumn& column, std::optional<Type> given) {
   };
   if (given ? is_numeric(*given) : !found.shows(Sign::no_number) && !found.shows(Sign::json_string))
     count(Sign::only_point, Sign::only_comma);
-  if (given ? is_time(*given) : may_be_dates(found)) count(Sign::only_day, Sign::only_month);
+  if (given ? has_date(*given) : may_be_dates(found)) count(Sign::only_day, Sign::only_month);
 }
 
 Reading SpellingJudge::judge(const FileColumn& column, std::optional<Type> given) const {
   Reading reading = given ? Reading{.type = *given} : infer(column);
   if (given && is_numeric(*given)) reading.spelling = number_spelling(column, /*typed=*/true);
-  if (given && is_time(*given)) reading.spelling = date_spelling(column);
+  if (given && has_date(*given)) reading.spelling = date_spelling(column);
   reading.note = !given && is_text(reading.type) ? note_on_text(column) : note_on(column, reading);
   return reading;
 }
@@ -86,10 +88,11 @@ Reading SpellingJudge::infer(const FileColumn& column) const {
   if (may_be_dates(found)) {
     // Dates in another order than the user said are bad rows, and no text.
     const Type day_first = found.type_in(Spelling::day_first);
-    return {.type = is_time(day_first) ? day_first : found.type_in(Spelling::month_first),
+    return {.type = has_date(day_first) ? day_first : found.type_in(Spelling::month_first),
             .spelling = date_spelling(column)};
   }
-  const Type written = found.shows(Sign::json_string) ? Type() : column.evidence.type();
+  Type written = column.evidence.type();
+  if (found.shows(Sign::json_string) && written.kind != TypeKind::time) written = {};
   // A JSON number is a value, and not a spelling: 1.0 beside 2.25 loses nothing as a DOUBLE.
   if (is_text(written) && found.shows(Sign::json_number) && !found.shows(Sign::not_json_number) &&
       !found.shows(Sign::inexact))

@@ -81,6 +81,7 @@ FileShape survey_file(const LoadSpec& spec, FoundFile found, TaskContext& contex
   FileShape shape =
       file.format == FileFormat::columnar ? inspect_columnar(file) : survey_text(file);
   found.layout = shape.file.layout;
+  if (shape.file.format == FileFormat::json_array) found.format = FileFormat::json_array;
   shape.file = std::move(found);
   return shape;
 }
@@ -111,6 +112,7 @@ void extend_shape(FileShape& shape, const FileShape& range) {
     piece.lines_before += shape.lines;
     shape.pieces.push_back(piece);
   }
+  shape.file.layout.all_quoted &= range.file.layout.all_quoted;
   shape.end = range.end;
   shape.lines += range.lines;
   shape.whole = range.whole;

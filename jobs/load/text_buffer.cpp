@@ -18,10 +18,18 @@ bool needs_decoding(const LoadRequest& request) {
   return !request.encoding.empty() && request.encoding != bytes_encoding;
 }
 
+// In UTF-16 every tab shares its two bytes with a NUL.
+bool has_wide_tabs(std::string_view line) {
+  for (size_t i = 0; i < line.size(); ++i)
+    if (line[i] == '\t' && ((i ^ 1U) >= line.size() || line[i ^ 1U] != '\0')) return false;
+  return line.contains('\0');
+}
+
 }  // namespace
 
 bool is_divisible(const FileTask& file) {
-  return !is_compressed(file.input) && !needs_decoding(file.request);
+  return !is_compressed(file.input) && !needs_decoding(file.request) &&
+         file.format != FileFormat::json_array;
 }
 
 TextBuffer::TextBuffer(const FileTask& file, uint64_t offset, uint64_t lines_before)
@@ -85,12 +93,12 @@ std::optional<std::string_view> TextBuffer::take_line() {
 
 void TextBuffer::require_text(std::string_view text, uint64_t line) const {
   if (file_.request.encoding == bytes_encoding) return;
-  // HBase's cells are any bytes, but no text file of its tools holds a NUL, as UTF-16 does.
   const bool is_first = line <= std::max<uint64_t>(1, file_.request.first_line);
-  const bool any_bytes = file_.input.headerless && is_import_tsv(file_.request);
-  if (!((any_bytes || is_first) && text.contains('\0')) &&
-      (any_bytes || arrow::util::ValidateUTF8(text)))
-    return;
+  // HBase's cells are any bytes.
+  const bool is_text = file_.input.headerless && is_import_tsv(file_.request)
+                           ? !is_first || !has_wide_tabs(text)
+                           : !(is_first && text.contains('\0')) && arrow::util::ValidateUTF8(text);
+  if (is_text) return;
   refuse(
       "{} is not UTF-8 text: {}; name the file's encoding, as in --encoding windows-1252 or "
       "--encoding utf-16",

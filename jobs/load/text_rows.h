@@ -13,6 +13,7 @@ struct TextRow {
   std::string_view text;
   uint64_t line = 0;  // Its first.
   std::optional<BadRow> flaw;
+  bool is_all_quoted = false;
 };
 
 class TextRows {

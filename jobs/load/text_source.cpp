@@ -39,10 +39,15 @@ void inspect_rows(const FileTask& file, TextBuffer& text, uint64_t end, uint64_t
     text.require_text(row->text, row->line);
     if (row->flaw && !file.request.keeps_rejects) refuse_row(file, row->line, *row->flaw);
     if (samplers.size() < names.size()) samplers.resize(names.size());
-    for (const Field& field : row->flaw ? std::span<const Field>() : row->fields)
-      if (field.kind == FieldKind::quoted || !is_null(file.request, field.text))
+    if (!row->flaw) shape.file.layout.all_quoted &= row->is_all_quoted;
+    for (const Field& field : row->flaw ? std::span<const Field>() : row->fields) {
+      ColumnSampler& sampler = samplers[field.column];
+      if (field.kind == FieldKind::quoted && field.text.empty())
+        sampler.column().spellings.note(Sign::quoted_empty);
+      else if (field.kind == FieldKind::quoted || !is_null(file.request, field.text))
         // Bytes tell no type.
-        samplers[field.column].add(file.request.binary ? "" : field.text, field.kind);
+        sampler.add(file.request.binary ? "" : field.text, field.kind);
+    }
     progress.count(row->text.size() + row_weight);
     ++piece.rows;
     if (divisible && text.offset() - piece.start >= text_piece_bytes) {
@@ -64,17 +69,16 @@ void inspect_rows(const FileTask& file, TextBuffer& text, uint64_t end, uint64_t
   shape.whole = text.ended() && text.unread().empty();
 }
 
-void check_json_start(const FileTask& file, const TextBuffer& text) {
+// Leaves `text` inside the array, if the file is one.
+FileFormat find_json_format(const FileTask& file, TextBuffer& text) {
   if (file.input.headerless)
     refuse("--columns is for delimited files, and {} names its own columns",
            quote(file.input.name));
   const std::string_view start = text.unread();
-  if (const size_t first = start.find_first_not_of(" \t\r\n");
-      first != std::string_view::npos && start[first] == '[')
-    refuse(
-        "{} holds a JSON array, and JSON Lines has one object on each line; convert it with "
-        "`jq -c '.[]'`",
-        quote(file.input.name));
+  const size_t first = start.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos || start[first] != '[') return FileFormat::json_lines;
+  text.consume(first + 1, 0);
+  return FileFormat::json_array;
 }
 
 }  // namespace
@@ -85,8 +89,10 @@ FileShape survey_text(FileTask file) {
   while (text.lines() + 1 < file.request.first_line && text.take_line()) {
   }
   FileShape shape;
-  file.format == FileFormat::csv ? read_csv_header(file, text, shape)
-                                 : check_json_start(file, text);
+  if (file.format == FileFormat::csv)
+    read_csv_header(file, text, shape);
+  else
+    shape.file.format = file.format = find_json_format(file, text);
   shape.end = shape.file.layout.start = text.offset();
   shape.lines = text.lines();
   file.layout = shape.file.layout;
@@ -99,7 +105,7 @@ FileShape inspect_text(const FileTask& file, const TextRange& range) {
   try {
     TextBuffer text(file, range.start - (range.guessed ? 1 : 0), range.lines_before);
     if (range.guessed) text.take_line();
-    FileShape shape{.start = text.offset()};
+    FileShape shape{.file = {.layout = file.layout}, .start = text.offset()};
     // The header is read again only for the sake of messages.
     if (!range.guessed && file.format == FileFormat::csv) shape.columns = survey_text(file).columns;
     inspect_rows(file, text, range.end, text.lines(), shape);
@@ -117,6 +123,8 @@ uint64_t read_text(const FileTask& file, const FilePiece& piece, std::span<CellR
   TextBuffer text(file, piece.start, piece.lines_before);
   const auto rows = read_rows(file, text, names);
   FileRow row;
+  // ImportTsv's empty field replaces an older cell, though a typed column has no empty value.
+  const bool empty_field_deletes = is_import_tsv(file.request);
   const auto take = [&](const TextRow& written) {
     if (written.flaw) throw BadRow(*written.flaw);
     row.cells.clear();
@@ -124,10 +132,14 @@ uint64_t read_text(const FileTask& file, const FilePiece& piece, std::span<CellR
       if (column >= readers.size()) refuse("{} has changed", quote(file.input.name));
       CellReader& reader = readers[column];
       // Where quotes cannot be marking a string, they are only the writer's habit.
-      const bool is_string = reader.type.kind == TypeKind::string;
-      if ((is_string && kind == FieldKind::quoted) ||
-          ((is_string || !cell.empty()) && !is_null(file.request, cell)))
+      const bool is_string =
+          is_text_or_binary(reader.type) && reader.type.kind != TypeKind::character;
+      const bool is_marked = is_string && kind == FieldKind::quoted;
+      if (!is_marked && is_null(file.request, cell)) continue;
+      if (!cell.empty() || (is_string && !file.layout.all_quoted))
         reader.read(column, cell, kind, row.cells);
+      else if (empty_field_deletes)
+        row.cells.push_back({.column = column});
     }
     return visit(row);
   };

@@ -1,4 +1,4 @@
-// CSV, TSV and JSON Lines.
+// CSV, TSV, JSON Lines and JSON arrays.
 #pragma once
 
 #include "jobs/load/cell_reader.h"

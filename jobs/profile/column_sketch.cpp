@@ -89,7 +89,7 @@ void ColumnSketch::add(const Column& cells, std::span<const uint32_t> rows) {
     const std::string_view hashed =
         cells.form == Form::word
             ? std::string_view(reinterpret_cast<const char*>(&cell.word), sizeof cell.word)
-            : cell.bytes;
+            : compared_bytes(column_.type, cell);
     const uint64_t hash = checksum(hashed);
     // The byte past what is shown says that there are more.
     const std::string_view start = cell.bytes.substr(0, shown_bytes_max + 1);
@@ -158,7 +158,7 @@ std::string ColumnSketch::format(const Value& value) const {
   // Not in the middle of a character.
   size_t size = shown_bytes_max;
   while (size > shown_bytes_max - 3 && (bytes[size] & 0xC0) == 0x80) --size;
-  return bytes.substr(0, size) + "...";
+  return format_cell(column_.type, Cell::of(std::string_view(bytes).substr(0, size))) + "...";
 }
 
 ColumnProfile ColumnSketch::profile() const {

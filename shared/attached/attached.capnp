@@ -3,4 +3,4 @@
 $import "/capnp/c++.capnp".namespace("sidekey::proto");
 
 struct OutsideFile { uri @0 :Data; bytes @1 :UInt64; identity @2 :Data; }
-struct FileListing { files @0 :List(OutsideFile); }
+struct FileListing { files @0 :List(OutsideFile); reading @1 :UInt32; }

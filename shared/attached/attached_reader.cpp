@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shared/attached/field_finder.h"
 #include "shared/attached/partitions.h"
 #include "shared/base/text.h"
 #include "shared/model/cell_codec.h"
@@ -29,16 +30,8 @@ void fill_places(RowPlace first, size_t rows, Column& keys) {
 }  // namespace
 
 std::unique_ptr<ColumnarFile> open_attached(FileCache& files, const OutsideFile& file) {
-  return open_columnar(files.sources().open(file), {.name = file.uri},
+  return open_columnar(files.sources().open(file), {.name = file.uri, .may_be_in_the_making = true},
                        {.objects = &files.objects(), .key = file.uri + '\0' + file.identity});
-}
-
-std::unordered_map<std::string_view, size_t> fields_by_name(const ColumnarFile& opened) {
-  std::unordered_map<std::string_view, size_t> fields;
-  for (const FileField& field : opened.fields())
-    if (!fields.emplace(field.name, fields.size()).second)
-      opened.label().fail_unreadable(fmt::format("it has two columns named {}", quote(field.name)));
-  return fields;
 }
 
 AttachedReader::AttachedReader(const Attachment& table, const Selection& selection, ScanHints hints)
@@ -55,18 +48,19 @@ AttachedReader::AttachedReader(const Attachment& table, const Selection& selecti
 
 std::vector<WantedColumn> AttachedReader::locate_columns(const ColumnarFile& opened,
                                                          const OutsideFile& file) const {
-  const auto fields = fields_by_name(opened);
+  FieldFinder fields(opened);
   std::vector<WantedColumn> located;
   for (const ColumnDef& column : columns_) {
     WantedColumn& wanted = located.emplace_back(column);
-    if (std::ranges::contains(table_.partitions, column.name)) {
-      push_partition_cell(folder_of(table_, file), column, wanted.constant);
-      if (!wanted.constant.cell(0).present) wanted.constant = {};
-    } else if (names_the_file(table_, column)) {
+    auto of_folder = std::ranges::contains(table_.partitions, column.name)
+                         ? partition_cell(folder_of(table_, file), column)
+                         : std::nullopt;
+    if (of_folder && of_folder->cell(0).present)
+      wanted.constant = std::move(*of_folder);
+    else if (names_the_file(table_, column))
       wanted.constant.push(Cell::of(file.uri));
-    } else if (const auto field = fields.find(qualifier_of(column.name)); field != fields.end()) {
-      wanted.field = field->second;
-    }
+    else if (!of_folder)
+      wanted.field = fields.find(column, table_.columns);
   }
   return located;
 }

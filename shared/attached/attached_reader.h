@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "shared/attached/row_place.h"
 #include "shared/columnar/stripe_scan.h"
 #include "shared/source/sources.h"
@@ -12,9 +10,6 @@ namespace sidekey {
 using PlacedVisitor = std::function<bool(Batch&, Rows)>;
 
 std::unique_ptr<ColumnarFile> open_attached(FileCache& files, const OutsideFile& file);
-
-// Each field's position. Refuses a file that has a name twice.
-std::unordered_map<std::string_view, size_t> fields_by_name(const ColumnarFile& opened);
 
 // Whether the error says that the file is no longer as it was listed.
 inline bool says_changed(const Error& error, const OutsideFile& file) {

@@ -5,12 +5,14 @@
 
 #include "shared/attached/attached.capnp.h"
 #include "shared/attached/lake_formats.h"
+#include "shared/attached/spark_stream.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 #include "shared/codec/checksum.h"
 #include "shared/codec/packed.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/limits.h"
+#include "shared/source/steady_listing.h"
 #include "shared/store/data_file.h"
 #include "shared/store/read_meter.h"
 
@@ -22,27 +24,39 @@ namespace {
 
 constexpr uint8_t listing_format_version = 1;
 
-// Hadoop's rule. A partition's name may start with an underscore all the same.
 bool is_hidden(std::string_view path) {
   return std::ranges::any_of(std::views::split(path, '/'), [](const auto part) {
-    const std::string_view name(part);
-    return name.starts_with('.') || (name.starts_with('_') && !name.contains('='));
+    return is_hidden_name(std::string_view(part));
   });
 }
 
 }  // namespace
 
 FileListing list_attached(Sources& sources, const std::string& uri, const FolderFilter& enter) {
-  auto found = sources.list(uri, [&](std::string_view folder) {
-    refuse_lake_path(uri, folder);
-    return !is_hidden(folder) && (!enter || enter(folder));
-  });
+  bool is_stream = false;
+  const auto list = [&] {
+    return sources.list(uri, [&](std::string_view folder) {
+      if (folder == spark_stream_log)
+        is_stream = true;
+      else
+        refuse_lake_path(uri, folder);
+      return !is_hidden(folder) && (!enter || enter(folder));
+    });
+  };
+  auto found = list();
+  std::optional<SparkStream> stream;
+  if (is_stream) {
+    // A file is there before the log names it, so the listing must come after the log.
+    stream.emplace(sources, uri);
+    found = list();
+  }
   if (!found) refuse("there is no file or folder at {}", printable(uri));
   std::erase_if(*found, [&](const OutsideFile& file) {
     const std::string_view path = std::string_view(file.uri).substr(uri.size());
     refuse_lake_path(uri, path);
     // Hive leaves empty files for empty buckets, and Hadoop for folders on S3.
-    return !path.empty() && (file.bytes == 0 || is_hidden(path) || path.ends_with("._COPYING_"));
+    return !path.empty() &&
+           (file.bytes == 0 || is_hidden(path) || (stream && !stream->has_committed(path)));
   });
   if (found->size() > attached_files_max)
     refuse("{} has {} files, and an attached table takes at most {}", printable(uri), found->size(),
@@ -79,7 +93,8 @@ SegmentFiles match_files(FileCache& files, const Segment& segment, const FileLis
   auto later = now.files.begin();
   for (const OutsideFile& file : matched.listed->files) {
     while (later != now.files.end() && later->uri < file.uri) ++later;
-    const bool same = later != now.files.end() && *later == file;
+    const bool same =
+        matched.listed->reading == now.reading && later != now.files.end() && *later == file;
     matched.now_at.push_back(same ? later - now.files.begin() : SegmentFiles::gone);
   }
   for (const uint32_t file : segment.left_out) matched.now_at.at(file) = SegmentFiles::gone;

@@ -10,13 +10,19 @@
 
 namespace sidekey {
 
+// Raise this whenever the same file would give other cells than before. An index's entries from an
+// earlier reading would disagree with a scan, so such a segment covers no file.
+constexpr uint32_t current_reading = 1;
+
 // Twin: attached.capnp.
 struct FileListing {
   std::vector<OutsideFile> files;  // Ascending by uri.
+  uint32_t reading = current_reading;
 };
 
-// Leaves out hidden and empty files, and the folders that `enter` turns down. Refuses a table whose
-// folder is gone, so that a lost mount does not pass for a table without rows.
+// Leaves out hidden and empty files, those that a Spark stream has not committed, and the folders
+// that `enter` turns down. Refuses a table whose folder is gone, so that a lost mount does not pass
+// for a table without rows.
 FileListing list_attached(Sources& sources, const std::string& uri, const FolderFilter& enter = {});
 
 DataFile write_listing(FileSink& store, const std::string& name, const FileListing& listing);

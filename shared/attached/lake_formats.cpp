@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <ranges>
 
+#include "shared/attached/spark_stream.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
+#include "shared/model/calendar.h"
 
 namespace sidekey {
 namespace {
@@ -14,15 +16,23 @@ constexpr std::string_view hudi = "a Hudi";
 constexpr std::string_view iceberg = "an Iceberg";
 constexpr std::string_view acid = "a Hive ACID";
 
-// As in base_0000005, delta_0000001_0000001_0000 and delete_delta_0000002_0000002.
+bool is_date(std::string_view digits) {
+  return digits.size() >= 8 && (digits.starts_with("19") || digits.starts_with("20")) &&
+         parse_date(fmt::format("{}-{}-{}", digits.substr(0, 4), digits.substr(4, 2),
+                                digits.substr(6, 2)));
+}
+
+// As in base_0000005, delta_0000001_0000001_0000 and delete_delta_0000002_0000002. People name
+// folders like these too, but after a day, as in delta_20240101.
 bool is_acid_folder(std::string_view name) {
-  constexpr size_t digits = 7;
+  constexpr size_t digits_min = 7;
   return std::ranges::any_of(
       std::array{"base_", "delta_", "delete_delta_"}, [&](std::string_view start) {
-        return name.starts_with(start) && name.size() >= start.size() + digits &&
-               name.substr(start.size(), digits).find_first_not_of("0123456789") ==
-                   std::string_view::npos &&
-               !name.contains('.');
+        if (!name.starts_with(start) || name.contains('.')) return false;
+        const std::string_view rest = name.substr(start.size());
+        const std::string_view number = rest.substr(0, rest.find_first_not_of("0123456789"));
+        const bool has_range = rest.substr(number.size()).starts_with('_');
+        return number.size() >= digits_min && !is_date(number) && (has_range || start == "base_");
       });
 }
 
@@ -38,7 +48,7 @@ std::string_view format_marked_by(std::string_view name) {
                                 std::string_view mark) {
   refuse(
       "{} holds files of {} table (see {}), and reading those directly would revive deleted rows; "
-      "export the table to plain Parquet or ORC, and attach that",
+      "export the table to plain Parquet or ORC, and use that",
       printable(uri), format, quote(mark));
 }
 
@@ -47,12 +57,18 @@ std::string_view last_step(std::string_view uri) { return uri.substr(uri.rfind('
 }  // namespace
 
 void refuse_lake_path(const std::string& uri, std::string_view path) {
-  for (const auto part : std::views::split(path, '/'))
+  for (const auto part : std::views::split(path, '/')) {
     if (const auto format = format_marked_by(std::string_view(part)); !format.empty())
       refuse_format(uri, format, path);
+    if (std::string_view(part) == spark_stream_log)
+      refuse(
+          "{} holds files of a Spark stream (see {}), whose log says which of them count; name the "
+          "folder that holds {}",
+          printable(uri), quote(path), spark_stream_log);
+  }
 }
 
-void refuse_lake_parents(Sources& sources, const std::string& uri, bool is_file) {
+void refuse_lake_parents(Sources& sources, const std::string& uri, bool is_file, bool is_text) {
   const auto look_into = [&](const std::string& folder) {
     try {
       return sources.list(folder, [](std::string_view /*below*/) { return false; })
@@ -70,14 +86,22 @@ void refuse_lake_parents(Sources& sources, const std::string& uri, bool is_file)
     refuse_format(uri, acid, name);
   for (std::string_view below = uri; parent(below).size() > root; below = parent(below)) {
     const std::string folder(parent(below));
-    std::vector<std::string> marks{"/_delta_log", "/.hoodie"};
-    if (last_step(below) == "data") marks.emplace_back("/metadata");
+    if (!sources.are_reached_alike(uri, folder)) break;
+    std::vector<std::string> marks{fmt::format("/{}", spark_stream_log)};
+    if (!is_text) marks.insert(marks.end(), {"/_delta_log", "/.hoodie"});
+    if (!is_text && last_step(below) == "data") marks.emplace_back("/metadata");
     for (const std::string& mark : marks)
       for (const OutsideFile& file : look_into(folder + mark))
         refuse_lake_path(uri, std::string_view(file.uri).substr(folder.size() + 1));
   }
 }
 
-void refuse_acid_file(const std::string& uri) { refuse_format(uri, acid, "originalTransaction"); }
+void refuse_acid_file(const ColumnarFile& file) {
+  constexpr std::array marks{"originalTransaction", "currentTransaction", "rowId"};
+  if (std::ranges::all_of(marks, [&](const char* name) {
+        return std::ranges::contains(file.fields(), name, &FileField::name);
+      }))
+    refuse_format(file.label().name, acid, marks[0]);
+}
 
 }  // namespace sidekey

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "shared/columnar/columnar_file.h"
 #include "shared/source/sources.h"
 
 namespace sidekey {
@@ -11,10 +12,11 @@ namespace sidekey {
 // For each path below the table's folder, be it of a file or a folder.
 void refuse_lake_path(const std::string& uri, std::string_view path);
 
-// Looks at every folder above, where `uri` may be a partition or the data of such a table.
-void refuse_lake_parents(Sources& sources, const std::string& uri, bool is_file);
+// Looks at every folder above, where `uri` may be a partition or the data of such a table. Text
+// files can only be a Spark stream's.
+void refuse_lake_parents(Sources& sources, const std::string& uri, bool is_file, bool is_text);
 
-// For an ORC file whose columns are those of Hive's row versions.
-[[noreturn]] void refuse_acid_file(const std::string& uri);
+// Refuses a file whose columns are those of Hive's row versions.
+void refuse_acid_file(const ColumnarFile& file);
 
 }  // namespace sidekey

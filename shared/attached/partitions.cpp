@@ -15,8 +15,9 @@ namespace {
 
 constexpr std::string_view null_partition = "__HIVE_DEFAULT_PARTITION__";
 
-// As in Hive, a `%` that starts no escape stands for itself.
-std::string unescape(std::string_view text) {
+}  // namespace
+
+std::string unescape_path(std::string_view text) {
   std::string plain;
   for (size_t i = 0; i < text.size(); ++i) {
     const char* digits = text.data() + i + 1;
@@ -28,8 +29,6 @@ std::string unescape(std::string_view text) {
   }
   return plain;
 }
-
-}  // namespace
 
 std::string_view path_of(const Attachment& table, const OutsideFile& file) {
   const std::string_view uri = file.uri;
@@ -48,35 +47,44 @@ std::vector<PartitionValue> partitions_of(std::string_view folder) {
     const std::string_view step(part);
     const size_t mark = step.find('=');
     if (mark == 0 || mark == std::string_view::npos) continue;
-    PartitionValue partition{.name = unescape(step.substr(0, mark))};
-    if (step.substr(mark + 1) != null_partition) partition.value = unescape(step.substr(mark + 1));
-    if (!std::ranges::contains(partitions, partition.name, &PartitionValue::name))
+    PartitionValue partition{.name = unescape_path(step.substr(0, mark))};
+    if (step.substr(mark + 1) != null_partition)
+      partition.value = unescape_path(step.substr(mark + 1));
+    if (!std::ranges::contains(partitions, folded(partition.name),
+                               [](const PartitionValue& each) { return folded(each.name); }))
       partitions.push_back(std::move(partition));
   }
   return partitions;
 }
 
-void push_partition_cell(std::string_view folder, const ColumnDef& column, Column& cells) {
-  cells.form = form_of(column.type);
+std::optional<Column> partition_cell(std::string_view folder, const ColumnDef& column) {
   for (const auto& [name, value] : partitions_of(folder)) {
-    if (name != qualifier_of(column.name) || !value) continue;
+    if (folded(name) != folded(qualifier_of(column.name))) continue;
     std::string scratch;
-    const auto cell = parse_cell(column.type, *value, scratch);
+    const auto cell = value ? parse_cell(column.type, *value, scratch) : Cell();
     if (!cell)
       refuse("the folder {} gives column {} the value {}, which is no {}; attach the table again",
-             quote(folder), quote(name), quote(*value), type_name(column.type));
+             quote(folder), quote(name), quote(value.value_or("")), type_name(column.type));
+    Column cells{.form = form_of(column.type)};
     cells.push(*cell);
-    return;
+    return cells;
   }
-  cells.push({});
+  return std::nullopt;
+}
+
+std::string describe_clash(const PartitionValue& partition, std::string_view own_cell) {
+  return fmt::format(
+      "column {} holds {}, and the file's folder says {}; say --trust-folders if the folder is "
+      "right, or name what lies inside the folder",
+      quote(partition.name), quote(own_cell),
+      partition.value ? quote(*partition.value) : "that it is missing");
 }
 
 std::string partition_text(const Attachment& table, const OutsideFile& file,
                            const ColumnDef& column) {
-  Column cells;
-  push_partition_cell(folder_of(table, file), column, cells);
-  return cells.cell(0).present ? format_cell(column.type, cells.cell(0))
-                               : std::string(null_partition);
+  const auto cells = partition_cell(folder_of(table, file), column);
+  return cells && cells->cell(0).present ? format_cell(column.type, cells->cell(0))
+                                         : std::string(null_partition);
 }
 
 bool is_chosen(const PartitionChoice& choice, const Attachment& table, const OutsideFile& file) {

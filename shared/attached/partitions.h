@@ -24,8 +24,15 @@ std::string_view folder_of(const Attachment& table, const OutsideFile& file);
 // counts.
 std::vector<PartitionValue> partitions_of(std::string_view folder);
 
-// Adds the cell that the rows in `folder` have for a partition column. Refuses one of another type.
-void push_partition_cell(std::string_view folder, const ColumnDef& column, Column& cells);
+// As in Hive, a `%` that starts no escape stands for itself.
+std::string unescape_path(std::string_view text);
+
+// The one cell that the rows in `folder` have for a partition column. Nothing if the folder does
+// not name that column, which its files may then have themselves. Refuses a value of another type.
+std::optional<Column> partition_cell(std::string_view folder, const ColumnDef& column);
+
+// Why a file cannot be read whose own cell is not the one that its folder gives it.
+std::string describe_clash(const PartitionValue& partition, std::string_view own_cell);
 
 // How a PartitionChoice would name the file's partition.
 std::string partition_text(const Attachment& table, const OutsideFile& file,

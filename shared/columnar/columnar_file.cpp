@@ -12,6 +12,8 @@
 namespace sidekey {
 namespace {
 
+constexpr size_t run_bytes_max = 2 * mebibyte;
+
 // Reads a file's end once, so that a footer, or all of a small file, costs one request.
 class TailedFile final : public ReadableFile {
  public:
@@ -49,17 +51,35 @@ void FileLabel::fail_unreadable(std::string_view cause) const {
   refuse("cannot read '{}': {}", printable(name), printable(cause));
 }
 
-void ColumnarFile::add_stripe(uint64_t rows, uint64_t plain_bytes) {
+void FileLabel::fail_unfinished(std::string_view cause) const {
+  if (!may_be_in_the_making) fail_unreadable(cause);
+  fail(ErrorKind::unavailable, "cannot read '{}' yet: {}", printable(name), printable(cause));
+}
+
+void FileLabel::fail_in_column(std::string_view column) const {
+  try {
+    throw;
+  } catch (const Error& error) {
+    // The other kinds come from the file's place, and not from what it holds.
+    if (error.kind() != ErrorKind::invalid) throw;
+    fail_unreadable(fmt::format("column {}: {}", quote(column), error.what()));
+  } catch (const std::exception& error) {
+    fail_unreadable(fmt::format("column {}: {}", quote(column), error.what()));
+  }
+}
+
+size_t run_bytes_each(size_t fields) {
+  return std::min(mebibyte, run_bytes_max / std::max<size_t>(fields, 1));
+}
+
+size_t run_rows_max(size_t fields) {
+  return std::clamp<size_t>(run_bytes_each(fields) / sizeof(int64_t), 1, page_rows_max);
+}
+
+void ColumnarFile::add_stripe(uint64_t rows) {
   if (std::cmp_greater(rows, std::numeric_limits<int64_t>::max() - starts_.back()))
     label_.fail_unreadable("its footer gives an impossible number of rows");
   starts_.push_back(starts_.back() + rows);
-  plain_bytes_.push_back(plain_bytes);
-}
-
-size_t ColumnarFile::run_rows(size_t stripe) const {
-  const uint64_t rows = std::max<uint64_t>(first_row(stripe + 1) - first_row(stripe), 1);
-  return std::clamp<uint64_t>(mebibyte / std::max<uint64_t>(plain_bytes_[stripe] / rows, 1), 1,
-                              page_rows_max);
 }
 
 std::unique_ptr<ColumnarFile> open_columnar(std::unique_ptr<ReadableFile> file,
@@ -67,7 +87,7 @@ std::unique_ptr<ColumnarFile> open_columnar(std::unique_ptr<ReadableFile> file,
   auto tailed = std::make_unique<TailedFile>(std::move(file));
   // Only Parquet's footers are kept.
   if ((cache.objects != nullptr && cache.objects->find<void>(cache.key)) ||
-      tailed->tail().ends_with(parquet_mark))
+      (tailed->size() > parquet_mark.size() && tailed->tail().ends_with(parquet_mark)))
     return open_parquet(std::move(tailed), label, cache);
   const std::string_view tail = tailed->tail();
   if (!tail.empty() && tail.substr(0, tail.size() - 1).ends_with(orc_mark))
@@ -78,23 +98,24 @@ std::unique_ptr<ColumnarFile> open_columnar(std::unique_ptr<ReadableFile> file,
   // The oldest ORC files have their mark only at the start.
   if (head.starts_with(orc_mark)) return open_orc(std::move(tailed), label);
   if (head == "PARE") label.fail_unreadable("it is encrypted");
-  label.fail_unreadable(
-      head == parquet_mark
-          ? "it starts as Parquet but has no footer, so it is truncated or still being written"
-          : "it is neither a Parquet nor an ORC file");
+  if (parquet_mark.starts_with(head) || orc_mark.starts_with(head))
+    label.fail_unfinished(
+        "it starts as Parquet but has no footer, so it is truncated or still being written");
+  label.fail_unreadable("it is neither a Parquet nor an ORC file");
 }
 
 ValueSet values_between(Type type, Cell min, Cell max) {
+  if (is_floating(type) && min.word == 0) min.word = negative_zero_word;
+  if (is_floating(type) && max.word == negative_zero_word) max.word = 0;
+  if (std::pair(min.word, min.bytes) > std::pair(max.word, max.bytes)) return ValueSet::present();
   if (form_of(type) == Form::bytes)
-    return {.intervals = {{.start = {.bytes = std::string(min.bytes)},
-                           .end = equal_bytes(std::string(max.bytes)).end}}};
+    return {.intervals = {{.start = {.bytes = std::string(compared_bytes(type, min))},
+                           .end = equal_cells(type, compared_bytes(type, max)).end}}};
   ValueSet values{
       .intervals = {{.start = {.word = min.word}, .end = {.word = Wide{max.word} + 1}}}};
   if (!is_floating(type)) return values;
   const int64_t nan = word_of_double(std::numeric_limits<double>::quiet_NaN());
   if (min.word == nan || max.word == nan) return ValueSet::present();
-  if (min.word == 0) values.intervals[0].start.word = negative_zero_word;
-  if (max.word == negative_zero_word) values.intervals[0].end.word = 1;
   values.intervals.push_back({.start = {.word = nan}, .end = {.word = Wide{nan} + 1}});
   return values;
 }

@@ -16,8 +16,13 @@ namespace sidekey {
 struct FileLabel {
   std::string name;
   bool in_store = false;
+  bool may_be_in_the_making = false;  // Its writer may yet finish it.
 
   [[noreturn]] void fail_unreadable(std::string_view cause) const;
+  // For a file that lacks its end.
+  [[noreturn]] void fail_unfinished(std::string_view cause) const;
+  // Call while handling an exception from the reading of that column.
+  [[noreturn]] void fail_in_column(std::string_view column) const;
 
   // Gives a library's exceptions the file's name, and lets ours pass.
   template <class Call>
@@ -36,18 +41,27 @@ struct FileField {
   std::string name;
   Type type;              // Holds every value exactly. Nested values are JSON text.
   bool typeless = false;  // The file says that it is always missing.
+  // The name of its real type, if sidekey has nothing like it. `type` is then of the stored form.
+  std::string foreign;
+  bool has_far_times = false;  // Some that TIMESTAMP(9) does not reach.
 };
 
-// Some fields of one stripe, a run of rows at a time.
+// Some fields of one stripe, a run of rows at a time. The stripe must have the rows asked for.
 class FieldReader {
  public:
   virtual ~FieldReader() = default;
 
-  // Moves to the next run, and returns its rows.
-  virtual size_t next() = 0;
-  // `position` is among the fields that were asked for.
-  virtual void fill(size_t position, Column& column) = 0;
+  // Fills a column for each field with the next rows, and returns their number: at least one, and
+  // fewer than `rows_max` where cells are large. So memory follows the cells as they are read, and
+  // not their stored size, which a dictionary can make tiny.
+  virtual size_t read(size_t rows_max, std::span<Column* const> columns) = 0;
+  virtual void skip(uint64_t rows) = 0;
 };
+
+// The bytes after which a run of one of `fields` columns ends.
+size_t run_bytes_each(size_t fields);
+// The most rows that a run of so many columns has.
+size_t run_rows_max(size_t fields);
 
 // For one thread at a time.
 class ColumnarFile {
@@ -59,26 +73,33 @@ class ColumnarFile {
   [[nodiscard]] size_t stripes() const { return starts_.size() - 1; }
   // Takes stripes() too.
   [[nodiscard]] uint64_t first_row(size_t stripe) const { return starts_.at(stripe); }
+  [[nodiscard]] uint64_t rows_in(size_t stripe) const {
+    return first_row(stripe + 1) - first_row(stripe);
+  }
   [[nodiscard]] uint64_t rows() const { return starts_.back(); }
 
-  // Every cell that the field may have in the stripe, going by the file's statistics.
+  // For a table that is to take its types from fields(): looks at how far and how fine the file's
+  // times are, where their type leaves that open.
+  virtual void examine_times() = 0;
+  // Changes the field's type toward the wanted one, as Meaning::prefer does.
+  virtual void prefer(size_t field, Type wanted) = 0;
+
+  // Every cell that the field may have in the stripe, going by those of the file's statistics that
+  // its writer is known to make rightly.
   virtual ValueSet bounds(size_t stripe, size_t field) = 0;
-  // The rows of each run but a stripe's last: a page's at most, and fewer when rows are large.
-  [[nodiscard]] size_t run_rows(size_t stripe) const;
   // The file must outlive the reader. REQUIRES: some fields, in ascending order.
   virtual std::unique_ptr<FieldReader> read(size_t stripe, std::span<const size_t> fields) = 0;
 
  protected:
   explicit ColumnarFile(FileLabel label) : label_(std::move(label)) {}
 
-  void add_stripe(uint64_t rows, uint64_t plain_bytes);
+  void add_stripe(uint64_t rows);
 
   FileLabel label_;
   std::vector<FileField> fields_;
 
  private:
   std::vector<uint64_t> starts_{0};
-  std::vector<uint64_t> plain_bytes_;
 };
 
 // Where a file's parsed footer may be kept. The key must change whenever the file does.

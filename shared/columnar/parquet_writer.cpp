@@ -7,9 +7,13 @@
 #include <parquet/file_writer.h>
 #include <parquet/schema.h>
 
+#include "shared/base/text.h"
 #include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
 #include "shared/columnar/block_checksums.h"
+#include "shared/model/binary_text.h"
+#include "shared/model/calendar.h"
+#include "shared/model/duration.h"
 #include "shared/model/limits.h"
 
 namespace sidekey {
@@ -18,6 +22,7 @@ namespace {
 using Logical = parquet::LogicalType;
 using Physical = parquet::Type;
 
+constexpr int interval_bytes = 12;
 constexpr size_t group_bytes_max = 16 * mebibyte;
 // A column with more distinct values than fit in this is written without one.
 constexpr int64_t dictionary_bytes_max = 16 * kibibyte;
@@ -49,6 +54,8 @@ parquet::schema::NodePtr node_for(const ColumnDef& column, bool is_keys) {
                                                 std::move(logical), physical, size);
   };
   const Type type = column.type;
+  const auto unit =
+      type.scale == nanosecond_scale ? Logical::TimeUnit::NANOS : Logical::TimeUnit::MICROS;
   switch (type.kind) {
     case TypeKind::int8: return node(Logical::Int(8, true), Physical::INT32);
     case TypeKind::int16: return node(Logical::Int(16, true), Physical::INT32);
@@ -59,10 +66,13 @@ parquet::schema::NodePtr node_for(const ColumnDef& column, bool is_keys) {
     case TypeKind::boolean: return node(Logical::None(), Physical::BOOLEAN);
     case TypeKind::date: return node(Logical::Date(), Physical::INT32);
     case TypeKind::timestamp:
-      return node(
-          Logical::Timestamp(false, type.scale == nanosecond_scale ? Logical::TimeUnit::NANOS
-                                                                   : Logical::TimeUnit::MICROS),
-          Physical::INT64);
+    case TypeKind::timestamptz:
+      return node(Logical::Timestamp(type.kind == TypeKind::timestamptz, unit), Physical::INT64);
+    case TypeKind::time: return node(Logical::Time(false, unit), Physical::INT64);
+    case TypeKind::interval:
+      return node(Logical::Interval(), Physical::FIXED_LEN_BYTE_ARRAY, interval_bytes);
+    case TypeKind::uuid: return node(Logical::UUID(), Physical::FIXED_LEN_BYTE_ARRAY, uuid_bytes);
+    case TypeKind::binary: return node(Logical::None(), Physical::BYTE_ARRAY);
     case TypeKind::decimal:
       return form_of(type) == Form::word
                  ? node(Logical::Decimal(type.precision, type.scale), Physical::INT64)
@@ -86,7 +96,39 @@ void write_cells(parquet::ColumnWriter& writer, const Column& column, Convert co
 
 const uint8_t* octets(const char* bytes) { return reinterpret_cast<const uint8_t*>(bytes); }
 
-void write_column(parquet::ColumnWriter& writer, const Column& column) {
+// Months, days and milliseconds. Only the first two can be negative.
+void append_interval(const std::string& name, Cell cell, std::string& out) {
+  const Duration duration = decode_duration(cell.bytes);
+  const Wide days = floor_divide(duration.nanoseconds, nanoseconds_per_day);
+  const Wide rest = duration.nanoseconds - (days * nanoseconds_per_day);
+  if (rest % 1'000'000 != 0 || days != static_cast<int32_t>(days))
+    refuse(
+        "column {} holds {}, which Parquet's INTERVAL of whole milliseconds cannot; make the "
+        "column a STRING, or export a global index with --as sst",
+        quote(name), quote(format_duration(duration)));
+  append_fixed(out, duration.months);
+  append_fixed(out, static_cast<int32_t>(days));
+  append_fixed(out, static_cast<uint32_t>(rest / 1'000'000));
+}
+
+// The present cells of a column whose values have one size, as Parquet has them.
+std::string fixed_size_values(const ColumnDef& definition, const Column& column) {
+  std::string bytes;
+  if (definition.type.kind == TypeKind::interval) {
+    for (size_t row = 0; row < column.size(); ++row)
+      if (column.present[row] != missing_state)
+        append_interval(definition.name, column.cell(row), bytes);
+    return bytes;
+  }
+  bytes = column.bytes;
+  // A wide decimal's cell is Parquet's bytes with the sign bit inverted.
+  if (definition.type.kind == TypeKind::decimal)
+    for (size_t i = 0; i < bytes.size(); i += sizeof(Wide)) bytes[i] ^= '\x80';
+  return bytes;
+}
+
+void write_column(parquet::ColumnWriter& writer, const ColumnDef& definition,
+                  const Column& column) {
   const auto word = [&](size_t row) { return column.words[row]; };
   const auto real = [&](size_t row) { return double_of_word(column.words[row]); };
   switch (writer.type()) {
@@ -100,11 +142,11 @@ void write_column(parquet::ColumnWriter& writer, const Column& column) {
           writer, column, [&](size_t row) { return parquet::ByteArray(column.text(row)); });
       break;
     default: {
-      // A wide decimal's cell is Parquet's bytes with the sign bit inverted.
-      std::string bytes = column.bytes;
-      for (size_t i = 0; i < bytes.size(); i += sizeof(Wide)) bytes[i] ^= '\x80';
-      write_cells<parquet::FixedLenByteArrayWriter>(writer, column, [&](size_t row) {
-        return parquet::FixedLenByteArray(octets(bytes.data()) + column.words[row] - sizeof(Wide));
+      const std::string bytes = fixed_size_values(definition, column);
+      size_t written = 0;
+      write_cells<parquet::FixedLenByteArrayWriter>(writer, column, [&](size_t /*row*/) {
+        return parquet::FixedLenByteArray(octets(bytes.data()) +
+                                          (written++ * writer.descr()->type_length()));
       });
     }
   }
@@ -166,7 +208,8 @@ void ParquetWriter::add(std::span<const Column> columns) {
   if (columns[0].size() == 0) return;
   if (parts_->group == nullptr) parts_->group = parts_->writer->AppendBufferedRowGroup();
   for (size_t i = 0; i < columns.size(); ++i) {
-    write_column(*parts_->group->column(static_cast<int>(i)), columns[i]);
+    write_column(*parts_->group->column(static_cast<int>(i)), parts_->layout.columns[i],
+                 columns[i]);
     parts_->group_bytes += (columns[i].size() * sizeof(int64_t)) + columns[i].bytes.size();
   }
   parts_->group_rows += columns[0].size();

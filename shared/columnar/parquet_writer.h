@@ -24,7 +24,8 @@ class ParquetWriter {
   ParquetWriter(Sink sink, ParquetLayout layout);
   ~ParquetWriter();
 
-  // One for each of the layout's, and all of one size.
+  // One for each of the layout's, and all of one size. Refuses an INTERVAL that is finer than a
+  // millisecond.
   void add(std::span<const Column> columns);
   void finish();
 

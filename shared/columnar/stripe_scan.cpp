@@ -3,20 +3,11 @@
 #include <algorithm>
 
 #include "shared/base/text.h"
+#include "shared/model/conversion.h"
 #include "shared/model/schema.h"
 
 namespace sidekey {
 namespace {
-
-// Whether every cell of `stated` is, as it lies, the same value of `wanted`.
-bool widens(Type stated, Type wanted) {
-  if (stated == wanted) return true;
-  if (stated.kind == TypeKind::decimal && wanted.kind == TypeKind::decimal)
-    return stated.scale == wanted.scale && stated.precision < wanted.precision &&
-           form_of(stated) == form_of(wanted);
-  return stated.kind < wanted.kind && ((is_integer(stated) && is_integer(wanted)) ||
-                                       (is_floating(stated) && is_floating(wanted)));
-}
 
 std::span<const RowRange> ranges_after(std::span<const RowRange> ranges, uint64_t row) {
   return {std::ranges::upper_bound(ranges, row, {}, &RowRange::end), ranges.end()};
@@ -33,17 +24,25 @@ StripeScan::StripeScan(ColumnarFile& file, std::vector<WantedColumn> columns, Sc
         groups_[hints.rows != nullptr && std::ranges::contains(hints.rows->columns, position) ? 0
                                                                                               : 1];
     group.positions.push_back(position);
-    if (const auto field = columns_[position].field) group.fields.push_back(*field);
   }
-  for (Group& group : groups_) std::ranges::sort(group.fields);
+  for (Group& group : groups_) {
+    std::ranges::sort(group.positions, {}, [&](size_t each) { return columns_[each].field; });
+    for (const size_t position : group.positions) {
+      const auto field = columns_[position].field;
+      if (!field) continue;
+      file.prefer(*field, columns_[position].column.type);
+      group.fields.push_back(*field);
+      group.filled.push_back(&batch_.columns[position]);
+    }
+  }
 }
 
 ValueSet StripeScan::bounds(size_t stripe, const ColumnDef& column) const {
   const auto wanted = std::ranges::find(columns_, column, &WantedColumn::column);
   if (wanted == columns_.end()) return ValueSet::everything();
   if (const auto field = wanted->field)
-    return widens(file_.fields()[*field].type, column.type) ? file_.bounds(stripe, *field)
-                                                            : ValueSet::everything();
+    return is_held_alike(file_.fields()[*field].type, column.type) ? file_.bounds(stripe, *field)
+                                                                   : ValueSet::everything();
   if (wanted->constant.size() == 0) return {.missing = true};
   return values_between(column.type, wanted->constant.cell(0), wanted->constant.cell(0));
 }
@@ -66,73 +65,90 @@ bool StripeScan::scan(std::span<const RowRange> ranges, const Visitor& visit) {
 
 bool StripeScan::scan_stripe(size_t stripe, std::span<const RowRange> ranges,
                              const Visitor& visit) {
-  const uint64_t stripe_end = file_.first_row(stripe + 1);
-  const size_t run_rows = file_.run_rows(stripe);
-  for (uint64_t first = file_.first_row(stripe); first < stripe_end; first += run_rows) {
-    const uint64_t end = std::min(first + run_rows, stripe_end);
+  const uint64_t end = std::min(file_.first_row(stripe + 1), ranges.back().end);
+  for (uint64_t first = file_.first_row(stripe);;) {
     ranges = ranges_after(ranges, first);
-    if (ranges.empty()) break;
-    if (ranges[0].first >= end) continue;
-    Rows rows = first_rows(end - first);
-    if (ranges[0].first > first || ranges[0].end < end) {
-      rows_.clear();
-      for (auto range = ranges.begin(); range != ranges.end() && range->first < end; ++range)
-        for (uint64_t row = std::max(first, range->first); row < std::min(end, range->end); ++row)
-          rows_.push_back(row - first);
-      rows = rows_;
+    if (ranges.empty()) return true;
+    first = std::max(first, ranges[0].first);
+    if (first >= end) return true;
+    const size_t size = load(groups_[0], stripe, first,
+                             std::min<uint64_t>(end - first, run_rows_max(columns_.size())));
+    if (hints_.rows != nullptr && !hints_.rows->has_match(batch_, size))
+      counts_.rows_passed += rows_in_ranges(first, size, ranges).size();
+    else if (!visit_run(stripe, first, size, ranges, visit))
+      return false;
+    first += size;
+  }
+}
+
+// The tested columns are loaded. The others may have larger cells, and so come in several parts.
+bool StripeScan::visit_run(size_t stripe, uint64_t first, size_t size,
+                           std::span<const RowRange> ranges, const Visitor& visit) {
+  const std::vector<size_t>& tested = groups_[0].positions;
+  std::vector<Column> whole;
+  for (size_t done = 0; done < size;) {
+    const size_t part = load(groups_[1], stripe, first + done, size - done);
+    for (size_t i = 0; part < size && i < tested.size(); ++i) {
+      if (done == 0) whole.push_back(batch_.columns[tested[i]]);
+      batch_.columns[tested[i]].assign(whole[i], done, part);
     }
+    const Rows rows = rows_in_ranges(first + done, part, ranges);
     counts_.rows_passed += rows.size();
-    load(groups_[0], stripe, first, end);
-    if (rows.empty() || (hints_.rows != nullptr && !hints_.rows->has_match(batch_, end - first)))
-      continue;
-    load(groups_[1], stripe, first, end);
-    if (!visit(batch_, first, end - first, rows)) return false;
+    if (!rows.empty() && !visit(batch_, first + done, part, rows)) return false;
+    done += part;
   }
   return true;
 }
 
-void StripeScan::advance(Group& group, size_t stripe, uint64_t end) {
-  if (!group.reader) {
-    group.reader = file_.read(stripe, group.fields);
-    group.next_row = file_.first_row(stripe);
-  }
-  while (group.next_row < end) {
-    const size_t expected =
-        std::min(file_.run_rows(stripe), file_.first_row(stripe + 1) - group.next_row);
-    if (group.reader->next() != expected)
-      file_.label().fail_unreadable("it does not hold the rows that its footer counts");
-    group.next_row += expected;
-  }
+Rows StripeScan::rows_in_ranges(uint64_t first, size_t size, std::span<const RowRange> ranges) {
+  const uint64_t end = first + size;
+  ranges = ranges_after(ranges, first);
+  if (!ranges.empty() && ranges[0].first <= first && ranges[0].end >= end) return first_rows(size);
+  rows_.clear();
+  for (auto range = ranges.begin(); range != ranges.end() && range->first < end; ++range)
+    for (uint64_t row = std::max(first, range->first); row < std::min(end, range->end); ++row)
+      rows_.push_back(row - first);
+  return rows_;
 }
 
-void StripeScan::load(Group& group, size_t stripe, uint64_t first, uint64_t end) {
-  if (!group.fields.empty()) advance(group, stripe, end);
+// Returns how many rows it loaded.
+size_t StripeScan::load(Group& group, size_t stripe, uint64_t first, size_t rows_max) {
+  size_t rows = rows_max;
+  if (!group.fields.empty()) {
+    if (!group.reader) {
+      group.reader = file_.read(stripe, group.fields);
+      group.next_row = file_.first_row(stripe);
+    }
+    if (first > group.next_row) group.reader->skip(first - group.next_row);
+    rows = group.reader->read(rows_max, group.filled);
+    group.next_row = first + rows;
+  }
   for (const size_t position : group.positions) {
     const WantedColumn& wanted = columns_[position];
     Column& column = batch_.columns[position];
     if (const auto field = wanted.field) {
-      const Type stated = file_.fields()[*field].type;
-      const bool as_it_is = widens(stated, wanted.column.type);
-      group.reader->fill(std::ranges::lower_bound(group.fields, *field) - group.fields.begin(),
-                         as_it_is ? column : stated_);
-      if (!as_it_is) convert(wanted, stated, first, column);
-    } else if (column.size() != end - first) {
+      if (const Type stated = file_.fields()[*field].type;
+          !is_held_alike(stated, wanted.column.type))
+        convert(wanted, stated, first, column);
+    } else if (column.size() != rows) {
       column.reset(form_of(wanted.column.type));
-      while (column.size() < end - first)
+      while (column.size() < rows)
         column.push(wanted.constant.size() == 0 ? Cell() : wanted.constant.cell(0));
     }
   }
+  return rows;
 }
 
 void StripeScan::convert(const WantedColumn& wanted, Type stated, uint64_t first_row,
-                         Column& column) const {
+                         Column& column) {
   const Type type = wanted.column.type;
+  std::swap(stated_, column);
   column.reset(form_of(type));
+  std::string text;
   std::string scratch;
   for (size_t row = 0; row < stated_.size(); ++row) {
     const Cell before = stated_.cell(row);
-    const std::string text = before.present ? format_cell(stated, before) : "";
-    const auto cell = before.present ? parse_cell(type, text, scratch) : Cell();
+    const auto cell = before.present ? convert_cell(stated, type, before, text, scratch) : Cell();
     if (!cell || (before.present && (is_floating(stated) && is_floating(type)
                                          ? cell->word != before.word
                                          : rounds_whole_number(type, text, *cell))))

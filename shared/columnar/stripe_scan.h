@@ -38,6 +38,9 @@ class StripeScan {
   StripeScan(ColumnarFile& file, std::vector<WantedColumn> columns, ScanHints hints,
              ScanCounts& counts);
 
+  StripeScan(const StripeScan&) = delete;
+  StripeScan& operator=(const StripeScan&) = delete;
+
   // Returns whether it got to the end. REQUIRES: the ranges ascend, and do not overlap.
   bool scan(std::span<const RowRange> ranges, const Visitor& visit);
 
@@ -45,16 +48,20 @@ class StripeScan {
   // Columns that are read together.
   struct Group {
     std::vector<size_t> positions;
+    // Of those that the file has, in the file's order.
     std::vector<size_t> fields;
+    std::vector<Column*> filled;
     std::unique_ptr<FieldReader> reader;
     uint64_t next_row = 0;
   };
 
   [[nodiscard]] ValueSet bounds(size_t stripe, const ColumnDef& column) const;
   bool scan_stripe(size_t stripe, std::span<const RowRange> ranges, const Visitor& visit);
-  void advance(Group& group, size_t stripe, uint64_t end);
-  void load(Group& group, size_t stripe, uint64_t first, uint64_t end);
-  void convert(const WantedColumn& wanted, Type stated, uint64_t first_row, Column& column) const;
+  bool visit_run(size_t stripe, uint64_t first, size_t size, std::span<const RowRange> ranges,
+                 const Visitor& visit);
+  Rows rows_in_ranges(uint64_t first, size_t size, std::span<const RowRange> ranges);
+  size_t load(Group& group, size_t stripe, uint64_t first, size_t rows_max);
+  void convert(const WantedColumn& wanted, Type stated, uint64_t first_row, Column& column);
 
   ColumnarFile& file_;
   std::vector<WantedColumn> columns_;

@@ -9,6 +9,9 @@ namespace sidekey {
 namespace {
 
 constexpr size_t date_size = 10;
+// The calendar repeats every 400 years, which keeps any year within std::chrono's range.
+constexpr int64_t years_per_cycle = 400;
+constexpr int64_t days_per_cycle = 146'097;
 
 // Takes `lead` and then exactly `count` digits.
 bool take_field(std::string_view& text, std::string_view lead, size_t count, int& field) {
@@ -22,30 +25,72 @@ bool take_field(std::string_view& text, std::string_view lead, size_t count, int
   return true;
 }
 
-std::optional<int64_t> parse_time_of_day(std::string_view text) {
-  if (text.ends_with('Z')) text.remove_suffix(1);
+// In seconds east of Greenwich.
+std::optional<int> parse_offset(std::string_view text) {
+  if (text.starts_with(' ')) text.remove_prefix(1);
+  if (text == "Z" || text == "UTC") return 0;
+  const bool west = text.starts_with('-');
+  int hours = 0;
+  int minutes = 0;
+  int seconds = 0;
+  if (!take_field(text, west ? "-" : "+", 2, hours)) return std::nullopt;
+  if (take_field(text, text.starts_with(':') ? ":" : "", 2, minutes))
+    take_field(text, ":", 2, seconds);
+  if (!text.empty() || hours > 23 || minutes > 59 || seconds > 59) return std::nullopt;
+  return (west ? -1 : 1) * ((hours * 3600) + (minutes * 60) + seconds);
+}
+
+// With an offset, the result may lie before the day's start or after its end.
+std::optional<WrittenTime> read_clock(std::string_view text) {
   int hour = 0;
   int minute = 0;
   int second = 0;
   int fraction = 0;
-  if (!take_field(text, text.starts_with('T') ? "T" : " ", 2, hour) ||
-      !take_field(text, ":", 2, minute))
-    return std::nullopt;
-  if (!text.empty() && !take_field(text, ":", 2, second)) return std::nullopt;
-  if (!text.empty()) {
-    const size_t digits = text.size() - 1;
-    if (digits == 0 || digits > nanosecond_scale || !take_field(text, ".", digits, fraction))
-      return std::nullopt;
+  if (!take_field(text, "", 2, hour) || !take_field(text, ":", 2, minute)) return std::nullopt;
+  if (take_field(text, ":", 2, second) && text.starts_with('.')) {
+    const size_t digits = std::min(text.find_first_not_of("0123456789", 1), text.size()) - 1;
+    if (digits == 0 || digits > nanosecond_scale) return std::nullopt;
+    take_field(text, ".", digits, fraction);
     fraction *= static_cast<int>(power_of_ten(nanosecond_scale - digits));
   }
-  if (hour > 23 || minute > 59 || second > 59) return std::nullopt;
-  return (((hour * 3600) + (minute * 60) + second) * nanoseconds_per_second) + fraction;
+  const int64_t clock =
+      (((hour * 3600) + (minute * 60) + second) * nanoseconds_per_second) + fraction;
+  const auto offset = text.empty() ? 0 : parse_offset(text);
+  if (!offset || minute > 59 || second > 59 || clock > nanoseconds_per_day) return std::nullopt;
+  return WrittenTime{.nanoseconds = clock - (*offset * nanoseconds_per_second),
+                     .has_clock = true,
+                     .has_offset = !text.empty()};
+}
+
+// One whose year has a sign, or more than four digits.
+std::optional<int64_t> parse_far_date(std::string_view text) {
+  constexpr size_t year_digits_max = 7;
+  constexpr size_t month_and_day_size = 6;
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  if (text.size() < date_size || text.size() > year_digits_max + month_and_day_size)
+    return std::nullopt;
+  int year = 0;
+  int month = 0;
+  int day = 0;
+  if (!take_field(text, "", text.size() - month_and_day_size, year) ||
+      !take_field(text, "-", 2, month) || !take_field(text, "-", 2, day) ||
+      !(std::chrono::year(static_cast<int>(year % years_per_cycle)) / month / day).ok())
+    return std::nullopt;
+  return days_of_date(negative ? -year : year, month, day);
 }
 
 }  // namespace
 
+int64_t days_of_date(int64_t year, unsigned month, unsigned day) {
+  const std::chrono::sys_days in_cycle(std::chrono::year(static_cast<int>(year % years_per_cycle)) /
+                                       std::chrono::month(month) / std::chrono::day(day));
+  return in_cycle.time_since_epoch().count() + (year / years_per_cycle * days_per_cycle);
+}
+
 std::optional<int64_t> parse_date(std::string_view text) {
-  if (text.size() != date_size || text[4] != '-' || text[7] != '-') return std::nullopt;
+  if (text.size() != date_size) return parse_far_date(text);
+  if (text[4] != '-' || text[7] != '-') return std::nullopt;
   const auto digit = [&](size_t at) { return static_cast<uint8_t>(text[at] - '0'); };
   if (std::max({digit(0), digit(1), digit(2), digit(3), digit(5), digit(6), digit(8), digit(9)}) >
       9)
@@ -57,31 +102,46 @@ std::optional<int64_t> parse_date(std::string_view text) {
   return std::chrono::sys_days(date).time_since_epoch().count();
 }
 
-std::optional<Wide> parse_time(std::string_view text) {
-  const auto days = parse_date(text.substr(0, date_size));
+std::optional<WrittenTime> read_time(std::string_view text) {
+  const size_t date_end = text.find_first_of("T ", date_size);
+  const auto days = parse_date(text.substr(0, date_end));
   if (!days) return std::nullopt;
-  const auto time_of_day = text.size() == date_size ? 0 : parse_time_of_day(text.substr(date_size));
-  if (!time_of_day) return std::nullopt;
-  return (Wide{*days} * nanoseconds_per_day) + *time_of_day;
+  auto time =
+      date_end == std::string_view::npos ? WrittenTime() : read_clock(text.substr(date_end + 1));
+  if (time) time->nanoseconds += Wide{*days} * nanoseconds_per_day;
+  return time;
+}
+
+std::optional<Wide> parse_time(std::string_view text) {
+  return read_time(text).transform([](const WrittenTime& time) { return time.nanoseconds; });
+}
+
+std::optional<WrittenTime> read_time_of_day(std::string_view text) {
+  auto time = read_clock(text);
+  if (time && time->nanoseconds < 0) time->nanoseconds += nanoseconds_per_day;
+  if (time && time->nanoseconds > nanoseconds_per_day) time->nanoseconds -= nanoseconds_per_day;
+  return time;
 }
 
 std::string format_date(int64_t days) {
-  // The calendar repeats every 400 years, which keeps any year within std::chrono's range.
-  constexpr int64_t days_per_cycle = 146'097;
   const std::chrono::year_month_day date{
       std::chrono::sys_days(std::chrono::days(days % days_per_cycle))};
-  return fmt::format("{:04}-{:02}-{:02}",
-                     static_cast<int>(date.year()) + (days / days_per_cycle * 400),
+  const int64_t year = static_cast<int>(date.year()) + (days / days_per_cycle * years_per_cycle);
+  return fmt::format("{}{:04}-{:02}-{:02}", year < 0 ? "-" : "", std::abs(year),
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
 }
 
 std::string format_time(Wide nanoseconds) {
   const Wide days = floor_divide(nanoseconds, nanoseconds_per_day);
-  const auto in_day = static_cast<int64_t>(nanoseconds - (days * nanoseconds_per_day));
-  const int64_t seconds = in_day / nanoseconds_per_second;
-  std::string text = fmt::format("{} {:02}:{:02}:{:02}", format_date(static_cast<int64_t>(days)),
-                                 seconds / 3600, seconds / 60 % 60, seconds % 60);
-  if (const int64_t fraction = in_day % nanoseconds_per_second; fraction != 0) {
+  return format_date(static_cast<int64_t>(days)) + ' ' +
+         format_time_of_day(static_cast<int64_t>(nanoseconds - (days * nanoseconds_per_day)));
+}
+
+std::string format_time_of_day(int64_t nanoseconds) {
+  const int64_t seconds = nanoseconds / nanoseconds_per_second;
+  std::string text =
+      fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  if (const int64_t fraction = nanoseconds % nanoseconds_per_second; fraction != 0) {
     text += fmt::format(".{:09}", fraction);
     text.erase(text.find_last_not_of('0') + 1);
   }

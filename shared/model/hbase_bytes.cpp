@@ -4,7 +4,9 @@
 
 #include <charconv>
 
+#include "shared/model/binary_text.h"
 #include "shared/model/calendar.h"
+#include "shared/model/duration.h"
 
 namespace sidekey {
 namespace {
@@ -33,15 +35,21 @@ std::optional<Cell> parse_big_decimal(Type type, std::string_view bytes, std::st
 
 std::optional<Cell> parse_raw(Type type, std::string_view bytes, std::string& scratch) {
   if (type.kind == TypeKind::decimal) return parse_big_decimal(type, bytes, scratch);
-  if (bytes.size() != width_of(type)) return std::nullopt;
+  if (type.kind == TypeKind::binary || (type.kind == TypeKind::uuid && bytes.size() == uuid_bytes))
+    return Cell::of(scratch = bytes);
+  if (type.kind == TypeKind::uuid || bytes.size() != width_of(type)) return std::nullopt;
   const auto value = static_cast<int64_t>(signed_value(bytes));
   switch (type.kind) {
     case TypeKind::boolean: return Cell::of(int64_t{value != 0 ? 1 : 0});
     case TypeKind::float32:
       return Cell::of(word_of_double(std::bit_cast<float>(static_cast<int32_t>(value))));
     case TypeKind::float64: return Cell::of(word_of_double(std::bit_cast<double>(value)));
+    case TypeKind::interval:
+      return Cell::of(encode_duration({.nanoseconds = Wide{value} * 1'000'000}, scratch));
     case TypeKind::date:
-    case TypeKind::timestamp: {
+    case TypeKind::time:
+    case TypeKind::timestamp:
+    case TypeKind::timestamptz: {
       const Wide nanoseconds = Wide{value} * 1'000'000;
       const Wide units = nanoseconds / nanoseconds_per_unit(type);
       const auto [min, max] = unit_range(type);

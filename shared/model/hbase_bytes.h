@@ -16,8 +16,8 @@ Expanded expand_escapes(std::string_view text);
 // As Bytes.toStringBinary prints them: all but printable ASCII as \xHH.
 std::string to_string_binary(std::string_view bytes);
 
-// Reads the big-endian form that Bytes.toBytes gives a value of `type`; dates and times are
-// milliseconds. The cell may point into `bytes` or `scratch`.
+// Reads the big-endian form that Bytes.toBytes gives a value of `type`; dates, times and
+// intervals are milliseconds. The cell may point into `bytes` or `scratch`.
 std::optional<Cell> parse_binary_cell(Type type, std::string_view bytes, std::string& scratch);
 // The same, from a text file, where those bytes are written with \xHH.
 std::optional<Cell> parse_escaped_cell(Type type, std::string_view text, std::string& scratch);

@@ -9,6 +9,7 @@ struct NumberedEntry(Value) { key @0 :UInt64; value @1 :Value; }
 enum TypeKind {
   string @0; character @1; int8 @2; int16 @3; int32 @4; int64 @5;
   float32 @6; float64 @7; decimal @8; boolean @9; date @10; timestamp @11;
+  timestamptz @12; time @13; interval @14; uuid @15; binary @16;
 }
 struct Type { kind @0 :TypeKind; precision @1 :UInt8; scale @2 :UInt8; }
 

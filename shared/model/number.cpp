@@ -10,6 +10,9 @@
 namespace sidekey {
 namespace {
 
+using UnsignedWide = unsigned __int128;
+constexpr UnsignedWide wide_sign = UnsignedWide{1} << 127;
+
 bool take(std::string_view& text, char wanted) {
   if (!text.starts_with(wanted)) return false;
   text.remove_prefix(1);
@@ -88,6 +91,14 @@ std::optional<double> parse_double(std::string_view text) {
   const Wide floor = number->scaled(0).floor;
   const double magnitude = floor == 0 || floor == -1 ? 0 : std::numeric_limits<double>::infinity();
   return floor < 0 ? -magnitude : magnitude;
+}
+
+void append_ordered_wide(std::string& out, Wide value) {
+  append_fixed(out, std::byteswap(static_cast<UnsignedWide>(value) ^ wide_sign));
+}
+
+Wide read_ordered_wide(std::string_view bytes) {
+  return static_cast<Wide>(std::byteswap(ByteReader(bytes).fixed<UnsignedWide>()) ^ wide_sign);
 }
 
 Wide signed_value(std::string_view bytes) {

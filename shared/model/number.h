@@ -40,6 +40,11 @@ class Number {
 // The nearest double, which is infinite past the largest. Also takes `NaN`, `inf` and `Infinity`.
 std::optional<double> parse_double(std::string_view text);
 
+// Sixteen bytes whose order is that of the numbers.
+void append_ordered_wide(std::string& out, Wide value);
+// Of the first sixteen.
+Wide read_ordered_wide(std::string_view bytes);
+
 // Of big-endian bytes in two's complement. REQUIRES: 1 to 16 bytes.
 Wide signed_value(std::string_view bytes);
 

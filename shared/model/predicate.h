@@ -11,8 +11,11 @@ enum class Comparison : uint8_t { equal, unequal, less, at_most, greater, at_lea
 
 struct Literal {
   std::string text;
-  bool number = false;  // Written without quotes.
+  // What it was written as: STRING for plain quotes, and DECIMAL for any number.
+  TypeKind kind = TypeKind::string;
   bool prefix = false;  // Only as much of a cell as the text has is compared.
+
+  [[nodiscard]] bool is_number() const { return kind == TypeKind::decimal; }
 };
 
 enum class Pattern : uint8_t {

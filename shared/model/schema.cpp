@@ -1,17 +1,35 @@
 #include "shared/model/schema.h"
 
 #include <algorithm>
+#include <cctype>
+#include <functional>
 #include <set>
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
+#include "shared/model/spelling.h"
 
 namespace sidekey {
 namespace {
 
 bool has_family(const Schema& schema, std::string_view family) {
   return std::ranges::contains(schema.families, family, &Family::name);
+}
+
+// Refuses a reference that several columns match.
+template <class Equal>
+const ColumnDef* only_match(const Schema& schema, const ColumnRef& reference, Equal equal) {
+  const ColumnDef* found = nullptr;
+  for (const ColumnDef& column : schema.columns) {
+    if (!equal(qualifier_of(column.name), reference.qualifier)) continue;
+    if (reference.family && !equal(family_of(column.name), *reference.family)) continue;
+    if (found != nullptr)
+      refuse("column {} is ambiguous: write {} or {}", quote(reference.qualifier),
+             quote(found->name), quote(column.name));
+    found = &column;
+  }
+  return found;
 }
 
 [[noreturn]] void refuse_unknown(const Table& table, const ColumnRef& reference) {
@@ -40,18 +58,12 @@ void require_family(const Table& table, std::string_view family) {
   refuse("table {} has no family {}; its families: {}", quote(table.name), quote(family), known);
 }
 
-ColumnDef find_column(const Table& table, const ColumnRef& reference) {
-  if (reference.family) require_family(table, *reference.family);
-  const ColumnDef* found = nullptr;
-  for (const ColumnDef& column : table.schema.columns) {
-    if (qualifier_of(column.name) != reference.qualifier) continue;
-    if (reference.family && family_of(column.name) != *reference.family) continue;
-    if (found != nullptr)
-      refuse("column {} is ambiguous: write {} or {}", quote(reference.qualifier),
-             quote(found->name), quote(column.name));
-    found = &column;
-  }
+ColumnDef find_column(const Table& table, const ColumnRef& reference, LetterCase letters) {
+  const ColumnDef* found = only_match(table.schema, reference, std::equal_to<std::string_view>());
+  if (found == nullptr && letters == LetterCase::any)
+    found = only_match(table.schema, reference, equal_ignoring_case);
   if (found != nullptr) return *found;
+  if (reference.family) require_family(table, *reference.family);
   if (table.attached && reference.qualifier == qualifier_of(file_column.name)) return file_column;
   if (!table.schema.open) refuse_unknown(table, reference);
   if (!reference.family && table.schema.families.size() > 1)
@@ -64,6 +76,10 @@ ColumnDef find_column(const Table& table, const ColumnRef& reference) {
 }
 
 ColumnDef find_column(const Table& table, const std::string& name) {
+  return find_column(table, name, table.schema.open ? LetterCase::exact : LetterCase::any);
+}
+
+ColumnDef find_column(const Table& table, const std::string& name, LetterCase letters) {
   const auto& columns = table.schema.columns;
   // A file's header may have a colon in it, even after a family's name. But in an open table, a
   // mistyped family must not pass for part of a new qualifier.
@@ -74,9 +90,17 @@ ColumnDef find_column(const Table& table, const std::string& name) {
       (!table.schema.open && (!has_family(table.schema, family_of(name)) ||
                               (!std::ranges::contains(columns, name, &ColumnDef::name) &&
                                std::ranges::any_of(columns, has_it_as_qualifier)))))
-    return find_column(table, ColumnRef{.qualifier = name});
-  return find_column(table, ColumnRef{.family = std::string(family_of(name)),
-                                      .qualifier = std::string(qualifier_of(name))});
+    return find_column(table, ColumnRef{.qualifier = name}, letters);
+  return find_column(table,
+                     ColumnRef{.family = std::string(family_of(name)),
+                               .qualifier = std::string(qualifier_of(name))},
+                     letters);
+}
+
+std::string folded(std::string_view name) {
+  std::string plain(trimmed(name));
+  for (char& c : plain) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return plain;
 }
 
 std::string_view display_name(const Schema& schema, std::string_view column) {

@@ -33,11 +33,20 @@ inline std::string_view qualifier_of(std::string_view column) {
   return column.substr(column.find(':') + 1);
 }
 
+// With `any`, a name that no column has exactly may stand for one in other letters.
+enum class LetterCase : uint8_t { exact, any };
+
 // Refuses a name that is ambiguous, or unknown in a table that is not open.
-ColumnDef find_column(const Table& table, const ColumnRef& reference);
+ColumnDef find_column(const Table& table, const ColumnRef& reference, LetterCase letters);
 // For `qualifier` or `family:qualifier` as one piece of text.
+ColumnDef find_column(const Table& table, const std::string& name, LetterCase letters);
+// For a name that is being defined or written. In an open table, other letters make another
+// qualifier, which may yet be written.
 ColumnDef find_column(const Table& table, const std::string& name);
 void require_family(const Table& table, std::string_view family);
+
+// In small letters, and without spaces around it. Files mean one column by names that fold alike.
+std::string folded(std::string_view name);
 
 // The bare qualifier when the table has one family.
 std::string_view display_name(const Schema& schema, std::string_view column);

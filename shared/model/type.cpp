@@ -10,8 +10,10 @@
 namespace sidekey {
 namespace {
 
-constexpr std::array kind_names{"STRING", "CHAR",   "BYTE",    "SHORT",   "INTEGER", "LONG",
-                                "FLOAT",  "DOUBLE", "DECIMAL", "BOOLEAN", "DATE",    "TIMESTAMP"};
+constexpr std::array kind_names{"STRING", "CHAR",      "BYTE",        "SHORT",   "INTEGER",
+                                "LONG",   "FLOAT",     "DOUBLE",      "DECIMAL", "BOOLEAN",
+                                "DATE",   "TIMESTAMP", "TIMESTAMPTZ", "TIME",    "INTERVAL",
+                                "UUID",   "BINARY"};
 
 bool read_count(Scanner& in, uint8_t& count) {
   const std::string_view digits = in.word();
@@ -20,7 +22,7 @@ bool read_count(Scanner& in, uint8_t& count) {
 }
 
 bool read_parameters(Scanner& in, Type& type) {
-  if (type.kind == TypeKind::timestamp) {
+  if (has_time_of_day(type)) {
     type.scale = microsecond_scale;
     return !in.accept("(") || (read_count(in, type.scale) && in.accept(")") &&
                                (type.scale == microsecond_scale || type.scale == nanosecond_scale));
@@ -36,8 +38,8 @@ bool read_parameters(Scanner& in, Type& type) {
 std::string type_name(Type type) {
   if (type.kind == TypeKind::decimal)
     return fmt::format("DECIMAL({},{})", type.precision, type.scale);
-  if (type.scale == nanosecond_scale) return "TIMESTAMP(9)";
-  return kind_names.at(static_cast<size_t>(type.kind));
+  const std::string name = kind_names.at(static_cast<size_t>(type.kind));
+  return type.scale == nanosecond_scale ? name + "(9)" : name;
 }
 
 std::optional<Type> parse_type(std::string_view text) {

@@ -20,7 +20,12 @@ enum class TypeKind : uint8_t {
   decimal,
   boolean,
   date,
-  timestamp,
+  timestamp,    // A reading of a clock, in no particular zone.
+  timestamptz,  // An instant, counted in UTC.
+  time,         // Of the day.
+  interval,
+  uuid,
+  binary,
 };
 
 constexpr uint8_t decimal_digits_max = 38;
@@ -31,7 +36,7 @@ constexpr uint8_t nanosecond_scale = 9;
 struct Type {
   TypeKind kind = TypeKind::string;
   uint8_t precision = 0;  // DECIMAL: all digits.
-  uint8_t scale = 0;      // DECIMAL and TIMESTAMP: digits after the point.
+  uint8_t scale = 0;      // DECIMAL, TIME and the TIMESTAMPs: digits after the point.
 
   bool operator==(const Type&) const = default;
 };
@@ -50,12 +55,26 @@ constexpr bool is_floating(Type type) {
 constexpr bool is_numeric(Type type) {
   return type.kind >= TypeKind::int8 && type.kind <= TypeKind::decimal;
 }
+// Whether a cell is just its bytes, and may have any number of them.
+constexpr bool is_text_or_binary(Type type) {
+  return is_text(type) || type.kind == TypeKind::binary;
+}
+constexpr bool is_timestamp(Type type) {
+  return type.kind == TypeKind::timestamp || type.kind == TypeKind::timestamptz;
+}
+constexpr bool has_date(Type type) { return type.kind == TypeKind::date || is_timestamp(type); }
+constexpr bool has_time_of_day(Type type) {
+  return type.kind == TypeKind::time || is_timestamp(type);
+}
 constexpr Form form_of(Type type) {
-  return is_text(type) || type.precision > word_decimal_digits_max ? Form::bytes : Form::word;
+  return is_text(type) || type.kind >= TypeKind::interval ||
+                 type.precision > word_decimal_digits_max
+             ? Form::bytes
+             : Form::word;
 }
 
 std::string type_name(Type type);
-// Takes any letter case, and DECIMAL(p,s) and TIMESTAMP(9).
+// Takes any letter case, DECIMAL(p,s), and (6) or (9) after a type that has a time of day.
 std::optional<Type> parse_type(std::string_view text);
 
 }  // namespace sidekey

@@ -4,16 +4,15 @@
 
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "shared/base/text.h"
-#include "shared/codec/bytes.h"
+#include "shared/model/binary_text.h"
 #include "shared/model/calendar.h"
+#include "shared/model/duration.h"
 
 namespace sidekey {
 namespace {
-
-using UnsignedWide = unsigned __int128;
-constexpr UnsignedWide wide_sign = UnsignedWide{1} << 127;
 
 template <class T>
 constexpr UnitRange range_of{.min = std::numeric_limits<T>::min(),
@@ -39,14 +38,33 @@ std::optional<int64_t> parse_plain_units(std::string_view text, unsigned scale) 
   return negative ? -units : units;
 }
 
+// DuckDB and PostgreSQL give the ends of time as a type's largest count and its negative. With
+// nanoseconds those are in 2262 and 1677, and pandas means them as they are.
+std::optional<int64_t> infinite_units(Type type) {
+  if (!has_date(type) || type.scale == nanosecond_scale) return std::nullopt;
+  return static_cast<int64_t>(unit_range(type).max);
+}
+
+std::string format_dated(Type type, int64_t units) {
+  if (const auto infinite = infinite_units(type);
+      infinite && (units == *infinite || units == -*infinite))
+    return units < 0 ? "-infinity" : "infinity";
+  if (type.kind == TypeKind::date) return format_date(units);
+  return format_timestamp(type, units * nanoseconds_per_unit(type));
+}
+
+std::optional<Cell> cell_of_bytes(std::optional<std::string_view> bytes) {
+  return bytes ? std::optional(Cell::of(*bytes)) : std::nullopt;
+}
+
 std::optional<Wide> parse_units(Type type, std::string_view text) {
   if (type.kind == TypeKind::boolean) {
-    if (text == "1" || equal_ignoring_case(text, "true")) return 1;
-    if (text == "0" || equal_ignoring_case(text, "false")) return 0;
+    if (text == "1" || text == "t" || equal_ignoring_case(text, "true")) return 1;
+    if (text == "0" || text == "f" || equal_ignoring_case(text, "false")) return 0;
     return std::nullopt;
   }
-  if (type.kind == TypeKind::date || type.kind == TypeKind::timestamp) {
-    const auto time = parse_time(text);
+  if (has_date(type) || has_time_of_day(type)) {
+    const auto time = parse_nanoseconds(type, text);
     if (!time || *time % nanoseconds_per_unit(type) != 0) return std::nullopt;
     return *time / nanoseconds_per_unit(type);
   }
@@ -78,12 +96,11 @@ std::string format_floating(Float value) {
 }
 
 Wide units_of(Type type, Cell cell) {
-  if (form_of(type) == Form::word) return cell.word;
-  return static_cast<Wide>(std::byteswap(ByteReader(cell.bytes).fixed<UnsignedWide>()) ^ wide_sign);
+  return form_of(type) == Form::word ? cell.word : read_ordered_wide(cell.bytes);
 }
 
 std::string format_units(Wide units, unsigned scale) {
-  const auto bits = static_cast<UnsignedWide>(units);
+  const auto bits = static_cast<unsigned __int128>(units);
   std::string text = fmt::format("{:0{}}", units < 0 ? -bits : bits, scale + 1);
   if (scale > 0) text.insert(text.size() - scale, ".");
   return units < 0 ? "-" + text : text;
@@ -98,6 +115,7 @@ UnitRange unit_range(Type type) {
     case TypeKind::int32:
     case TypeKind::date: return range_of<int32_t>;
     case TypeKind::boolean: return range_of<bool>;
+    case TypeKind::time: return {.min = 0, .max = nanoseconds_per_day / nanoseconds_per_unit(type)};
     case TypeKind::decimal: {
       const Wide max = powers_of_ten.at(type.precision) - 1;
       return {.min = -max, .max = max};
@@ -109,8 +127,22 @@ UnitRange unit_range(Type type) {
 Cell cell_of_units(Type type, Wide units, std::string& scratch) {
   if (form_of(type) == Form::word) return Cell::of(static_cast<int64_t>(units));
   scratch.clear();
-  append_fixed(scratch, std::byteswap(static_cast<UnsignedWide>(units) ^ wide_sign));
+  append_ordered_wide(scratch, units);
   return Cell::of(scratch);
+}
+
+std::optional<Wide> parse_nanoseconds(Type type, std::string_view text) {
+  if (const auto time = type.kind == TypeKind::time ? read_time_of_day(text) : read_time(text))
+    return time->nanoseconds;
+  const auto infinite = infinite_units(type);
+  const bool negative = text.starts_with('-');
+  if (!infinite || !equal_ignoring_case(text.substr(negative ? 1 : 0), "infinity"))
+    return std::nullopt;
+  return (negative ? -*infinite : *infinite) * nanoseconds_per_unit(type);
+}
+
+std::string format_timestamp(Type type, Wide nanoseconds) {
+  return format_time(nanoseconds) + (type.kind == TypeKind::timestamptz ? "+00:00" : "");
 }
 
 std::optional<Cell> parse_cell(Type type, std::string_view text, std::string& scratch) {
@@ -122,8 +154,15 @@ std::optional<Cell> parse_cell(Type type, std::string_view text, std::string& sc
     case TypeKind::float32: return parse_floating<float>(text);
     case TypeKind::float64: return parse_floating<double>(text);
     case TypeKind::date:
-      if (const auto days = parse_date(text)) return Cell::of(*days);
+      if (const auto days = parse_date(text); days && std::in_range<int32_t>(*days))
+        return Cell::of(*days);
       break;
+    case TypeKind::interval: {
+      const auto duration = parse_duration(text);
+      return duration ? cell_of_bytes(encode_duration(*duration, scratch)) : std::nullopt;
+    }
+    case TypeKind::uuid: return cell_of_bytes(parse_uuid(text, scratch));
+    case TypeKind::binary: return Cell::of(parse_binary(text, scratch));
     default: break;
   }
   const auto plain = is_numeric(type) ? parse_plain_units(text, type.scale) : std::nullopt;
@@ -141,10 +180,20 @@ std::string format_cell(Type type, Cell cell) {
     case TypeKind::float32: return format_floating(static_cast<float>(double_of_word(cell.word)));
     case TypeKind::float64: return format_floating(double_of_word(cell.word));
     case TypeKind::boolean: return cell.word != 0 ? "true" : "false";
-    case TypeKind::date: return format_date(cell.word);
-    case TypeKind::timestamp: return format_time(cell.word * nanoseconds_per_unit(type));
+    case TypeKind::date:
+    case TypeKind::timestamp:
+    case TypeKind::timestamptz: return format_dated(type, cell.word);
+    case TypeKind::time:
+      return format_time_of_day(static_cast<int64_t>(cell.word * nanoseconds_per_unit(type)));
+    case TypeKind::interval: return format_duration(decode_duration(cell.bytes));
+    case TypeKind::uuid: return format_uuid(cell.bytes);
+    case TypeKind::binary: return format_binary(cell.bytes);
     default: return format_units(units_of(type, cell), type.scale);
   }
+}
+
+std::string_view compared_bytes(Type type, Cell cell) {
+  return type.kind == TypeKind::interval ? cell.bytes.substr(0, duration_length_bytes) : cell.bytes;
 }
 
 std::string format_json(Type type, Cell cell) {

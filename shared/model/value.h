@@ -51,8 +51,15 @@ Cell cell_of_units(Type type, Wide units, std::string& scratch);
 // Nothing if `text` is not a value of `type`. Only FLOAT and DOUBLE round.
 std::optional<Cell> parse_cell(Type type, std::string_view text, std::string& scratch);
 
+// For a type that has a date or a time of day. The result need not be a value of that type.
+std::optional<Wide> parse_nanoseconds(Type type, std::string_view text);
+std::string format_timestamp(Type type, Wide nanoseconds);
+
 // Text that parse_cell reads back as the same cell.
 std::string format_cell(Type type, Cell cell);
+
+// The part of a cell's bytes that equal values share, which is what a hash must go by.
+std::string_view compared_bytes(Type type, Cell cell);
 
 // Numbers as numbers, but for NaN and Infinity, which JSON lacks.
 std::string format_json(Type type, Cell cell);

@@ -5,6 +5,8 @@
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 #include "shared/model/calendar.h"
+#include "shared/model/duration.h"
+#include "shared/model/text_value.h"
 
 namespace sidekey {
 namespace {
@@ -81,10 +83,20 @@ Interval equal_bytes(std::string bytes) {
   return {.start = {.bytes = std::move(bytes)}, .end = {.bytes = std::move(next)}};
 }
 
+Interval equal_cells(Type type, std::string_view compared) {
+  Interval equal = equal_bytes(std::string(compared));
+  if (type.kind == TypeKind::interval)
+    equal.end.bytes = equal.start.bytes + std::string(duration_bytes, '\xFF');
+  return equal;
+}
+
 std::optional<Interval> equal_values(Type type, std::string_view text) {
   if (is_text(type)) return equal_bytes(std::string(text));
+  std::string scratch;
   if (is_floating(type)) {
-    const auto value = parse_double(text);
+    // The literal is rounded as the cells were. One that the type cannot reach lies beyond them.
+    const auto cell = parse_cell(type, text, scratch);
+    const auto value = cell ? double_of_word(cell->word) : parse_double(text);
     if (!value) return std::nullopt;
     if (*value == 0) return Interval{.start = {.word = negative_zero_word}, .end = {.word = 1}};
     return equal_units(type, {.floor = word_of_double(*value), .exact = true});
@@ -93,13 +105,13 @@ std::optional<Interval> equal_values(Type type, std::string_view text) {
     const auto number = Number::parse(text);
     return number ? std::optional(equal_units(type, number->scaled(type.scale))) : std::nullopt;
   }
-  if (type.kind == TypeKind::boolean) {
-    std::string scratch;
+  if (!has_date(type) && !has_time_of_day(type)) {
     const auto cell = parse_cell(type, text, scratch);
-    return cell ? std::optional(equal_units(type, {.floor = cell->word, .exact = true}))
-                : std::nullopt;
+    if (!cell) return std::nullopt;
+    return form_of(type) == Form::word ? equal_units(type, {.floor = cell->word, .exact = true})
+                                       : equal_cells(type, compared_bytes(type, *cell));
   }
-  const auto time = parse_time(text);
+  const auto time = parse_nanoseconds(type, text);
   if (!time) return std::nullopt;
   const Wide unit = nanoseconds_per_unit(type);
   return equal_units(type, {.floor = floor_divide(*time, unit), .exact = *time % unit == 0});
@@ -145,10 +157,10 @@ ValueSet accepted_values(const Predicate& leaf) {
   std::optional<Interval> equal;
   if (leaf.literal.prefix)
     equal = starting_with(leaf.literal.text);
-  else if (!compares_text_as_number(leaf))
+  else if (const auto kind = text_compared_as(leaf))
+    equal = ordered_value(*kind, leaf.literal.text).transform(equal_bytes);
+  else
     equal = equal_values(leaf.column.type, leaf.literal.text);
-  else if (const auto number = Number::parse(leaf.literal.text))
-    equal = equal_bytes(number->ordered());
   if (!equal)
     refuse("{} cannot be compared with {}", quote(leaf.column.name), quote(leaf.literal.text));
   return compared_to(leaf.comparison, *equal);
@@ -156,7 +168,7 @@ ValueSet accepted_values(const Predicate& leaf) {
 
 ValueSet possible_values(const Predicate& leaf) {
   using enum Predicate::Kind;
-  if (leaf.kind == mismatches || compares_text_as_number(leaf)) return ValueSet::present();
+  if (leaf.kind == mismatches || text_compared_as(leaf)) return ValueSet::present();
   if (leaf.kind != matches) return accepted_values(leaf);
   if (leaf.pattern != Pattern::like) return ValueSet::present();
   const std::string& pattern = leaf.literal.text;

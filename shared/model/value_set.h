@@ -42,6 +42,8 @@ struct ValueSet {
 // and then still lies where that value would. Nothing if `text` cannot be compared with the type.
 std::optional<Interval> equal_values(Type type, std::string_view text);
 Interval equal_bytes(std::string bytes);
+// The cells whose compared_bytes are these.
+Interval equal_cells(Type type, std::string_view compared);
 
 // The values that stand in `comparison` to those in `equal`.
 ValueSet compared_to(Comparison comparison, const Interval& equal);
@@ -50,13 +52,15 @@ ValueSet compared_to(Comparison comparison, const Interval& equal);
 ValueSet combine_leaves(const Predicate& predicate,
                         const std::function<ValueSet(const Predicate&)>& of_leaf);
 
-// Whether the leaf takes a STRING's text as a number.
-inline bool compares_text_as_number(const Predicate& leaf) {
-  return leaf.kind == Predicate::Kind::compare && leaf.literal.number && is_text(leaf.column.type);
+// The kind of value that the leaf takes a STRING's text for, if it does not go by the bytes.
+inline std::optional<TypeKind> text_compared_as(const Predicate& leaf) {
+  const bool by_value = leaf.kind == Predicate::Kind::compare && is_text(leaf.column.type) &&
+                        leaf.literal.kind != TypeKind::string;
+  return by_value ? std::optional(leaf.literal.kind) : std::nullopt;
 }
 
-// Exactly the cells that the leaf accepts; where it compares text as a number, their
-// Number::ordered forms. REQUIRES: no pattern, and a literal that suits the column.
+// Exactly the cells that the leaf accepts; where it compares text by value, their ordered_value
+// forms. REQUIRES: no pattern, and a literal that suits the column.
 ValueSet accepted_values(const Predicate& leaf);
 
 // Every cell that the leaf accepts, and perhaps others. It takes any leaf.

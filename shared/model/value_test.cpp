@@ -60,12 +60,12 @@ bool may_hold(const ValueTest& test, const std::function<ValueSet(const ColumnDe
                                            : std::ranges::any_of(test.children, holds);
 }
 
-std::optional<std::vector<Cell>> listed_cells(Form form, const ValueSet& values) {
+std::optional<std::vector<Cell>> listed_cells(Type type, const ValueSet& values) {
   using Limits = std::numeric_limits<int64_t>;
   std::vector<Cell> cells(values.missing ? 1 : 0);
   for (const auto& [start, end] : values.intervals) {
-    if (form == Form::bytes) {
-      if (start.word != 0 || equal_bytes(start.bytes).end != end) return std::nullopt;
+    if (form_of(type) == Form::bytes) {
+      if (start.word != 0 || equal_cells(type, start.bytes).end != end) return std::nullopt;
       cells.push_back(Cell::of(start.bytes));
     } else {
       for (Wide word = std::max<Wide>(start.word, Limits::min());

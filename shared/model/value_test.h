@@ -26,7 +26,8 @@ ValueSet values_required(const ValueTest& test, const std::string& column);
 // Whether it may hold for a row whose cells are within `bounds`.
 bool may_hold(const ValueTest& test, const std::function<ValueSet(const ColumnDef&)>& bounds);
 
-// The set's cells one by one, unless they are many. They point into the set.
-std::optional<std::vector<Cell>> listed_cells(Form form, const ValueSet& values);
+// The set's cells one by one, unless they are many. They point into the set, and have only their
+// compared_bytes.
+std::optional<std::vector<Cell>> listed_cells(Type type, const ValueSet& values);
 
 }  // namespace sidekey

@@ -11,7 +11,7 @@
 
 namespace sidekey {
 
-constexpr uint32_t protocol_version = 2;
+constexpr uint32_t protocol_version = 3;
 
 // Orders masters. A recovery starts a new incarnation, which outranks every earlier term.
 struct Epoch {

@@ -39,17 +39,31 @@ void GuardedSources::exclude(const std::string& uri) {
   excluded_.insert(resolved(uri));
 }
 
+const SourceSection* GuardedSources::section_of(std::string_view uri) const {
+  const auto found = std::ranges::find_if(
+      sections_, [&](const SourceSection& section) { return holds(section.root, uri); });
+  return found == sections_.end() ? nullptr : &*found;
+}
+
+bool GuardedSources::are_reached_alike(const std::string& uri, const std::string& other) {
+  const auto settings = [&](const std::string& each) {
+    const SourceSection* section = section_of(each);
+    return section == nullptr ? std::nullopt : std::optional(section->s3);
+  };
+  return !is_s3(uri) || settings(uri) == settings(other);
+}
+
 S3Settings GuardedSources::admit(const std::string& asked, const std::string& real) {
   const auto holds_it = [&](const std::string& folder) { return holds(folder, real); };
-  const auto section = std::ranges::find_if(sections_, holds_it, &SourceSection::root);
-  if (section == sections_.end() && reach_ == Reach::sections)
+  const SourceSection* section = section_of(real);
+  if (section == nullptr && reach_ == Reach::sections)
     refuse(
         "{} leads outside what this server may reach; to allow it, add a [source.NAME] section "
         "whose `root` holds it to the config file of every worker",
         printable(asked));
   if (const std::scoped_lock lock(mutex_); std::ranges::any_of(excluded_, holds_it))
     refuse("{} is among the server's own files, which no source reaches", printable(asked));
-  return section == sections_.end() ? S3Settings() : section->s3;
+  return section == nullptr ? S3Settings() : section->s3;
 }
 
 Sources& GuardedSources::service_for(const std::string& uri) {

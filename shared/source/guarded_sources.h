@@ -35,8 +35,10 @@ class GuardedSources final : public Sources {
                                                const FolderFilter& enter = {}) override;
   std::unique_ptr<ReadableFile> open(const OutsideFile& file) override;
   std::unique_ptr<WritableFile> create(const std::string& uri) override;
+  bool are_reached_alike(const std::string& uri, const std::string& other) override;
 
  private:
+  [[nodiscard]] const SourceSection* section_of(std::string_view uri) const;
   // Refuses `asked` unless `real` is within reach.
   S3Settings admit(const std::string& asked, const std::string& real);
   PathGuard guard();

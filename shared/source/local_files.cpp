@@ -13,6 +13,7 @@
 #include "shared/base/error.h"
 #include "shared/base/random_id.h"
 #include "shared/base/text.h"
+#include "shared/source/steady_listing.h"
 #include "shared/store/directory_store.h"
 
 namespace sidekey {
@@ -34,6 +35,11 @@ nanoseconds since_1970(const timespec& time) {
   return std::chrono::seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
 }
 
+nanoseconds now() { return std::chrono::system_clock::now().time_since_epoch(); }
+
+// Some file systems count in whole seconds. Others follow the kernel's tick, at most 10 ms.
+nanoseconds tick_of(nanoseconds time) { return time % 1s == 0s ? 2s : 12ms; }
+
 std::string identity_of(const struct stat& status) {
   return fmt::format("{}-{}-{}", status.st_ino, status.st_size, since_1970(status.st_ctim).count());
 }
@@ -53,6 +59,7 @@ class Listing {
     if (folder && !relative.empty() && enter_ && !enter_(relative)) return true;
     guard_(path, real);
     if (folder) {
+      folders_.emplace_back(real, since_1970(status.st_ctim));
       add_folder(path, real, relative);
     } else if (S_ISREG(status.st_mode)) {
       note_change(since_1970(status.st_ctim));
@@ -65,13 +72,17 @@ class Listing {
     return true;
   }
 
-  // A write within the clock tick of the one before leaves the change time as it was. So no
-  // identity is given out until its tick is over, and every later write then makes a new one.
-  std::vector<OutsideFile> finish() {
-    std::this_thread::sleep_for(settled_ - std::chrono::system_clock::now().time_since_epoch());
+  ListingPass finish() {
     std::ranges::sort(files_, {}, &OutsideFile::uri);
-    return std::move(files_);
+    return {.files = std::move(files_),
+            .is_of_one_moment = std::ranges::all_of(
+                folders_,
+                [&](const auto& folder) { return has_stood_still(folder.first, folder.second); }),
+            .met_a_removal = met_a_removal_};
   }
+
+  // When the tick of every file's last change is over.
+  [[nodiscard]] nanoseconds settled() const { return settled_; }
 
  private:
   void add_folder(const std::string& path, const std::string& real, const std::string& relative) {
@@ -83,26 +94,36 @@ class Listing {
          entry.increment(error)) {
       const fs::path name = entry->path().filename();
       std::error_code removed_meanwhile;
-      add(path / name,
-          entry->is_symlink(removed_meanwhile) ? real_path(entry->path()) : entry->path().string(),
-          relative / name);
+      // A link may lead nowhere for good.
+      const bool is_link = entry->is_symlink(removed_meanwhile);
+      if (!add(path / name, is_link ? real_path(entry->path()) : entry->path().string(),
+               relative / name))
+        met_a_removal_ |= !is_link && !is_hidden_name(name.string());
     }
     if (error && !means_absent(error.value())) fail_to_read(path, error.value());
+    met_a_removal_ |= static_cast<bool>(error);
     ancestors_.pop_back();
   }
 
+  [[nodiscard]] bool has_stood_still(const std::string& folder, nanoseconds changed) const {
+    struct stat status{};
+    return changed + tick_of(changed) < started_ && ::stat(folder.c_str(), &status) == 0 &&
+           since_1970(status.st_ctim) == changed;
+  }
+
   void note_change(nanoseconds time) {
-    // Some file systems count in whole seconds. Others follow the kernel's tick, at most 10 ms.
-    const nanoseconds tick = time % 1s == 0s ? 2s : 12ms;
+    const nanoseconds tick = tick_of(time);
     // A time well ahead is from another machine's clock, which waiting cannot allow for.
-    if (time < std::chrono::system_clock::now().time_since_epoch() + tick)
-      settled_ = std::max(settled_, time + tick);
+    if (time < now() + tick) settled_ = std::max(settled_, time + tick);
   }
 
   const FolderFilter& enter_;
   const PathGuard& guard_;
   std::vector<OutsideFile> files_;
   std::vector<std::string> ancestors_;
+  std::vector<std::pair<std::string, nanoseconds>> folders_;  // With their change times.
+  bool met_a_removal_ = false;
+  nanoseconds started_ = now();
   nanoseconds settled_{};
 };
 
@@ -187,9 +208,17 @@ std::optional<std::vector<OutsideFile>> list_local(const std::string& path,
   const std::string real = real_path(path);
   // Before looking, so that the answer does not tell what exists out of reach.
   guard(path, real);
-  Listing listing(enter, guard);
-  if (!listing.add(path, real, "")) return std::nullopt;
-  return listing.finish();
+  nanoseconds settled{};
+  auto files = list_steadily(path, [&] {
+    Listing listing(enter, guard);
+    if (!listing.add(path, real, "")) return ListingPass{.is_of_one_moment = true};
+    settled = listing.settled();
+    return listing.finish();
+  });
+  // A write within the clock tick of the one before leaves the change time as it was. So no
+  // identity is given out until its tick is over, and every later write then makes a new one.
+  std::this_thread::sleep_for(settled - now());
+  return files;
 }
 
 std::unique_ptr<ReadableFile> open_local(const OutsideFile& file, const PathGuard& guard) {

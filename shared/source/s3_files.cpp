@@ -2,6 +2,7 @@
 
 #include "shared/base/text.h"
 #include "shared/source/s3_walk.h"
+#include "shared/source/steady_listing.h"
 #include "shared/store/remote_file.h"
 #include "shared/store/s3/explained.h"
 
@@ -32,19 +33,22 @@ S3Files::S3Files(const S3Settings& settings, std::shared_ptr<BlockCache> cache)
 std::optional<std::vector<OutsideFile>> S3Files::list(const std::string& uri,
                                                       const FolderFilter& enter) {
   const S3Path path = S3Path::parse(uri);
-  const auto objects = explained(on("list", uri), [&] {
-    auto found = walk_folder(*service_, path, enter);
-    if (!found && !path.key.empty())
-      if (auto file = service_->find(path)) found = {std::move(*file)};
-    return found;
+  return list_steadily(uri, [&] {
+    const auto [objects, in_one_request] = explained(on("list", uri), [&] {
+      WalkedFolder found = walk_folder(*service_, path, enter);
+      if (!found.objects && !path.key.empty())
+        if (auto file = service_->find(path)) found.objects = {std::move(*file)};
+      return found;
+    });
+    ListingPass pass{.is_of_one_moment = in_one_request};
+    if (!objects) return pass;
+    std::vector<OutsideFile>& files = pass.files.emplace();
+    for (const S3Object& object : *objects)
+      files.push_back({.uri = S3Path{.bucket = path.bucket, .key = object.key}.uri(),
+                       .bytes = object.bytes,
+                       .identity = object.etag});
+    return pass;
   });
-  if (!objects) return std::nullopt;
-  std::vector<OutsideFile> files;
-  for (const S3Object& object : *objects)
-    files.push_back({.uri = S3Path{.bucket = path.bucket, .key = object.key}.uri(),
-                     .bytes = object.bytes,
-                     .identity = object.etag});
-  return files;
 }
 
 std::unique_ptr<ReadableFile> S3Files::open(const OutsideFile& file) {

@@ -17,10 +17,10 @@ class Walk {
         root_(root.key.empty() ? "" : root.key + "/"),
         enter_(enter) {}
 
-  std::optional<std::vector<S3Object>> run() {
-    if (!add_folder(root_)) return std::nullopt;
+  WalkedFolder run() {
+    if (!add_folder(root_)) return {};
     std::ranges::sort(objects_, {}, &S3Object::key);
-    return std::move(objects_);
+    return {.objects = std::move(objects_), .in_one_request = in_one_request_};
   }
 
  private:
@@ -39,6 +39,7 @@ class Walk {
   // Returns whether anything is there.
   bool add_folder(const std::string& prefix) {
     S3Page page = service_.list_page(bucket_, prefix, S3Service::Depth::all);
+    in_one_request_ &= page.next.empty();
     if (!page.next.empty() && enter_ && add_few_folders(prefix)) return true;
     for (bool any = false;;
          page = service_.list_page(bucket_, prefix, S3Service::Depth::all, page.next)) {
@@ -76,12 +77,12 @@ class Walk {
   const FolderFilter& enter_;
   std::map<std::string, bool> answers_;
   std::vector<S3Object> objects_;
+  bool in_one_request_ = true;
 };
 
 }  // namespace
 
-std::optional<std::vector<S3Object>> walk_folder(S3Service& service, const S3Path& folder,
-                                                 const FolderFilter& enter) {
+WalkedFolder walk_folder(S3Service& service, const S3Path& folder, const FolderFilter& enter) {
   return Walk(service, folder, enter).run();
 }
 

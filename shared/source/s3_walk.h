@@ -5,12 +5,16 @@
 
 namespace sidekey {
 
-// The objects below `folder` in the sub-folders that `enter` accepts, ascending by key. Nothing if
-// it holds no object at all.
+struct WalkedFolder {
+  std::optional<std::vector<S3Object>>
+      objects;  // Ascending by key. Nothing if it holds none at all.
+  bool in_one_request = true;
+};
+
+// The objects below `folder` in the sub-folders that `enter` accepts.
 //
 // One request lists 1,000 objects at any depth, but none can leave folders out. So a large folder
 // is listed whole unless few of its sub-folders are wanted, and then those are listed one by one.
-std::optional<std::vector<S3Object>> walk_folder(S3Service& service, const S3Path& folder,
-                                                 const FolderFilter& enter);
+WalkedFolder walk_folder(S3Service& service, const S3Path& folder, const FolderFilter& enter);
 
 }  // namespace sidekey

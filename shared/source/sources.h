@@ -38,6 +38,11 @@ class Sources {
   virtual std::unique_ptr<ReadableFile> open(const OutsideFile& file) = 0;
   // The file appears whole at finish(), in place of any other of that name.
   virtual std::unique_ptr<WritableFile> create(const std::string& uri) = 0;
+  // Whether two uris are on the same server, with the same keys. The folder above one that the user
+  // named may not be, and is then no place to look.
+  virtual bool are_reached_alike(const std::string& /*uri*/, const std::string& /*other*/) {
+    return true;
+  }
 };
 
 // The one form of what a user typed: s3:// as it is, and a path or file:// made absolute against

@@ -61,6 +61,12 @@ struct Column {
     times.back() = time_ms;
   }
 
+  // Takes the place of all its cells with `count` of another's, from `first` on, without times.
+  void assign(const Column& from, size_t first, size_t count) {
+    reset(from.form);
+    for (size_t row = first; row < first + count; ++row) push(from.cell(row));
+  }
+
   // Adds missing cells until there are `rows`.
   void pad(size_t rows) {
     present.resize(rows, missing_state);

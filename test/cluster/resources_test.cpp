@@ -6,6 +6,7 @@
 
 #include "shared/model/limits.h"
 #include "test/cluster/test_cluster.h"
+#include "test/support/memory.h"
 #include "test/support/sandbox.h"
 
 namespace sidekey::test {
@@ -15,22 +16,6 @@ constexpr size_t budget_bytes = 16 * mebibyte;
 constexpr size_t body_bytes = 8 * kibibyte;
 constexpr size_t rows = 20 * budget_bytes / body_bytes;
 constexpr rlim_t open_files = 128;
-
-// A sanitizer's own memory would drown the program's.
-constexpr bool memory_is_measurable =
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-    false;
-#else
-    true;
-#endif
-
-size_t peak_resident_bytes(pid_t process) {
-  std::ifstream status(fmt::format("/proc/{}/status", process));
-  for (std::string word; status >> word && word != "VmHWM:";) continue;
-  size_t kibibytes = 0;
-  REQUIRE(status >> kibibytes);
-  return kibibytes * kibibyte;
-}
 
 // `id` ascends with the row key, and nine rows in ten have one `tag`.
 void load_large_rows(const Sandbox& sandbox) {

@@ -11,10 +11,11 @@ set(reached
     indexes/global/spec indexes/registry indexes/table/shard_files indexes/zones/postings
     indexes/zones/properties indexes/zones/value_keys indexes/zones/zone_part
     jobs/sort/run
-    query/condition_parser query/filter query/hbase_filter query/nomination query/partition_pruner
-    query/plan query/text_match query/where query/zone_access
+    query/condition_parser query/filter query/hbase_filter query/java_regex query/literal
+    query/nomination query/partition_pruner query/plan query/text_match query/where query/zone_access
     shared/attached/partitions shared/base/error shared/base/scanner shared/base/text
     shared/codec/checksum shared/codec/entry_checksum shared/codec/wire_bridge
+    shared/model/binary_text shared/model/duration shared/model/spelling shared/model/text_value
     shared/model/calendar shared/model/catalog shared/model/hbase_bytes shared/model/job
     shared/model/key_codec shared/model/number shared/model/predicate shared/model/schema
     shared/model/type shared/model/value shared/model/value_set shared/model/value_test

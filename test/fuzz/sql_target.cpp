@@ -31,13 +31,14 @@ void take(unsigned choice, std::string_view input) {
   std::vector<Literal> parameters;
   for (const auto piece : input | std::views::split('\f') | std::views::drop(1)) {
     const std::string_view value(piece);
-    parameters.push_back({.text = std::string(value), .number = Number::parse(value).has_value()});
+    parameters.push_back({.text = std::string(value),
+                          .kind = Number::parse(value) ? TypeKind::decimal : TypeKind::string});
   }
   Scanner in("the statement", text);
   if (const auto select = parse_select(text, parameters)) {
     check_query(sample_table(choice), select->request);
   } else if (in.accept_keyword("INSERT")) {
-    const Write write = read_insert(in);
+    const Write write = read_insert(in).write;
     must_succeed([&] { check_insert(write); });
   } else {
     in.expect_keyword("CREATE");

@@ -15,7 +15,8 @@ TEST_CASE("the byte order of index keys is the order of their values") {
   const AwkwardTable table(sandbox, 1500, 8);
   std::vector<Words> keys{{"text", "tail"}, {"long", "text"}, {"huge", "double", "byte"}};
   for (const AwkwardColumn& column : table.columns())
-    if (column.name != "reading") keys.push_back({column.name});
+    // These have equal values that are stored in several ways, and so have several keys.
+    if (column.name != "reading" && column.name != "span") keys.push_back({column.name});
 
   Words build{"build", "t"};
   for (size_t i = 0; i < keys.size(); ++i)

@@ -43,7 +43,8 @@ Lines state_of_files(const std::string& folder) {
 json::value as_sidekey_has_it(std::string_view column, const json::value& cell) {
   if (column == "bytes1") {
     std::string bytes;
-    for (const json::value& byte : cell.as_array()) bytes += byte.to_number<char>();
+    for (const json::value& byte : cell.as_array())
+      bytes += fmt::format(R"(\x{:02X})", byte.to_number<int>());
     return json::string(bytes);
   }
   if (column != "map") return cell;
@@ -122,7 +123,7 @@ TEST_CASE("partitions become columns and prune, and hidden files are passed over
   write_numbers(lake + "/city=__HIVE_DEFAULT_PARTITION__/year=2023/000000_0", 20,
                 {.format = LakeFormat::orc});
   write_lake_file(lake + "/city=a%3Db/more/b.parquet",
-                  {{"note", "binary", {"x"}}, {"n", "int16", {"30"}}, {"city", "binary", {"no"}}});
+                  {{"note", "binary", {"x"}}, {"n", "int16", {"30"}}, {"city", "binary", {"a=b"}}});
   for (const std::string name : {"_SUCCESS", ".a.crc", "_temporary/0/c.parquet", "city=x/.hidden"})
     write_other_file(fs::path(lake) / name);
   write_other_file(lake + "/city=x/000001_0", "");

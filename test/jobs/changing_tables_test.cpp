@@ -90,15 +90,17 @@ TEST_CASE("a created table takes a file once it is told the key and the family")
   CHECK(contents(sandbox, "t") == Lines{"_row,f:a,g:id,g:n", "007,put,007,1", "8,,8,any text"});
 }
 
-TEST_CASE("ImportTsv files have no header and no quoting, and a key alone makes no row") {
+TEST_CASE("ImportTsv files have no header and no quoting, and an empty field makes a cell") {
   const Sandbox sandbox;
   sandbox.load_csv("t", "007\tr1\t\"ann\n\tr2\t\n1,5\tr3\t\n", {import_columns});
   sandbox.load_csv("t", "\tr4\t\n", {import_columns});
-  CHECK(script_output(sandbox, "put 't','r3','g:other','x'; scan 't'; count 't'") ==
+  CHECK(script_output(sandbox,
+                      "put 't','r3','g:other','x'; scan 't', {STOPROW => 'r4'}; count 't'") ==
         Lines{"ROW COLUMN+CELL", " r1 column=cf:n, timestamp=T, value=007",
-              " r1 column=g:name, timestamp=T, value=\"ann",
-              " r3 column=cf:n, timestamp=T, value=1,5", " r3 column=g:other, timestamp=T, value=x",
-              "2 row(s)", "2 row(s)"});
+              " r1 column=g:name, timestamp=T, value=\"ann", " r2 column=cf:n, timestamp=T, value=",
+              " r2 column=g:name, timestamp=T, value=", " r3 column=cf:n, timestamp=T, value=1,5",
+              " r3 column=g:name, timestamp=T, value=", " r3 column=g:other, timestamp=T, value=x",
+              "3 row(s)", "4 row(s)"});
   check_failure(try_load(sandbox, "a\n", {"--columns=cf:a"}), 2, {"HBASE_ROW_KEY"});
   check_failure(try_load(sandbox, "a\t1\n", {"--columns=HBASE_ROW_KEY,HBASE_TS_KEY"}), 2,
                 {"HBASE_TS_KEY"});
@@ -106,7 +108,7 @@ TEST_CASE("ImportTsv files have no header and no quoting, and a key alone makes 
 
 TEST_CASE("cells are read in Bytes.toBytes form only with --binary, by a load or by retype") {
   const Sandbox sandbox;
-  const Lines converted{"_row,cf:n,g:name", "r1,5,ann", "r2,-2,"};
+  const Lines converted{"_row,cf:n,g:name", "r1,5,ann", R"(r2,-2,"")"};
   const Words typed{import_columns, "--types=cf:n=INTEGER"};
   check_failure(try_load(sandbox, binary_rows, typed), 1, {"no INTEGER"});
   sandbox.load_csv("loaded", binary_rows, typed + Words{"--binary"});

@@ -148,7 +148,7 @@ TEST_CASE("a form that could be misread is refused, and nothing is loaded") {
             {"--skip"}},
            {"shifted.csv", "id,amount,note\n1,5,\n2,1,234,\n", {}, {"line 3", "4 fields"}},
            {"pretty", "{\n  \"id\": 1,\n  \"a\": 2\n}\n", {}, {"line 1", "JSON"}},
-           {"pretty-array", "[\n  {\"id\": 1}\n]\n", {}, {"JSON array"}},
+           {"cut-array", "[\n  {\"id\": 1},\n", {}, {"array"}},
            {"us-number.csv", "id,p\n1,1.250\n", {other}, {"'1.250'", "one at a time"}},
            {"us-date.csv",
             "id,day\n1,01/02/2024\n",
@@ -261,7 +261,6 @@ TEST_CASE("input past a limit is refused by that limit") {
            {"line.csv", "k\n" + std::string(35 << 20, 'x'), {}, {"line 2", "32 MiB"}},
            {"columns.csv", repeated("a,", 250'001), {}, {"250000"}},
            {"deep.jsonl", "{\"a\":" + std::string(100'000, '['), {}, {"line 1", "200 deep"}},
-           {"array.json", "[{\"a\":1}]", {}, {"JSON array"}},
            {"twice.jsonl", "{}\n{\"a\":1,\"a\":2}", {}, {"line 2", "'a' twice"}}}) {
     CAPTURE(form.name);
     const std::string file = write_file(sandbox / form.name, form.text);

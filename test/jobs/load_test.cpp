@@ -4,6 +4,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "jobs/load/inference.h"
+#include "shared/model/hbase_bytes.h"
 #include "test/support/parquet.h"
 #include "test/support/sandbox.h"
 
@@ -40,7 +41,7 @@ bool is_same_cell(const boost::json::value& found, const Text& arrows, const std
   if (type.starts_with("timestamp")) return *arrows == text_of(found) + ".000000000";
   // Arrow has no JSON form for a nested value.
   if (type.contains('<')) return boost::json::parse(text_of(found)).is_structured();
-  return *arrows == text_of(found);
+  return *arrows == (type == "binary" ? expand_escapes(text_of(found)).bytes : text_of(found));
 }
 
 }  // namespace

@@ -51,17 +51,18 @@ void check_source(Sources& sources, const std::string& root) {
   for (const std::string& name : names) put(sources, root + name, name);
   sources.create(root + "/t/unfinished")->append("half");
 
-  Lines asked;
+  std::set<std::string> asked;
   Lines found;
   const auto enter = [&](std::string_view folder) {
-    return !asked.emplace_back(folder).starts_with('_');
+    asked.emplace(folder);
+    return !folder.starts_with('_');
   };
   for (const OutsideFile& file : files_in(sources, root + "/t/", enter)) {
     found.push_back(file.uri.substr(root.size()));
     CHECK(sources.open(file)->read_string(1, file.bytes - 1) == found.back().substr(1));
   }
   CHECK(found == Lines(names.begin() + 2, names.end()));
-  check_same_lines(asked, {"_hidden", "p=1%2F2 é+", "p=1%2F2 é+/q=3"});
+  CHECK(asked == std::set<std::string>{"_hidden", "p=1%2F2 é+", "p=1%2F2 é+/q=3"});
   CHECK(!sources.list(root + "/t.cs"));
 
   const OutsideFile file = files_in(sources, root + "/t/a").at(0);

@@ -195,6 +195,20 @@ TEST_CASE("a worker that joins mid-job gets work, and one that leaves loses none
         std::vector(2, can_finish ? AttemptOutcome::committed : AttemptOutcome::stopped));
 }
 
+TEST_CASE("a read that ends two workers in turn fails, and spares the others") {
+  Scene scene;
+  int crashes = 0;
+  scene.world.on_step = [&](Process& process, std::string_view call, std::string_view subject) {
+    if (call != "open" || !subject.starts_with("data/")) return;
+    ++crashes;
+    scene.crash(process, Millis(100));
+  };
+  CHECK(refusal_of([&] {
+          scene.client.query(table_name, query_request(most_rows, 0));
+        }).contains("2 workers in turn were lost"));
+  CHECK(crashes == 2);
+}
+
 TEST_CASE("a worker that leaves answers the read that it has") {
   Scene scene({.workers = 1});
   scene.at_call("open", ".sst", [&](Process& worker) {

@@ -52,7 +52,8 @@ void Users::try_query(const Client& client, const std::function<void()>& query) 
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::unavailable && error.kind() != ErrorKind::corrupt) throw;
     world_.require(upsets() != upsets_before || old_reads_may_arrive_ ||
-                       std::string_view(error.what()).starts_with("no worker"),
+                       std::string_view(error.what()).starts_with("no worker") ||
+                       std::string_view(error.what()).contains("workers in turn were lost"),
                    "a query failed for no reason: {}", error.what());
   }
 }

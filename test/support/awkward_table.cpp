@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <random>
 
+#include "shared/model/hbase_bytes.h"
+
 namespace sidekey::test {
 namespace {
 
@@ -35,7 +37,7 @@ std::vector<Ladder> ladders() {
        "9007199254740992 9007199254740993 9223372036854775806 9223372036854775807 "
        "~9223372036854775808 ~1e40"},
       {"float", "FLOAT", true,
-       "-Infinity ~-1e39 -1.5 -0=0=~0.0 ~1e-50 0.25 1 ~1.00000001 8388608 ~1e39 Infinity NaN"},
+       "-Infinity ~-1e39 -1.5 -0=0=~0.0 ~1e-50 0.25 1=~1.00000001 1.1 8388608 ~1e39 Infinity NaN"},
       {"double", "DOUBLE", true,
        "-Infinity -1.7976931348623157e+308 -1 -5e-324 -0=0=~-0.0 5e-324 2.2250738585072014e-308 "
        "0.1 1 1.0000000000000002 ~2 1.7976931348623157e+308 Infinity NaN"},
@@ -52,6 +54,19 @@ std::vector<Ladder> ladders() {
       {"time", "TIMESTAMP", true,
        "0001-01-01_00:00:00 1969-12-31_23:59:59.999999 ~1969-12-31_23:59:59.9999995 "
        "1970-01-01_00:00:00=~1970-01-01 1970-01-01_00:00:00.000001 9999-12-31_23:59:59.999999"},
+      {"instant", "TIMESTAMPTZ", true,
+       "-infinity -0044-03-15_00:00:00+00:00 "
+       "1970-01-01_00:00:00+00:00=~1970-01-01T05:30+0530=~1970-01-01 "
+       "~1970-01-01_00:00:00.0000005Z 10000-01-01_00:00:00+00:00 infinity"},
+      {"clock", "TIME", true, "00:00:00=~00:00 ~00:00:00.0000001 09:30:00 09:30:00.25 24:00:00"},
+      {"span", "INTERVAL", true,
+       "-1_month=-30_days -00:00:00.000000001 00:00:00=~P0D ~5_seconds 1_day=~24:00:00 "
+       "1_month_-00:00:01 1_month=30_days=~720_hours 1_month_00:00:00.5 100_years"},
+      {"uuid", "UUID", true,
+       "00000000-0000-0000-0000-000000000000 00000000-0100-0000-0000-000000000000 "
+       "~7FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF 80000000-0000-0000-0000-000000000000 "
+       "ffffffff-ffff-ffff-ffff-ffffffffffff"},
+      {"blob", "BINARY", true, R"( \x00 \x00\x00 \x01 ~\x02 \x5Cx41 a=~\x61 a\x00 \xFF \xFF\xFF)"},
       // The last two are text that is compared with numbers.
       {"digits", "STRING", false,
        "~-1e10 -2147483648 -7=-007 0=-0=00 ~0.5 7=007=+7=7.0 10 1000=1e3 2147483647 ~4294967296"},
@@ -91,7 +106,11 @@ AwkwardTable::AwkwardTable(const Sandbox& sandbox, size_t rows, uint32_t seed) {
   for (const Ladder& ladder : ladders()) {
     const AwkwardColumn& column = columns_.emplace_back(fill(ladder, rows, random));
     file.push_back({.name = column.name});
-    for (size_t row = 0; row < rows; ++row) file.back().cells.push_back(column.cell(row));
+    for (size_t row = 0; row < rows; ++row) {
+      Text cell = column.cell(row);
+      if (cell && column.type == "BINARY") cell = expand_escapes(*cell).bytes;
+      file.back().cells.push_back(std::move(cell));
+    }
     load.push_back("--types=" + column.name + "=" + column.type);
   }
   write_parquet(sandbox / "t.parquet", file);

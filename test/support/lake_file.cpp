@@ -25,9 +25,9 @@ struct FileType {
 
 FileType type_of(const TextColumn& column) {
   const std::map<std::string, FileType> types{
-      {"binary", {arrow::binary(), orc::STRING}}, {"int16", {arrow::int16(), orc::SHORT}},
-      {"int32", {arrow::int32(), orc::INT}},      {"int64", {arrow::int64(), orc::LONG}},
-      {"float", {arrow::float32(), orc::FLOAT}},  {"double", {arrow::float64(), orc::DOUBLE}}};
+      {"binary", {arrow::utf8(), orc::STRING}},  {"int16", {arrow::int16(), orc::SHORT}},
+      {"int32", {arrow::int32(), orc::INT}},     {"int64", {arrow::int64(), orc::LONG}},
+      {"float", {arrow::float32(), orc::FLOAT}}, {"double", {arrow::float64(), orc::DOUBLE}}};
   return types.at(column.type);
 }
 

@@ -26,10 +26,10 @@ std::string write_parquet(const std::string& path, const std::vector<TextColumn>
   arrow::FieldVector fields;
   arrow::ArrayVector arrays;
   for (const TextColumn& column : columns) {
-    arrow::BinaryBuilder builder;
+    arrow::StringBuilder builder;
     for (const Text& cell : column.cells)
       check(cell ? builder.Append(*cell) : builder.AppendNull());
-    fields.push_back(arrow::field(column.name, arrow::binary()));
+    fields.push_back(arrow::field(column.name, arrow::utf8()));
     arrays.push_back(check(builder.Finish()));
   }
   constexpr int64_t group_rows = 1000;

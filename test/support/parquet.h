@@ -15,8 +15,8 @@ struct TextColumn {
   std::vector<Text> cells;
 };
 
-// Every column is binary, which is how bytes that are not UTF-8 get into a table. Pages carry
-// checksums. Returns `path`.
+// Every column is marked as text, unchecked, which is how bytes that are not UTF-8 get into a
+// table. Pages carry checksums. Returns `path`.
 std::string write_parquet(const std::string& path, const std::vector<TextColumn>& columns);
 
 std::vector<TextColumn> read_parquet(const std::string& path);

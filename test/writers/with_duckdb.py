@@ -33,8 +33,11 @@ def write(folder: Path) -> None:
         _create(db)
         # Parquet's INTERVAL has no sign, and nothing finer than a millisecond.
         _parquet(db, folder / "default.parquet", "V1", without=["signed_span"])
-        _parquet(db, folder / "v2.parquet", "V2", without=["signed_span"])
-        declared = ["uint64", "float32", "nonfinite32", "bytes", "uuid", "span", "signed_span"]
+        # DuckDB's deltas between the extremes of 32 bits are unreadable to Apache Arrow, and so
+        # sidekey refuses them as damaged.
+        _parquet(db, folder / "v2.parquet", "V2", without=["signed_span", "int32", "uint32"])
+        declared = ["uint64", "float32", "nonfinite32", "decimal38", "bytes", "uuid"]
+        declared += ["span", "signed_span"]
         # In CSV, nested values are in a syntax of DuckDB's own.
         nested = [*t.NESTED, "pair"]
         _text(db, folder / "utc.csv", "FORMAT csv", nested, declared)

@@ -21,7 +21,7 @@ def write(folder: Path) -> None:
     # Polars writes no bytes, durations or nested values to CSV.
     flat = frame.drop("bytes", *_DURATIONS, *t.NESTED, "pair")
     flat.write_csv(folder / "default.csv")
-    _record(folder / "default.csv", flat, ["uint64", "float32", "nonfinite32"])
+    _record(folder / "default.csv", flat, ["uint64", "float32", "nonfinite32", "decimal38"])
 
     # It writes no bytes to JSON, which `leaves` has too, and NaN and the infinities as null.
     finite = frame.drop("bytes", "leaves", "nonfinite32", "nonfinite64")

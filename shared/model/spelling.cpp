@@ -1,4 +1,4 @@
-#include "jobs/load/spelling.h"
+#include "shared/model/spelling.h"
 
 #include <fmt/format.h>
 
