@@ -37,6 +37,7 @@ find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(ORC_LIBRARY orc REQUIRED)
 find_library(ROARING_LIBRARY roaring REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
+# Only drills and tests run these, so the build goes on without them.
 find_program(ETCD_BINARY etcd)
 find_program(WEED_BINARY weed)
 

@@ -5,6 +5,6 @@ channels:
 dependencies:
   - clang-tools=22
   - clang-22
-  - ruff
-  - mypy
+  - ruff=0.16
+  - mypy=2
   - biome=2.4

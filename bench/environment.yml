@@ -8,7 +8,7 @@ dependencies:
   - postgresql=18
   - pyspark=4.1
   - openjdk=21
-  - pip
+  - pip=26
   - pip:
       - duckdb>=2,<3
       - pylance>=15,<16

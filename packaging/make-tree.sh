@@ -42,7 +42,11 @@ done <<<"$libraries"
 "$environment/bin/patchelf" --force-rpath --set-rpath '$ORIGIN/../lib' "$tree/bin/sidekey"
 
 # cli/environment.cpp and cli/drill/local_etcd.cpp look for these.
-take "$environment/bin/etcd" libexec/etcd
+if [[ -e $environment/bin/etcd ]]; then
+  take "$environment/bin/etcd" libexec/etcd
+else
+  echo "The environment has no etcd to bundle, so \`sidekey drill\` will look for one on PATH." >&2
+fi
 take "$environment/ssl/cacert.pem" share/cacert.pem
 cp --recursive --dereference "$environment/share/zoneinfo" "$tree/share"
 credit "$environment/share/zoneinfo/UTC"

@@ -4,5 +4,5 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - docker-compose
-  - duckdb-cli
+  - docker-compose=5
+  - duckdb-cli=1
