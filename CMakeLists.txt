@@ -7,8 +7,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+option(SIDEKEY_WERROR "Treat compiler warnings as errors" OFF)
+add_compile_options(-Wall -Wextra $<$<BOOL:${SIDEKEY_WERROR}>:-Werror>)
 # Designated initialisers leave out the fields whose defaults are right.
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+add_compile_options(-Wno-missing-field-initializers)
 # Every symbol is looked for in each library before its own, and RE2 alone would name 65 first.
 add_link_options(LINKER:--as-needed)
 if(SIDEKEY_SANITIZERS)
