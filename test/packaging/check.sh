@@ -2,6 +2,7 @@
 # Usage: check.sh tarball FILE | clone
 # Checks that a tarball, or an install from a clone of this repository's last commit, works with
 # the checkout and its environment out of reach. It needs `unshare`, to hide them.
+# A tarball must also pass check-glibc.sh.
 set -euo pipefail
 checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 work=$(mktemp --directory)
@@ -23,6 +24,7 @@ case ${1:-} in
   tarball)
     mkdir "$work/some place"
     tar --extract --file "$2" --directory "$work/some place" --strip-components=1
+    "$checkout/test/packaging/check-glibc.sh" "$work/some place"
     use "$work/some place/bin/sidekey" "$work/some place/share/completions/sidekey.bash"
     ;;
   clone)
