@@ -1,9 +1,9 @@
 # One image with sidekey, etcd and SeaweedFS. docs/deployment.md describes its use.
 
 # Needs bash, and mamba, micromamba or conda. The compiler and libraries come from environment.yml.
-ARG BUILD_BASE=condaforge/miniforge3:latest
-# Needs bash, coreutils, chattr and glibc.
-ARG RUNTIME_BASE=debian:12-slim
+ARG BUILD_BASE=condaforge/miniforge3:26.7.2-0
+# Needs bash, coreutils, chattr and glibc 2.28 or later.
+ARG RUNTIME_BASE=debian:12.15-slim
 
 FROM ${BUILD_BASE} AS build
 COPY . /src
@@ -23,4 +23,6 @@ ENV PATH=/opt/sidekey/bin:/opt/sidekey/libexec:/usr/local/bin:/usr/bin:/bin \
     XDG_CONFIG_HOME=/secrets
 USER 10001:10001
 WORKDIR /home/sidekey
+# An image whose programs cannot start fails here, and not in a restart loop later.
+RUN sidekey --version && etcd --version && weed version && openssl version
 CMD ["sidekey", "--help"]

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Usage: check.sh [--compile | --files DIR]
 # Brings docker-compose.yml up under a name and on ports of its own, uses it, breaks it, and removes
-# it. The base images are stand-ins. The programs are those of `./run image-files`, or DIR's; with
-# --compile, the Dockerfile compiles them itself.
+# it. Debian 12 from debootstrap stands in for the base images. The programs are those of
+# `./run image-files`, or DIR's; with --compile, the Dockerfile compiles them itself.
 set -euo pipefail
 here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 source "$here/../../deploy/compose.bash"
@@ -38,20 +38,16 @@ clean_up() {
 trap clean_up EXIT
 
 make_bases() {
-  make_runtime_root "$work/runtime"
-  import_root "$work/runtime" "$RUNTIME_BASE"
-  if [[ ${1:-} == --compile ]]; then
-    make_compiling_root "$work/build"
-  else
-    make_runtime_root "$work/build"
-    mkdir "$work/build/opt"
-    case ${1:-} in
-      --files) cp --recursive "$2" "$work/build/opt/sidekey" ;;
-      '') "$checkout/run" image-files "$work/build/opt/sidekey" ;;
-      *) die "give --compile, --files DIR or nothing" ;;
-    esac
-  fi
-  import_root "$work/build" "$BUILD_BASE"
+  mkdir -p "$work/build/opt"
+  case ${1:-} in
+    --compile) add_installer "$work/build" ;;
+    --files) cp --recursive "$2" "$work/build/opt/sidekey" ;;
+    '') "$checkout/run" image-files "$work/build/opt/sidekey" ;;
+    *) die "give --compile, --files DIR or nothing" ;;
+  esac
+  bootstrap_debian "$work/debian"
+  import_debian "$RUNTIME_BASE"
+  extend_image "$RUNTIME_BASE" "$work/build" "$BUILD_BASE"
 }
 
 # Below the range from which the system hands ports out, and not in use.
