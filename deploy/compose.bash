@@ -2,6 +2,7 @@
 # work as they do for compose itself.
 
 checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+etcd_members=(etcd-1 etcd-2 etcd-3)
 
 die() {
   echo "${0##*/}: $*" >&2
@@ -21,6 +22,11 @@ running() {
   local id
   for id in $(compose ps -q "$1"); do docker ps --quiet --filter "id=$id" --filter status=running; done
 }
+
+# in_new_container SERVICE COMMAND...: with the service's volumes, whether or not it runs.
+in_new_container() { compose run --rm --no-deps -T "$@" </dev/null; }
+
+quietly() { "$@" &>/dev/null; }
 
 # field NAME JSON: the first member of that name, if it is a number or a plain string.
 field() { [[ $2 =~ \"$1\":\"?([^,\"\}]*) ]] && echo "${BASH_REMATCH[1]}"; }

@@ -117,6 +117,58 @@ check_flights() {
   sidekey verify flights
 }
 
+put_note() { sidekey shell -e "put 'notes','$1','cf:a','$1'"; }
+check_note() { [[ $(sidekey query notes) == *"$1"* ]] || die "the write \"$1\" was lost"; }
+
+wait_for_cluster() {
+  wait_for "every server to be healthy" are_healthy 9
+  wait_for "three workers" has_workers 3
+}
+
+start_cluster() { compose up --detach --scale worker=3; }
+
+# lose_volumes MEMBER...: and starts the cluster again, as someone who has not noticed would.
+lose_volumes() {
+  compose rm --stop --force "$@"
+  docker volume rm "${@/#/${COMPOSE_PROJECT_NAME}_}" >/dev/null
+  start_cluster
+}
+
+has_logged() { [[ $(compose logs --no-color "$1") == *"$2"* ]]; }
+
+check_replacing() {
+  lose_volumes etcd-2
+  wait_for "etcd-2 to name the remedy" has_logged etcd-2 'deploy/replace-etcd etcd-2'
+  put_note 'with two members'
+  fails_with 'nothing was changed' "$checkout/deploy/replace-etcd" etcd-1
+  fails_with 'deploy/replace-etcd' "$checkout/deploy/recover"
+  "$checkout/deploy/replace-etcd" etcd-2
+  # Without this one, every write needs the new member.
+  compose stop etcd-1
+  put_note 'with the new member'
+  compose start etcd-1
+  wait_for_cluster
+  check_note 'with two members'
+}
+
+check_recovering() {
+  fails_with 'is not empty' "$checkout/deploy/recover"
+  wait_for_cluster
+  lose_volumes etcd-{1,2,3}
+  "$checkout/deploy/recover"
+  wait_for_cluster
+  check_flights
+  check_note 'with the new member'
+
+  lose_volumes etcd-{1,3}
+  wait_for "etcd-3 to find itself lost" has_logged etcd-3 'has lost its data'
+  fails_with '--erase-etcd' "$checkout/deploy/recover"
+  "$checkout/deploy/recover" --erase-etcd
+  wait_for_cluster
+  check_flights
+  put_note 'after recovering'
+}
+
 make_bucket() {
   docker exec --interactive "$(running lake)" weed shell -master=127.0.0.1:9333 \
     <<<'s3.bucket.create -name lake' | grep -q 'created bucket'
@@ -171,11 +223,16 @@ check_defences
 step "down, and up with three workers"
 sidekey shell -e "create 'notes','cf'; put 'notes','r','cf:a','the last write'"
 compose down
-compose up --detach --scale worker=3
-wait_for "every server to be healthy" are_healthy 9
-wait_for "three workers" has_workers 3
+start_cluster
+wait_for_cluster
 check_flights
-[[ $(sidekey query notes) == *'the last write'* ]] || die "a write was lost"
+check_note 'the last write'
+
+step "deploy/replace-etcd"
+check_replacing
+
+step "deploy/recover"
+check_recovering
 
 step "Parquet files on a second S3 server"
 check_lake

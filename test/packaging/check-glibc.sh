@@ -13,8 +13,8 @@ needed_by() {
 }
 
 status=0
+shopt -s nullglob
 for file in "$tree"/{bin,lib,libexec}/*; do
-  [[ -f $file ]] && cmp --silent --bytes=4 "$file" <(printf '\177ELF') || continue
   newest=$({ echo "$promised" && needed_by "$file"; } | sort --version-sort | tail -n 1)
   if [[ $newest != "$promised" ]]; then
     echo "${file#"$tree"/} needs GLIBC_$newest, but sidekey must run on glibc $promised" >&2
@@ -24,6 +24,6 @@ done
 ((status == 0)) || exit 1
 
 # The sysroot has that very glibc. Its loader also finds missing symbols that have no version.
-loader=$(realpath --canonicalize-existing "$environment"/*/sysroot/lib64/ld-$promised.so)
+loader=$(realpath "$environment"/*/sysroot/lib64/ld-$promised.so)
 LD_BIND_NOW=1 "$loader" --inhibit-cache --library-path "${loader%/*}" "$tree/bin/sidekey" --version >/dev/null
 echo "The package needs no glibc past $promised."
