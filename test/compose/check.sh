@@ -169,6 +169,23 @@ check_recovering() {
   put_note 'after recovering'
 }
 
+check_restoring() {
+  local old_token=$SIDEKEY_TOKEN
+  sidekey backup "$work/backup"
+  if grep --recursive --fixed-strings --files-with-matches "$old_token" "$work/backup"; then
+    die "the token is in the backup"
+  fi
+  compose down --volumes
+  start_cluster
+  wait_for "every server to be healthy" are_healthy 9
+  eval "$("$checkout/deploy/env")"
+  [[ $SIDEKEY_TOKEN != "$old_token" && -z $(sidekey tables) ]] || die "the volumes were not erased"
+  sidekey restore "$work/backup"
+  check_flights
+  check_note 'after recovering'
+  put_note 'after restoring'
+}
+
 make_bucket() {
   docker exec --interactive "$(running lake)" weed shell -master=127.0.0.1:9333 \
     <<<'s3.bucket.create -name lake' | grep -q 'created bucket'
@@ -233,6 +250,9 @@ check_replacing
 
 step "deploy/recover"
 check_recovering
+
+step "backup, down --volumes, up and restore"
+check_restoring
 
 step "Parquet files on a second S3 server"
 check_lake
