@@ -61,11 +61,19 @@ int pattern_of(std::string_view text) {
 
 // What people and programs write for a missing cell.
 bool stands_for_missing(std::string_view text) {
-  constexpr std::array words{"",     "-",    "?",   "NA",  "N/A", "#N/A",
-                             "null", "none", "NaN", "NaT", "\\N"};
-  return text.size() <= 4 && std::ranges::any_of(words, [&](const char* word) {
-           return equal_ignoring_case(text, word);
-         });
+  const auto is = [&](std::string_view word) { return equal_ignoring_case(text, word); };
+  // Every short cell of a text column comes here, so most are turned away by one letter.
+  switch (text.empty() ? '-' : text[0]) {
+    case '-':
+    case '?': return text.size() <= 1;
+    case '#': return is("#N/A");
+    case '\\': return is("\\N");
+    case 'n':
+    case 'N':
+      return text.size() > 1 && text.size() <= 4 &&
+             (is("NA") || is("N/A") || is("null") || is("none") || is("NaN") || is("NaT"));
+    default: return false;
+  }
 }
 
 // Types that are read only where the user names them.
@@ -74,6 +82,12 @@ bool is_typed_in_text(std::string_view text) {
   std::string scratch;
   return text.size() == 1 ? text[0] == 't' || text[0] == 'f'
                           : text.size() == uuid_size && text[8] == '-' && parse_uuid(text, scratch);
+}
+
+// Too long for a truth or a missing cell, and neither a number, a date nor a UUID.
+bool is_plain_words(std::string_view text) {
+  return text.size() > 5 && text.front() > '9' && text.back() > '9' &&
+         (text.size() <= 8 || text[8] != '-');
 }
 
 bool is_ambiguous(const SpellingEvidence& evidence) {
@@ -125,6 +139,11 @@ void ColumnSampler::add(std::string_view text, FieldKind kind) {
     kind = FieldKind::json_number;
   found.note(kind == FieldKind::json_number ? Sign::json_number : Sign::not_json_number);
   if (kind == FieldKind::json_string) found.note(Sign::json_string);
+  const bool is_known_text = !found.odd.empty() && column_.evidence.rules_out_all();
+  if (is_known_text && is_plain_words(text)) {
+    ++found.cells;
+    return;
+  }
   const int pattern = pattern_of(text);
   if (pattern != no_pattern) {
     ++found.cells;
@@ -137,7 +156,6 @@ void ColumnSampler::add(std::string_view text, FieldKind kind) {
   const std::string_view bare = trimmed(text);
   // Once the column is known to be text, only a date with a month's name is worth a look.
   const bool is_word = bare.empty() || (!is_digit(bare[0]) && bare[0] != '-');
-  const bool is_known_text = !found.odd.empty() && column_.evidence.rules_out_all();
   const bool may_be_date = bare.size() > 9 && is_digit(bare.back()) && bare.contains(' ');
   bool looks_typed =
       (!is_known_text || !is_word || may_be_date) && study(text, kind == FieldKind::json_number);
