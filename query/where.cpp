@@ -94,7 +94,9 @@ class WhereParser final : public ConditionParser {
     Literal value = literal();
     const bool on_text =
         column == row_key_column ? has_text_key(table_.schema) : is_text(column.type);
-    if (on_text && value.kind == TypeKind::binary) value = {.text = bytes_of(value.text)};
+    // A row key is printed as text, whatever it is made of.
+    if ((on_text || column == row_key_column) && value.kind == TypeKind::binary)
+      value = {.text = bytes_of(value.text)};
     if (column == row_key_column && (!on_text || value.kind == TypeKind::string)) {
       Predicate on_key;
       in_.blame(place, [&] {

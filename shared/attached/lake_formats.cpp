@@ -7,6 +7,7 @@
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 #include "shared/model/calendar.h"
+#include "shared/source/local_files.h"
 
 namespace sidekey {
 namespace {
@@ -69,6 +70,9 @@ void refuse_lake_path(const std::string& uri, std::string_view path) {
 }
 
 void refuse_lake_parents(Sources& sources, const std::string& uri, bool is_file, bool is_text) {
+  // A link may lead into the middle of a table.
+  if (const std::string real = uri.starts_with('/') ? real_path(uri) : uri; real != uri)
+    refuse_lake_parents(sources, real, is_file, is_text);
   const auto look_into = [&](const std::string& folder) {
     try {
       return sources.list(folder, [](std::string_view /*below*/) { return false; })

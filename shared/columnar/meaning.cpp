@@ -20,8 +20,12 @@ int64_t seconds_of(Wide nanoseconds) {
 }
 
 [[noreturn]] void refuse_time(Type type, Wide nanoseconds) {
-  if (!is_timestamp(type)) refuse("it holds a value beyond the range of {}", type_name(type));
   const bool is_fine = type.scale == nanosecond_scale;
+  const Wide microseconds = nanoseconds / 1000;
+  const bool fits_other =
+      is_fine ? microseconds == static_cast<int64_t>(microseconds) : fits_nanoseconds(nanoseconds);
+  if (!is_timestamp(type) || !fits_other)
+    refuse("it holds a value that does not fit {}", type_name(type));
   refuse("it holds {}, which is no {}; give the column the type {} with --types",
          format_timestamp(type, nanoseconds), type_name(type),
          type_name({.kind = type.kind, .scale = is_fine ? microsecond_scale : nanosecond_scale}));
