@@ -4,6 +4,7 @@
 
 #include "cli/output.h"
 #include "shared/base/random_id.h"
+#include "shared/base/text.h"
 
 namespace sidekey {
 namespace {
@@ -27,11 +28,15 @@ void Client::wait_until(const std::function<bool()>& done) {
   Millis had_master = start;
   // A server's own client has no user to tell.
   bool told = place_ == Endpoint::neighbour_address;
+  bool told_of_trouble = told;
   while (!done()) {
     if (take_over_) take_over_();
     endpoint_.deliver(calls_);
     const Millis now = clock_.now();
     if (check_) check_(now - start);
+    if (const std::string& trouble = calls_.link().trouble();
+        !trouble.empty() && now - start > quiet_wait && !std::exchange(told_of_trouble, true))
+      tell("The coordinator is waiting: " + printable(trouble));
     if (calls_.link().master() != nullptr) {
       had_master = now;
       continue;

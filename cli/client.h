@@ -31,6 +31,10 @@ class Client {
   JobStatus submit(Submit submit);
   // The same for a write, which is durable once this returns.
   void write(Write write);
+  // What tells this cluster or data directory from every other.
+  std::string cluster() { return recent_welcome().cluster; }
+  // No job that is started from now on has a lower id.
+  JobId next_job() { return recent_welcome().next_job; }
   [[nodiscard]] bool has_master() const { return calls_.link().master() != nullptr; }
   Table table(const std::string& name) {
     return std::move(call<TableList>(GetTables{.name = name}).tables.at(0));

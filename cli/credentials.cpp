@@ -29,6 +29,9 @@ std::vector<Option> etcd_access_options() {
       {.name = "etcd-password-file",
        .value = "FILE",
        .help = "That user's password (default: SIDEKEY_ETCD_PASSWORD)"},
+      {.name = "etcd-compact",
+       .value = "auto|always|never",
+       .help = "Drop etcd's history (default: auto, only if it holds no other keys)"},
   };
 }
 
@@ -38,6 +41,9 @@ EtcdAccess etcd_access(const Arguments& arguments) {
                     .certificate_file = arguments.text("etcd-cert"),
                     .key_file = arguments.text("etcd-key"),
                     .user = arguments.text("etcd-user")};
+  if (const std::string when = arguments.choice("etcd-compact", {"auto", "always", "never"});
+      when != "auto")
+    access.compaction = when == "always" ? EtcdCompaction::always : EtcdCompaction::never;
   if (access.certificate_file.empty() != access.key_file.empty())
     fail(ErrorKind::usage, "--etcd-cert and --etcd-key go together");
   if (access.user.contains(':'))

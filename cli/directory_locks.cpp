@@ -16,8 +16,8 @@ std::filesystem::path created(std::filesystem::path folder) {
   return folder;
 }
 
-Descriptor open_or_refuse(const std::filesystem::path& path, int flags) {
-  Descriptor opened(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+Descriptor open_folder(const std::filesystem::path& path) {
+  Descriptor opened(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   if (opened.get() < 0)
     refuse("cannot open {}: {}", printable(path.string()), std::generic_category().message(errno));
   return opened;
@@ -34,9 +34,9 @@ bool try_lock(const Descriptor& file) {
 
 DirectoryLocks::DirectoryLocks(const std::filesystem::path& directory)
     : log_(created(directory / "log")),
-      folder_(open_or_refuse(log_, O_PATH | O_DIRECTORY)),
-      holder_lock_(open_or_refuse(log_ / "holder.lock", O_RDWR | O_CREAT)),
-      tasks_lock_(open_or_refuse(log_ / "tasks.lock", O_RDWR | O_CREAT)) {}
+      folder_(open_folder(log_)),
+      holder_lock_(open_or_create(log_ / "holder.lock")),
+      tasks_lock_(open_or_create(log_ / "tasks.lock")) {}
 
 DirectoryLocks::~DirectoryLocks() {
   if (holds_) ::unlink(socket_path().c_str());

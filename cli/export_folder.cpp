@@ -2,13 +2,13 @@
 
 #include "cli/job_runner.h"
 #include "cli/output.h"
+#include "cli/table_files.h"
 #include "cli/uploads.h"
 #include "jobs/export/export.h"
-#include "query/reads.h"
 #include "shared/base/text.h"
+#include "shared/codec/checksum.h"
 #include "shared/codec/wire.h"
 #include "shared/source/sources.h"
-#include "shared/store/data_file.h"
 #include "shared/store/directory_store.h"
 #include "shared/store/s3/settings.h"
 
@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 
 class OwnFolder final : public ExportFolder {
  public:
-  explicit OwnFolder(const std::string& typed) : typed_(typed), folder_(outside_uri(typed)) {
+  explicit OwnFolder(const std::string& typed)
+      : typed_(typed), folder_(outside_uri(typed), Readers::by_umask) {
     if (const fs::path path = folder_.uri();
         fs::exists(path) && (!fs::is_directory(path) || !fs::is_empty(path)))
       refuse("{} is in the way; export to a new or empty directory", quote(typed));
@@ -35,19 +36,9 @@ class OwnFolder final : public ExportFolder {
 
   void copy(Client& client, const Table& table, const DataFile& file,
             const std::string& name) override {
-    DataFileWriter copy(folder_, name, Durability::synced);
-    unfinished_.push_back(name);
-    while (copy.size() < file.bytes) {
-      const FileRequest request{.name = file.name, .offset = copy.size()};
-      copy.append(client
-                      .call<ReadResult>(Read{.table = table.name,
-                                             .revision = table.revision,
-                                             .kind = file_read,
-                                             .params = encode(request)})
-                      .bytes);
-    }
-    if (copy.finish().checksum != file.checksum)
-      fail_damaged(file.name, "its checksum has changed");
+    const auto copy = create(client, name);
+    fetch_file(client, table, file, [&](std::string_view bytes) { copy->append(bytes); });
+    copy->finish();
   }
 
   std::unique_ptr<WritableFile> create(Client& /*client*/, const std::string& name) override {
@@ -57,7 +48,7 @@ class OwnFolder final : public ExportFolder {
   }
 
   std::map<std::string, uint64_t> finish(Client& /*client*/, const Table& /*table*/) override {
-    create_synced_directories(folder_.uri());
+    create_synced_directories(folder_.uri(), Readers::by_umask);
     std::map<std::string, uint64_t> files;
     for (const std::string& name : std::exchange(unfinished_, {}))
       files[fs::path(typed_) / name] = folder_.open(name)->size();

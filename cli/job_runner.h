@@ -14,6 +14,11 @@ JobStatus watch_job(Client& client, JobStatus status);
 // The same, and throws unless it ends well.
 JobStatus wait_for_job(Client& client, JobStatus status);
 
+// Call once the user has been told that the job is done; see Submit::once.
+inline void acknowledge(Client& client, JobId id) {
+  client.call<JobStatus>(WatchJob{.job = id, .acknowledge = true});
+}
+
 // Refuses a job that had ended in another way.
 JobStatus cancel_job(Client& client, JobId id);
 

@@ -29,11 +29,12 @@ std::vector<SourceSection> source_sections(const Arguments& arguments) {
     const std::map<std::string, std::string*> settings{{"root", &section.root},
                                                        {"endpoint", &section.s3.endpoint},
                                                        {"region", &section.s3.region},
-                                                       {"profile", &section.s3.profile}};
+                                                       {"profile", &section.s3.profile},
+                                                       {"addressing", &section.s3.addressing}};
     if (title == "source" || !settings.contains(key))
       fail(ErrorKind::usage,
-           "the config file sets {}; a [source.NAME] section takes root, endpoint, region and "
-           "profile, and other options go above the first section",
+           "the config file sets {}; a [source.NAME] section takes root, endpoint, region, "
+           "profile and addressing, and other options go above the first section",
            quote(name));
     if (values.size() > 1) fail(ErrorKind::usage, "[{}] sets {} twice", printable(title), key);
     *settings.at(key) = values.at(0);
@@ -85,6 +86,8 @@ StoreChoice remembered_store(const Arguments& arguments) {
 
 std::unique_ptr<Store> open_chosen(const Arguments& arguments, const StoreChoice& choice,
                                    std::shared_ptr<BlockCache> cache) {
+  // Only a worker has a cache.
+  const bool is_for_worker = cache != nullptr;
   std::string uri = arguments.text("store", choice.uri);
   if (!is_s3(uri)) return open_store(uri);
   // Naming the known store again must not send its requests to another server.
@@ -93,7 +96,9 @@ std::unique_ptr<Store> open_chosen(const Arguments& arguments, const StoreChoice
   return open_s3_store(uri,
                        {.endpoint = arguments.text("store-endpoint"),
                         .region = arguments.text("store-region"),
-                        .profile = arguments.text("store-profile", choice.profile)},
+                        .profile = arguments.text("store-profile", choice.profile),
+                        .addressing = arguments.text("store-addressing"),
+                        .is_patient = is_for_worker},
                        std::move(cache));
 }
 
@@ -108,6 +113,10 @@ std::vector<Option> with_store_options(std::vector<Option> own, const std::strin
       {.name = "store-profile",
        .value = "NAME",
        .help = "The AWS profile with the store's keys, or @instance for the machine's role"});
+  own.push_back(
+      {.name = "store-addressing",
+       .value = "path|virtual",
+       .help = "With virtual, the bucket is part of the endpoint's host name (default: path)"});
   return own;
 }
 

@@ -36,7 +36,8 @@ Welcome Coordinator::welcome() const {
                   .epoch = last_led_,
                   .master = announced_,
                   .store = store_.uri(),
-                  .http_url = settings_.http_url};
+                  .http_url = settings_.http_url,
+                  .trouble = trouble_};
   if (announced_) {
     welcome.coordinators = master_->standbys();
     welcome.next_job = durable_next_job_;

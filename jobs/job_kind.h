@@ -85,6 +85,11 @@ class JobKind {
                                         const Submit& submit) const = 0;
   // Called when every task so far has committed. Throwing fails the job.
   [[nodiscard]] virtual Step advance(const Job& job, const Planning& planning) const = 0;
+  // What must land together with a phase that advance() has just returned.
+  [[nodiscard]] virtual std::vector<CatalogEdit> reserve(const Job& /*job*/, const Phase& /*phase*/,
+                                                         const Catalog& /*catalog*/) const {
+    return {};
+  }
   // Why the job has lost its purpose, if it has; it is then cancelled.
   [[nodiscard]] virtual std::optional<std::string> obsolete(const Job& /*job*/,
                                                             const Catalog& /*catalog*/) const {

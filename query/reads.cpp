@@ -7,7 +7,9 @@
 #include "shared/base/text.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/limits.h"
+#include "shared/source/input_mark.h"
 #include "shared/store/data_file.h"
+#include "shared/store/owner_mark.h"
 
 namespace sidekey {
 
@@ -18,13 +20,14 @@ SIDEKEY_WIRE_TYPE(Coverage)
 
 namespace {
 
-std::string read_index_file(Store& store, const Table& table, const FileRequest& request) {
-  for (const auto& [name, index] : table.indexes)
-    for (const Segment& segment : index.data.segments)
-      for (const DataFile& file : segment.files)
-        if (file.name == request.name && request.offset < file.bytes)
-          return open_data_file(store, file)
-              ->read_string(request.offset, std::min(4 * mebibyte, file.bytes - request.offset));
+std::string read_file(Store& store, const Table& table, const FileRequest& request) {
+  const DataFile* found = nullptr;
+  for_each_file(table, [&](const DataFile& file) {
+    if (file.name == request.name) found = &file;
+  });
+  if (found != nullptr && request.offset < found->bytes)
+    return open_data_file(store, *found)
+        ->read_string(request.offset, std::min(4 * mebibyte, found->bytes - request.offset));
   refuse("{} is no longer a file of table {}; run the command again", quote(request.name),
          quote(table.name));
 }
@@ -48,9 +51,11 @@ std::string read(FileCache& files, const ReadCall& call) {
         estimate_indexes(files, *call.table, call.time_ms, decode<EstimateRequest>(call.params)));
   if (call.kind == coverage_read)
     return encode(find_coverage(files, *call.table, !call.params.empty()));
+  if (call.kind == input_mark_read) return input_mark(files.sources(), call.params);
+  if (call.kind == owner_read) return read_owner_mark(files.store());
   if (call.kind == table_read) return encode(*call.table);
   if (call.kind == file_read)
-    return read_index_file(files.store(), *call.table, decode<FileRequest>(call.params));
+    return read_file(files.store(), *call.table, decode<FileRequest>(call.params));
   refuse("this sidekey cannot read {}", quote(call.kind));
 }
 

@@ -54,8 +54,10 @@ int see_through(const Arguments& arguments, Session& session, const JobStatus& j
     refuse("job {} is paused, and no server runs here; continue it with `sidekey job resume {}`",
            job.id, job.id);
   const JobStatus done = wait_for_job(session.client(), job);
-  return done.kind == "verify" ? print_verify_report(arguments, done.output)
-                               : print_job(arguments, done);
+  if (done.kind == "verify") return print_verify_report(arguments, done.output);
+  print_job(arguments, done);
+  acknowledge(session.client(), done.id);
+  return 0;
 }
 
 int job(const Arguments& arguments) {

@@ -9,13 +9,46 @@
 #include "cli/load_inputs.h"
 #include "cli/load_options.h"
 #include "cli/row_printer.h"
+#include "shared/base/random_id.h"
 #include "shared/base/text.h"
+#include "shared/codec/checksum.h"
 #include "shared/codec/wire.h"
+#include "shared/source/guarded_sources.h"
+#include "shared/source/input_mark.h"
 
 namespace sidekey {
 namespace {
 
 constexpr int upload_tries = 5;
+
+// Only a worker can see what is at an address. `must_know` waits for one.
+std::string mark_address(Client& client, const std::string& uri, bool must_know) {
+  for (bool told = false;;) {
+    try {
+      return client.call<ReadResult>(Read{.kind = input_mark_read, .params = uri}).bytes;
+    } catch (const Error& error) {
+      if (!client.has_master()) throw;
+      // The job will wait for a worker, or say what is wrong. It must not pass for an earlier one.
+      if (!must_know || error.kind() != ErrorKind::unavailable) return random_id();
+      if (!std::string_view(error.what()).starts_with("no worker")) throw;
+      if (!std::exchange(told, true)) tell("Waiting for a worker...");
+    }
+  }
+}
+
+// See Submit::input_mark. The fingerprint has a local file's size and time, but archives and builds
+// give different files the same, and an append must not be skipped for that.
+uint64_t mark_inputs(Client& client, const LoadInputs& inputs, bool appends, bool waits) {
+  GuardedSources own(Reach::anywhere);
+  std::string marks;
+  for (const InputFile& file : inputs.files()) {
+    if (!file.uri.empty())
+      marks += mark_address(client, file.uri, appends && waits);
+    else if (appends && !file.local_path.empty())
+      marks += input_mark(own, file.local_path);
+  }
+  return marks.empty() ? 0 : checksum(marks);
+}
 
 JobStatus submit_with_uploads(Session& session, const LoadInputs& inputs, LoadRequest request,
                               Submit submit) {
@@ -75,16 +108,26 @@ int load(const Arguments& arguments) {
   const LoadInputs inputs(arguments);
   request.files = inputs.files();
   if (request.keeps_rejects) check_rejects_file(arguments.text("rejects"), inputs);
-  const Submit submit = make_submit(arguments, "load", arguments.operands[0], encode(request));
+  Submit submit = make_submit(arguments, "load", arguments.operands[0], encode(request));
   Session session(arguments, Intent::create);
   Client& client = session.client();
-  const auto job =
-      follow_job(client, arguments, submit_with_uploads(session, inputs, request, submit));
-  if (!job) return 0;
+  submit.once = request.mode == LoadMode::append;
+  submit.input_mark = mark_inputs(client, inputs, submit.once, !arguments.has("detach"));
+  const JobId first_new_job = client.next_job();
+  const JobStatus started = submit_with_uploads(session, inputs, request, submit);
+  if (started.id < first_new_job && started.state == JobState::done)
+    tell(fmt::format("Job {} had finished this load unwatched, so its rows are not added again.",
+                     started.id));
+  const auto job = follow_job(client, arguments, started);
+  if (!job) {
+    if (submit.once) acknowledge(client, started.id);
+    return 0;
+  }
   // First, so that a closed stdout cannot cost the rejects.
   const std::string outcome = take_output(arguments, job->output);
   print_column_types(arguments, client.table(submit.table));
   tell(outcome);
+  if (submit.once) acknowledge(client, job->id);
   session.finish_upkeep();
   return 0;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <ranges>
 
 #include "cli/commands/commands.h"
 #include "cli/directory_locks.h"
@@ -135,6 +136,30 @@ int work(const Arguments& arguments) {
   return 0;
 }
 
+// Returns whether all are whole.
+bool check_files(const Arguments& arguments, Store& store) {
+  constexpr size_t shown_max = 20;
+  const std::vector<std::string> problems = find_damage(store);
+  for (const std::string& problem : problems | std::views::take(shown_max)) tell(problem);
+  if (!problems.empty() && !arguments.has("accept-damage"))
+    refuse(
+        "nothing was recovered, since {} of the store's files cannot be read; put them back, "
+        "restore "
+        "a backup, or add --accept-damage and then load or repair what they held",
+        problems.size());
+  return problems.empty();
+}
+
+// A data directory that was moved by copying takes its store over with a new log. Returns whether
+// this is one, and then its last writes are in the store.
+bool save_copied_log(const std::filesystem::path& folder, Store& store) {
+  if (!std::filesystem::exists(folder / "CURRENT")) return false;
+  const auto log = open_rocks_log(folder);
+  if (!is_copy_of_owner(store, *log)) return false;
+  save_last_writes(store, *log);
+  return true;
+}
+
 int recover_cluster(const Arguments& arguments) {
   const auto store = open_store(arguments);
   // A data directory has its log beside its store.
@@ -144,6 +169,10 @@ int recover_cluster(const Arguments& arguments) {
           "log";
       arguments.has("etcd") && std::filesystem::exists(old_log / "CURRENT"))
     save_last_writes(*store, *open_rocks_log(old_log));
+  const std::filesystem::path own_log = data_directory(arguments) / "log";
+  const bool is_copy = !arguments.has("etcd") && save_copied_log(own_log, *store);
+  const bool is_whole = check_files(arguments, *store);
+  if (is_copy) std::filesystem::remove_all(own_log);
   const auto [state, files_set_aside] = recover(*store, *open_log(arguments));
   const auto running = std::ranges::count(state.jobs, JobState::running,
                                           [](const auto& each) { return each.second.state; });
@@ -155,8 +184,9 @@ int recover_cluster(const Arguments& arguments) {
                  number_cell(state.catalog.tables.size()), number_cell(running),
                  number_cell(files_set_aside)});
   printer.finish();
-  tell(fmt::format("Restored the cluster as it was at {} UTC. Start its coordinators now.",
-                   format_cell(time_column({}).type, time_cell(state.time_ms))));
+  tell(fmt::format("Restored the cluster as it was at {} UTC{}. Start its coordinators now.",
+                   format_cell(time_column({}).type, time_cell(state.time_ms)),
+                   is_whole ? "" : ", less the files named above"));
   if (files_set_aside > 0)
     tell(fmt::format("Files that it did not know are in {}/{}.", store_place(store->uri()),
                      set_aside_folder));
@@ -200,6 +230,8 @@ Command worker_command() {
 Command recover_command() {
   std::vector<Option> options = place_options();
   options.push_back(format_option());
+  options.push_back({.name = "accept-damage",
+                     .help = "Go on although files of the store are missing or damaged"});
   return {.name = "recover",
           .summary =
               "Start an empty log from the store's newest snapshot, after the log was lost or to "

@@ -39,6 +39,7 @@ std::vector<std::string> print_report(const Arguments& arguments, const std::str
     }
   }
   if (printer) printer->finish();
+  if (report.indexes.empty()) tell("The table's files are whole, and it has no built index.");
   std::vector<std::string> differing;
   for (const IndexVerdict& index : report.indexes) {
     if (index.missing + index.extra + index.wrong == 0) {
@@ -69,7 +70,8 @@ int verify(const Arguments& arguments) {
   }
 
   // A file that cannot be read fails the job, and calls for a repair all the more.
-  if (const JobStatus job = watch_job(client, started); job.state == JobState::failed) {
+  const JobStatus job = watch_job(client, started);
+  if (job.state == JobState::failed) {
     tell(job.message);
   } else {
     suspects.names = print_report(arguments, wait_for_job(client, job).output);
@@ -81,6 +83,8 @@ int verify(const Arguments& arguments) {
              encode(UpdateRequest{.names = {index.def.name}, .rebuild = true}));
     tell(printable(fmt::format("Repaired {}.", index.def.name)));
   }
+  // No repair mends a file of the table itself.
+  if (job.state == JobState::failed) run_step(client, "verify", table, encode(suspects));
   session.finish_upkeep();
   return 0;
 }
@@ -115,21 +119,22 @@ std::vector<std::string> consistency_tool_as_verify(const std::vector<std::strin
 }
 
 Command verify_command() {
-  return {.name = "verify",
-          .operands = "TABLE [INDEX...]",
-          .operands_min = 1,
-          .operands_max = any_number,
-          .summary = "Compare indexes with their table, and list missing, extra and wrong entries",
-          .example =
-              "sidekey verify flights by_tail\n  sidekey GlobalHIndexConsistencyTool -dt flights "
-              "-n by_tail -src BOTH -r",
-          .options = with_job_options({
-              {.name = "repair", .help = "Build again whatever is wrong"},
-              {.name = "source",
-               .value = "both|table|index",
-               .help = "Report only what walking one side finds (default: both)"},
-          }),
-          .run = verify};
+  return {
+      .name = "verify",
+      .operands = "TABLE [INDEX...]",
+      .operands_min = 1,
+      .operands_max = any_number,
+      .summary = "Check a table's files, and list its indexes' missing, extra and wrong entries",
+      .example =
+          "sidekey verify flights by_tail\n  sidekey GlobalHIndexConsistencyTool -dt flights "
+          "-n by_tail -src BOTH -r",
+      .options = with_job_options({
+          {.name = "repair", .help = "Build again whatever is wrong"},
+          {.name = "source",
+           .value = "both|table|index",
+           .help = "Report only what walking one side finds (default: both)"},
+      }),
+      .run = verify};
 }
 
 }  // namespace sidekey

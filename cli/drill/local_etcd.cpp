@@ -33,20 +33,22 @@ std::filesystem::path find_etcd(const std::string& given) {
   return SIDEKEY_ETCD_BINARY;
 }
 
-LocalEtcd::LocalEtcd(const std::filesystem::path& binary)
-    : program_("etcd", command(binary), directory_.path()) {
+LocalEtcd::LocalEtcd(const std::filesystem::path& binary, const std::vector<std::string>& options)
+    : program_("etcd", command(binary, options), directory_.path()) {
   wait_until_ready();
 }
 
-std::vector<std::string> LocalEtcd::command(const std::filesystem::path& binary) const {
-  // etcd takes settings from ETCD_ variables too, and the user's could name a real cluster's.
-  return {"/usr/bin/env", "-i", binary, "--name=local", "--data-dir=" + directory_ / "data",
-          "--listen-client-urls=" + url(), "--advertise-client-urls=" + url(),
-          "--listen-peer-urls=" + peer_port_.url(),
-          "--initial-advertise-peer-urls=" + peer_port_.url(),
-          "--initial-cluster=local=" + peer_port_.url(),
-          // A lone member waits out one election as it starts. Leases run as they do without these.
-          "--heartbeat-interval=10", "--election-timeout=100"};
+std::vector<std::string> LocalEtcd::command(const std::filesystem::path& binary,
+                                            const std::vector<std::string>& options) const {
+  std::vector<std::string> words{
+      binary, "--name=local", "--data-dir=" + directory_ / "data", "--listen-client-urls=" + url(),
+      "--advertise-client-urls=" + url(), "--listen-peer-urls=" + peer_port_.url(),
+      "--initial-advertise-peer-urls=" + peer_port_.url(),
+      "--initial-cluster=local=" + peer_port_.url(),
+      // A lone member waits out one election as it starts. Leases run as they do without these.
+      "--heartbeat-interval=10", "--election-timeout=100"};
+  words.append_range(options);
+  return words;
 }
 
 void LocalEtcd::wait_until_ready() {

@@ -13,7 +13,8 @@ std::filesystem::path find_etcd(const std::string& given = {});
 class LocalEtcd {
  public:
   // Returns once it serves.
-  explicit LocalEtcd(const std::filesystem::path& binary);
+  explicit LocalEtcd(const std::filesystem::path& binary,
+                     const std::vector<std::string>& options = {});
 
   [[nodiscard]] const ReservedPort& port() const { return client_port_; }
   [[nodiscard]] std::string url() const { return client_port_.url(); }
@@ -25,7 +26,8 @@ class LocalEtcd {
   void destroy();
 
  private:
-  [[nodiscard]] std::vector<std::string> command(const std::filesystem::path& binary) const;
+  [[nodiscard]] std::vector<std::string> command(const std::filesystem::path& binary,
+                                                 const std::vector<std::string>& options) const;
   void wait_until_ready();
 
   TemporaryDirectory directory_;

@@ -18,7 +18,8 @@ constexpr int exit_signalled = 128;
 constexpr long close_range_call = 436;
 
 // Between fork and exec in a process with threads, only system calls are safe.
-[[noreturn]] void become(char* const* words, const char* out, const char* err) {
+[[noreturn]] void become(char* const* words, char* const* variables, const char* out,
+                         const char* err) {
   constexpr int appending = O_WRONLY | O_CREAT | O_APPEND;
   sigset_t none;
   sigemptyset(&none);
@@ -28,7 +29,7 @@ constexpr long close_range_call = 436;
       ::dup2(::open(err, appending, 0600), STDERR_FILENO) >= 0) {
     // An inherited socket would stay open after its owner closed it.
     ::syscall(close_range_call, STDERR_FILENO + 1, ~0U, 0);
-    ::execv(words[0], words);
+    ::execve(words[0], words, variables);
   }
   ::_exit(exit_not_started);
 }
@@ -38,8 +39,13 @@ pid_t start(std::vector<std::string> words, const char* out, const char* err) {
   pointers.reserve(words.size() + 1);
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
+  // etcd takes settings from ETCD_ variables too, and the user's could name a real cluster's.
+  std::vector<char*> variables;
+  for (char* const* each = environ; *each != nullptr; ++each)
+    if (!std::string_view(*each).starts_with("ETCD_")) variables.push_back(*each);
+  variables.push_back(nullptr);
   const pid_t id = ::fork();
-  if (id == 0) become(pointers.data(), out, err);
+  if (id == 0) become(pointers.data(), variables.data(), out, err);
   if (id < 0)
     fail(ErrorKind::unavailable, "cannot start {}: {}", words[0],
          std::generic_category().message(errno));

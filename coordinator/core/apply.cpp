@@ -65,8 +65,11 @@ class Applier {
 
   bool operator()(const BeginPhase& record) {
     Job* job = running_job(record.job);
-    if (job == nullptr || open_phase(*job) != job->phases.size()) return false;
+    if (job == nullptr || open_phase(*job) != job->phases.size() ||
+        !can_edit(state_.catalog, record.edits))
+      return false;
     job->phases.push_back(record.phase);
+    for (const CatalogEdit& edit : record.edits) apply_edit(state_.catalog, edit);
     return true;
   }
 
@@ -139,6 +142,10 @@ class Applier {
     keep_only_history(*job);
     if (record.state == JobState::done) note_new_indexes(job->table, record.edits);
     edit_catalog(job->table, record.edits);
+    // A repeated command is answered by this job only while the table that it filled stands.
+    if (const auto table = state_.catalog.tables.find(job->table);
+        job->unheard && table != state_.catalog.tables.end())
+      job->generation = table->second.generation;
     if (record.profile) state_.insights[job->table].profile = record.profile;
     age_ended_jobs(job->upkeep);
     return true;
@@ -197,6 +204,11 @@ class Applier {
     if (!state_.catalog.tables.contains(record.table)) return false;
     add_usage(state_.insights[record.table].usage, record.usage);
     return true;
+  }
+
+  bool operator()(const HearJob& record) {
+    const auto job = state_.jobs.find(record.job);
+    return job != state_.jobs.end() && std::exchange(job->second.unheard, false);
   }
 
  private:

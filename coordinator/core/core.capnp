@@ -27,7 +27,7 @@ struct State {
 struct BeginTerm { term @0 :UInt64; master @1 :Data; }
 struct StartJob { job @0 :Model.Job; edits @1 :List(Model.CatalogEdit); }
 struct ContinueJob { job @0 :UInt64; requestId @1 :Data; rowsPerSecondMax @2 :UInt64; }
-struct BeginPhase { job @0 :UInt64; phase @1 :Model.Phase; }
+struct BeginPhase { job @0 :UInt64; phase @1 :Model.Phase; edits @2 :List(Model.CatalogEdit); }
 struct GrantAttempt { attempt @0 :UInt64; task @1 :TaskRef; worker @2 :Data; }
 struct CommitAttempt { attempt @0 :UInt64; result @1 :Model.TaskResult; }
 enum AttemptEnd { failed @0; lost @1; released @2; }
@@ -48,6 +48,7 @@ struct PauseJob { job @0 :UInt64; pause @1 :Model.Pause; reason @2 :Data; }
 struct ThrottleJob { job @0 :UInt64; rowsPerSecondMax @1 :UInt64; }
 struct ShowProgress { job @0 :UInt64; permille @1 :UInt32; rows @2 :UInt64; }
 struct CountUsage { table @0 :Data; usage @1 :Model.TableUsage; }
+struct HearJob { job @0 :UInt64; }
 struct Record {
   union {
     beginTerm @0 :BeginTerm;
@@ -65,6 +66,7 @@ struct Record {
     throttleJob @12 :ThrottleJob;
     showProgress @13 :ShowProgress;
     countUsage @14 :CountUsage;
+    hearJob @15 :HearJob;
   }
 }
 struct LogEntry { timeMs @0 :Int64; records @1 :List(Record); spill @2 :Data; }

@@ -26,6 +26,7 @@ struct ContinueJob {
 struct BeginPhase {
   JobId job = 0;
   Phase phase;
+  std::vector<CatalogEdit> edits;
 };
 
 struct GrantAttempt {
@@ -103,9 +104,14 @@ struct CountUsage {
   TableUsage usage;
 };
 
+// A user has been told that the job is done, so the same command now means another job.
+struct HearJob {
+  JobId job = 0;
+};
+
 using Record = std::variant<BeginTerm, StartJob, ContinueJob, BeginPhase, GrantAttempt,
                             CommitAttempt, EndAttempt, RedoTask, EndJob, CommitWrites, PassTime,
-                            PauseJob, ThrottleJob, ShowProgress, CountUsage>;
+                            PauseJob, ThrottleJob, ShowProgress, CountUsage, HearJob>;
 
 // What one slot of the log holds. Its records land together or not at all.
 struct LogEntry {

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace sidekey {
+
+// Compacting etcd's history drops that of every program that uses it.
+enum class EtcdCompaction : uint8_t { if_alone, always, never };
 
 // Where etcd is, and what it asks of a client. All but `urls` may be empty.
 struct EtcdAccess {
@@ -13,6 +17,7 @@ struct EtcdAccess {
   std::string key_file;
   std::string user;
   std::string password;
+  EtcdCompaction compaction = EtcdCompaction::if_alone;
 };
 
 }  // namespace sidekey

@@ -15,6 +15,7 @@ namespace json = boost::json;
 
 // Checking a password is slow on purpose, and the member has just shown that it answers.
 constexpr Millis login_timeout{5000};
+const std::string refusal_subject = "etcd refuses";
 
 // The codes of these errors are shared with others, and differ between etcd's releases.
 bool is_about_credentials(const HttpLink::Answer& answer) {
@@ -44,10 +45,24 @@ json::object EtcdClient::parse(const HttpLink::Answer& answer) const {
   if (answer.status == 200 && parsed.is_object() && !parsed.get_object().contains("error"))
     return std::move(parsed.get_object());
   const std::string said = printable(answer.body.substr(0, 200));
-  if (!has_worked_ && is_about_credentials(answer))
-    refuse("etcd refuses {}: {}",
-           access_.user.empty() ? "a client without --etcd-user" : "user " + quote(access_.user),
-           said);
+  if (said.contains("database space exceeded"))
+    fail(ErrorKind::full,
+         "etcd is full; run `etcdctl compact` with its latest revision, `etcdctl defrag --cluster` "
+         "and `etcdctl alarm disarm`, and start it with --auto-compaction-retention");
+  // Credentials that have worked may do so again, once an operator has mended the account.
+  if (is_about_credentials(answer))
+    throw Error(
+        has_worked_ ? ErrorKind::unavailable : ErrorKind::invalid,
+        fmt::format(
+            "etcd refuses {}: {}; check the password, and that its role may read and "
+            "write under --etcd-prefix",
+            access_.user.empty() ? "a client without --etcd-user" : "user " + quote(access_.user),
+            said),
+        refusal_subject);
+  if (said.starts_with("404 page not found"))
+    fail(ErrorKind::unavailable,
+         "it has no JSON gateway; an etcd with a config file needs `enable-grpc-gateway: true` "
+         "there");
   fail(ErrorKind::unavailable, "HTTP {} {}", answer.status, said);
 }
 
@@ -71,7 +86,8 @@ json::object EtcdClient::post(const std::string& path, const json::object& reque
       has_worked_ = true;
       return answer;
     } catch (const Error& error) {
-      if (error.kind() == ErrorKind::invalid) throw;
+      // Every member would say the same.
+      if (error.kind() != ErrorKind::unavailable || error.subject() == refusal_subject) throw;
       problems += fmt::format("{}{}: {}", tried == 0 ? "" : "; ", members_[current_].address(),
                               error.what());
       current_ = (current_ + 1) % members_.size();

@@ -15,7 +15,7 @@ class EtcdClient {
 
   // Tries each member once, starting with the last that answered, so a request may be carried out
   // twice. Throws ErrorKind::unavailable if none succeeds; or ErrorKind::invalid if etcd refuses
-  // credentials that have never worked.
+  // credentials that have never worked; or ErrorKind::full if it is past its quota.
   boost::json::object post(const std::string& path, const boost::json::object& request);
 
  private:

@@ -1,7 +1,6 @@
 #include "coordinator/log/etcd_log.h"
 
 #include <fmt/ranges.h>
-#include <kj/encoding.h>
 
 #include <atomic>
 #include <boost/json/array.hpp>
@@ -10,7 +9,8 @@
 #include <mutex>
 #include <thread>
 
-#include "coordinator/log/etcd_client.h"
+#include "coordinator/log/etcd_fields.h"
+#include "coordinator/log/etcd_history.h"
 #include "shared/base/error.h"
 #include "shared/base/log.h"
 
@@ -29,24 +29,6 @@ constexpr Millis hang_patience{60'000};
 constexpr Millis call_timeout{2000};
 // With the journal's bound on an entry, a page stays under the 4 MiB that etcd 3.4 will send.
 constexpr int page_slots = 48;
-
-std::string base64(std::string_view bytes) {
-  return kj::encodeBase64(kj::arrayPtr(bytes.begin(), bytes.end()).asBytes()).cStr();
-}
-
-// The gateway leaves out whatever has its default value.
-std::string bytes_in(const json::value& object, std::string_view field) {
-  const json::value* text = object.as_object().if_contains(field);
-  if (text == nullptr) return {};
-  const auto bytes =
-      kj::decodeBase64(kj::arrayPtr(text->as_string().begin(), text->as_string().end()));
-  return {bytes.begin(), bytes.end()};
-}
-
-int64_t number_in(const json::value& object, std::string_view field) {
-  const json::value* text = object.as_object().if_contains(field);
-  return text == nullptr ? 0 : std::stoll(std::string(text->as_string()));
-}
 
 const json::value* first_pair(const json::object& range) {
   return range.contains("kvs") ? &range.at("kvs").at(0) : nullptr;
@@ -101,10 +83,17 @@ class EtcdLog final : public Log {
         identity_key_(base64(prefix + "/identity")),
         master_key_(base64(prefix + "/master")),
         etcd_(access, call_timeout),
+        history_(etcd_, prefix, access.compaction),
         renewals_(access, renew_timeout),
         renewer_([this](const std::stop_token& stop) { keep_renewing(stop); }) {}
 
   [[nodiscard]] std::string description() const override { return description_; }
+
+  std::string home() override {
+    const json::object found = get(identity_key_);
+    return fmt::format("etcd {} {}", found.at("header").at("cluster_id").as_string().c_str(),
+                       slots_prefix_);
+  }
 
   std::optional<std::string> identity() override {
     const json::object found = get(identity_key_);
@@ -181,13 +170,7 @@ class EtcdLog final : public Log {
         {{"compare", still_stands(*fence_)},
          {"success", one_step("request_delete_range",
                               {{"key", slot_key(0)}, {"range_end", slot_key(first_kept)}})}});
-    try {
-      // Deleted keys take up room until etcd's history is compacted.
-      etcd_.post("/v3/kv/compaction", {{"revision", outcome.at("header").at("revision")}});
-    } catch (const Error& error) {
-      // Most likely it is compacted that far already; else the next trim catches up.
-      log_info("etcd was not compacted: {}", error.what());
-    }
+    history_.tend(number_in(outcome.at("header"), "revision"));
   }
 
  private:
@@ -245,6 +228,7 @@ class EtcdLog final : public Log {
   std::string identity_key_;
   std::string master_key_;
   EtcdClient etcd_;
+  EtcdHistory history_;
   EtcdClient renewals_;
   std::optional<Fence> fence_;
   std::atomic<int64_t> lease_ = 0;

@@ -33,6 +33,7 @@ Identity Journal::settle_identity() {
   if (*in_store != in_log)
     refuse("the store {} has been recovered into another log, and {} is out of date", store_.uri(),
            log_.description());
+  if (regards_owner_) owner_.emplace(log_, in_log).claim(store_);
   return in_log;
 }
 
@@ -173,6 +174,9 @@ void Journal::require_store_is_ours() {
          store_.uri());
   if (*in_store != identity_)
     refuse("the store {} has been recovered into another log, so this coordinator stops",
+           store_.uri());
+  if (owner_ && owner_->has_rival(store_))
+    refuse("a copy of {} has taken the store {}, so this coordinator stops", log_.description(),
            store_.uri());
 }
 

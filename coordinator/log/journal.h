@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coordinator/core/apply.h"
-#include "coordinator/log/log.h"
+#include "coordinator/log/owner.h"
 #include "shared/base/clock.h"
 #include "shared/store/identity.h"
 
@@ -48,6 +48,8 @@ class Journal {
   void remove_old_snapshots();
   // Refuses to go on once a recovery has taken over the store.
   void require_store_is_ours();
+  // For a recovery, which is about to take the store from whoever owns it.
+  void disregard_owner() { regards_owner_ = false; }
 
  private:
   void load();
@@ -60,6 +62,8 @@ class Journal {
   const Clock& clock_;
   std::string new_cluster_;
   Identity identity_;
+  bool regards_owner_ = true;
+  std::optional<StoreOwner> owner_;
 
   bool loaded_ = false;
   State state_;

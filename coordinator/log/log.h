@@ -22,6 +22,11 @@ class Log {
   // For messages, as in "the log in etcd at ...".
   [[nodiscard]] virtual std::string description() const = 0;
 
+  // Tells this log from a copy of it, which has the same identity. Empty if nothing does.
+  virtual std::string home() { return {}; }
+  // Whether copying this log copies that store too.
+  [[nodiscard]] virtual bool encloses(const std::string& /*store_uri*/) const { return false; }
+
   virtual std::optional<std::string> identity() = 0;
   // Sets the identity unless there is one, and returns the one that stands.
   virtual std::string claim_identity(const std::string& proposed) = 0;

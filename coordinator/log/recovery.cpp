@@ -1,9 +1,13 @@
 #include "coordinator/log/recovery.h"
 
+#include <ranges>
+
 #include "coordinator/core/apply.h"
 #include "coordinator/core/liveness.h"
 #include "coordinator/log/journal.h"
 #include "coordinator/log/snapshot.h"
+#include "shared/base/text.h"
+#include "shared/store/data_file.h"
 #include "shared/store/file_name.h"
 #include "shared/store/identity.h"
 
@@ -29,7 +33,43 @@ size_t set_aside_unknown_files(Store& store, const State& state) {
   return count;
 }
 
+std::vector<std::string> damage_in(Store& store, const State& state) {
+  std::vector<std::string> problems;
+  const auto check = [&](const DataFile& file, const std::string& table) {
+    try {
+      read_checked(*open_data_file(store, file), file, [](std::string_view /*bytes*/) {});
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::corrupt) throw;
+      problems.push_back(fmt::format("table {}: {}", quote(table), error.what()));
+    }
+  };
+  for (const Table& table : state.catalog.tables | std::views::values)
+    for_each_file(table, [&](const DataFile& file) { check(file, table.name); });
+  // A job makes a lost run again, but would publish its other files unseen.
+  for (const auto& [id, job] : state.jobs)
+    for (const Phase& phase : job.phases)
+      for (const DataFile& file : output_files(phase))
+        if (!file.name.ends_with(".run")) check(file, job.table);
+  return problems;
+}
+
 }  // namespace
+
+std::vector<std::string> find_damage(Store& store) {
+  if (!read_identity(store)) refuse("{} is not a sidekey store", store.uri());
+  while (true) {
+    const auto checked = newest_snapshot(store);
+    std::vector<std::string> problems = damage_in(store, read_newest(store));
+    // An old master that still runs removes files, but only after a newer snapshot.
+    if (problems.empty() || newest_snapshot(store) == checked) return problems;
+  }
+}
+
+bool is_copy_of_owner(Store& store, Log& log) {
+  const auto identity = read_identity(store);
+  return identity && log.identity() == format_identity(*identity) &&
+         StoreOwner(log, *identity).has_rival(store);
+}
 
 Recovery recover(Store& store, Log& log) {
   auto identity = read_identity(store);
@@ -64,6 +104,7 @@ void save_last_writes(Store& store, Log& old_log) {
   if (!identity || old_log.identity() != format_identity(*identity)) return;
   const SystemClock clock;
   Journal journal(old_log, store, clock, identity->cluster);
+  journal.disregard_owner();
   journal.catch_up();
   journal.checkpoint();
 }

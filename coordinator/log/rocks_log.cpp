@@ -1,8 +1,11 @@
 #include "coordinator/log/rocks_log.h"
 
+#include <fcntl.h>
 #include <rocksdb/db.h>
 #include <rocksdb/write_batch.h>
+#include <sys/stat.h>
 
+#include "coordinator/log/progress_mark.h"
 #include "shared/codec/bytes.h"
 #include "shared/store/directory_store.h"
 #include "shared/store/disk_room.h"
@@ -21,15 +24,30 @@ std::string slot_key(uint64_t slot) {
   return key;
 }
 
+uint64_t slot_in(const rocksdb::Slice& key) {
+  return std::byteswap(load<uint64_t>(key.data() + 1));
+}
+
 bool is_full(const rocksdb::Status& status) {
   return status.IsNoSpace() || (status.IsIOError() && status.ToString().contains("quota exceeded"));
+}
+
+std::filesystem::path created(std::filesystem::path directory) {
+  create_synced_directories(directory);
+  return directory;
 }
 
 class RocksLog final : public Log {
  public:
   explicit RocksLog(std::filesystem::path directory)
-      : directory_(std::move(directory)), reserve_(directory_ / "reserve") {
-    create_synced_directories(directory_);
+      : directory_(created(std::move(directory))),
+        reserve_(directory_ / "reserve"),
+        progress_(directory_ / "progress") {
+    // RocksDB makes its files readable by all, so the folder has to keep them private.
+    if (!is_shared_with_group(directory_)) ::chmod(directory_.c_str(), S_IRWXU);
+    // The lock that RocksDB would make is of no use to a group. Opening one that is
+    // there would release it, if this process held it.
+    if (!std::filesystem::exists(directory_ / "LOCK")) open_or_create(directory_ / "LOCK");
     const rocksdb::Status status = open();
     if (is_full(status)) check(status);
     if (status.IsIOError() && status.ToString().contains("LOCK"))
@@ -37,6 +55,22 @@ class RocksLog final : public Log {
              directory_.parent_path().string());
     if (!status.ok())
       refuse("cannot open the log in {}: {}", directory_.string(), status.ToString());
+    require_nothing_lost();
+  }
+
+  // Renaming the folder, or mounting it elsewhere, keeps both of these. Copying it does not.
+  std::string home() override {
+    struct statx status{};
+    if (::statx(AT_FDCWD, directory_.c_str(), 0, STATX_INO | STATX_BTIME, &status) != 0)
+      fail(ErrorKind::unavailable, "{}: {}", description(), std::generic_category().message(errno));
+    const statx_timestamp born =
+        (status.stx_mask & STATX_BTIME) != 0 ? status.stx_btime : statx_timestamp();
+    return fmt::format("folder {} born {}.{}", status.stx_ino, born.tv_sec, born.tv_nsec);
+  }
+
+  [[nodiscard]] bool encloses(const std::string& store_uri) const override {
+    return store_uri.starts_with(std::filesystem::canonical(directory_).parent_path().string() +
+                                 "/");
   }
 
   [[nodiscard]] std::string description() const override {
@@ -66,6 +100,7 @@ class RocksLog final : public Log {
 
   bool append(uint64_t slot, const std::string& bytes) override {
     put_synced(slot_key(slot), bytes);
+    progress_.set(slot);
     return true;
   }
 
@@ -74,8 +109,7 @@ class RocksLog final : public Log {
     const std::unique_ptr<rocksdb::Iterator> cursor(db().NewIterator({}));
     for (cursor->Seek(slot_key(first)); cursor->Valid() && slots.size() < page_slots;
          cursor->Next())
-      slots.push_back({.number = std::byteswap(load<uint64_t>(cursor->key().data() + 1)),
-                       .bytes = cursor->value().ToString()});
+      slots.push_back({.number = slot_in(cursor->key()), .bytes = cursor->value().ToString()});
     check(cursor->status());
     return slots;
   }
@@ -87,6 +121,21 @@ class RocksLog final : public Log {
   }
 
  private:
+  void require_nothing_lost() {
+    const std::unique_ptr<rocksdb::Iterator> cursor(db().NewIterator({}));
+    cursor->SeekToLast();
+    check(cursor->status());
+    const uint64_t last =
+        cursor->Valid() && cursor->key()[0] == slot_mark ? slot_in(cursor->key()) : 0;
+    if (last < progress_.slot())
+      refuse(
+          "{} has lost slots {} to {}, so one of its files is damaged or missing; restore a "
+          "backup, "
+          "or move that folder away and run `sidekey recover`, which goes back to the last "
+          "snapshot",
+          description(), last + 1, progress_.slot());
+  }
+
   rocksdb::Status open() {
     rocksdb::Options options;
     options.create_if_missing = true;
@@ -144,6 +193,7 @@ class RocksLog final : public Log {
 
   std::filesystem::path directory_;
   Reserve reserve_;
+  ProgressMark progress_;
   std::unique_ptr<rocksdb::DB> db_;
 };
 

@@ -8,6 +8,10 @@ namespace sidekey {
 
 std::shared_ptr<const Table> ClientFiles::pin(PeerId peer, const std::string& table,
                                               uint64_t revision) {
+  const auto& held = holdings_[peer].held_tables;
+  if (const auto found = held.find(table);
+      found != held.end() && found->second->revision == revision)
+    return found->second;
   std::shared_ptr<const Table>& pinned = holdings_[peer].table;
   if (pinned && pinned->name == table && pinned->revision == revision) return pinned;
   const Table& newest = find_table(state_.catalog, table);
@@ -19,6 +23,12 @@ std::shared_ptr<const Table> ClientFiles::pin(PeerId peer, const std::string& ta
   if (!pinned || pinned->revision != newest.revision)
     pinned = std::make_shared<const Table>(newest);
   return pinned;
+}
+
+void ClientFiles::hold(PeerId peer, const std::vector<Table>& tables) {
+  auto& held = holdings_[peer].held_tables;
+  held.clear();
+  for (const Table& table : tables) held[table.name] = std::make_shared<const Table>(table);
 }
 
 void ClientFiles::unpin(PeerId peer) {
@@ -63,11 +73,11 @@ void ClientFiles::hand_over_uploads(PeerId peer, const std::vector<std::string>&
 bool ClientFiles::release(PeerId peer) {
   const auto released = holdings_.extract(peer);
   if (released.empty()) return false;
-  const auto& [table, uploads] = released.mapped();
-  if (!table) return !uploads.empty();
+  const auto& [table, uploads, held_tables] = released.mapped();
+  if (!uploads.empty() || !held_tables.empty()) return true;
+  if (!table) return false;
   const auto newest = state_.catalog.tables.find(table->name);
-  return !uploads.empty() || newest == state_.catalog.tables.end() ||
-         newest->second.revision != table->revision;
+  return newest == state_.catalog.tables.end() || newest->second.revision != table->revision;
 }
 
 std::set<std::string> ClientFiles::held() const {
@@ -75,6 +85,7 @@ std::set<std::string> ClientFiles::held() const {
   for (const auto& [peer, holdings] : holdings_) {
     names.insert_range(holdings.uploads);
     if (holdings.table) names.insert_range(file_names(*holdings.table));
+    for (const auto& [name, table] : holdings.held_tables) names.insert_range(file_names(*table));
   }
   return names;
 }

@@ -18,6 +18,8 @@ class ClientFiles {
   ClientFiles(const State& state, Store& store) : state_(state), store_(store) {}
 
   std::shared_ptr<const Table> pin(PeerId peer, const std::string& table, uint64_t revision);
+  // Keeps all of these for pin() to find, in place of any that the peer held before.
+  void hold(PeerId peer, const std::vector<Table>& tables);
   // So that a client's own last query does not keep what its next job frees.
   void unpin(PeerId peer);
 
@@ -39,6 +41,7 @@ class ClientFiles {
   struct Holdings {
     std::shared_ptr<const Table> table;
     std::set<std::string> uploads;
+    std::map<std::string, std::shared_ptr<const Table>> held_tables;
   };
 
   const State& state_;

@@ -6,6 +6,15 @@
 #include "shared/base/text.h"
 
 namespace sidekey {
+namespace {
+
+bool has_outlived_table(const Job& job, const Catalog& catalog) {
+  const auto table = catalog.tables.find(job.table);
+  return job.generation != 0 &&
+         (table == catalog.tables.end() || table->second.generation != job.generation);
+}
+
+}  // namespace
 
 const Job& find_job(const State& state, JobId id) {
   const auto found = state.jobs.find(id);
@@ -23,16 +32,30 @@ std::optional<JobId> JobDriver::continue_job(const Submit& submit) {
     refuse(
         "the request is too old to tell whether it has run; look at the table, and repeat the "
         "command if need be");
+  if (submit.fingerprint == 0) return std::nullopt;
   for (const auto& [id, job] : state.jobs) {
-    if (job.state != JobState::running || submit.fingerprint == 0 ||
-        job.fingerprint != submit.fingerprint)
-      continue;
+    if (job.fingerprint != submit.fingerprint || job.input_mark != submit.input_mark) continue;
+    if (job.state == JobState::done && job.unheard && !has_outlived_table(job, state.catalog))
+      return id;
+    if (job.state != JobState::running) continue;
     journal_.propose(ContinueJob{.job = id,
                                  .request_id = submit.request_id,
                                  .rows_per_second_max = submit.rows_per_second_max});
     return id;
   }
   return std::nullopt;
+}
+
+void JobDriver::cancel_forerunner(const Submit& submit) {
+  const auto& jobs = journal_.state().jobs;
+  const auto found = std::ranges::find_if(jobs, [&](const auto& each) {
+    const Job& job = each.second;
+    // An append that a user was told of must land, and the next one adds to it.
+    return job.state == JobState::running && job.fingerprint == submit.fingerprint &&
+           (!submit.once || job.unheard);
+  });
+  if (submit.fingerprint != 0 && found != jobs.end())
+    cancel(found->first, "its command was repeated, and starts over with what is there now");
 }
 
 Planning JobDriver::planning() const {
@@ -59,7 +82,9 @@ JobId JobDriver::start(const Submit& submit, bool upkeep) {
                                     .rows_per_second_max = submit.rows_per_second_max,
                                     .generation = admission.generation,
                                     .pin = admission.pin,
-                                    .upkeep = upkeep},
+                                    .upkeep = upkeep,
+                                    .input_mark = submit.input_mark,
+                                    .unheard = submit.once},
                             .edits = std::move(admission.edits)});
   log_info("job {} started: {} {}", log_field("job", id), log_field("kind", submit.kind),
            log_field("table", submit.table));
@@ -85,11 +110,9 @@ void JobDriver::advance(JobId id) {
   const State& state = journal_.state();
   const Job& job = state.jobs.at(id);
   const JobKind& kind = find_kind(kinds_, job.kind);
-  const auto table = state.catalog.tables.find(job.table);
-  const bool outlived = job.generation != 0 && (table == state.catalog.tables.end() ||
-                                                table->second.generation != job.generation);
-  if (auto reason = outlived ? "its table was dropped, replaced or retyped"
-                             : kind.obsolete(job, state.catalog)) {
+  if (auto reason = has_outlived_table(job, state.catalog)
+                        ? "its table was dropped, replaced or retyped"
+                        : kind.obsolete(job, state.catalog)) {
     cancel(id, std::move(*reason));
     return;
   }
@@ -102,7 +125,9 @@ void JobDriver::advance(JobId id) {
            .profile = std::move(publication->profile)});
       return;
     }
-    journal_.propose(BeginPhase{.job = id, .phase = std::move(std::get<Phase>(step))});
+    auto& phase = std::get<Phase>(step);
+    auto edits = kind.reserve(job, phase, state.catalog);
+    journal_.propose(BeginPhase{.job = id, .phase = std::move(phase), .edits = std::move(edits)});
   }
 }
 

@@ -12,6 +12,8 @@ class JobDriver {
 
   // The job that an earlier try of the request made, or that the same command left running.
   std::optional<JobId> continue_job(const Submit& submit);
+  // Cancels the running job of the same command, which continue_job() found to be out of date.
+  void cancel_forerunner(const Submit& submit);
   JobId start(const Submit& submit, bool upkeep = false);
 
   // With the slots that advance_all was last given.

@@ -1,6 +1,8 @@
 #include "coordinator/master/master.h"
 
 #include "shared/base/overloaded.h"
+#include "shared/source/input_mark.h"
+#include "shared/store/owner_mark.h"
 #include "shared/table/table_view.h"
 
 namespace sidekey {
@@ -51,9 +53,10 @@ void Master::on_closed(PeerId peer) {
 void Master::serve(PeerId peer, Request request) {
   outbox_.needs_lead = true;
   const auto reply = [&](auto body) {
-    outbox_.send(peer, Reply{.id = request.id, .body = std::move(body)});
+    outbox_.messages.emplace_back(peer, Reply{.id = request.id, .body = std::move(body)});
   };
   const auto watch = [&](WatchJob what) {
+    if (what.acknowledge) journal_.propose(HearJob{.job = what.job});
     if (what.wait) dispatcher_.release(what.job);
     watch_.watch(peer, request.id, what, now_);
   };
@@ -78,7 +81,12 @@ void Master::serve(PeerId peer, Request request) {
                        list.jobs.emplace_back(watch_.status(job, {}, now_)).output = std::string();
                      reply(std::move(list));
                    },
-                   [&](const GetTables& body) { reply(tables(body.name)); },
+                   [&](const GetTables& body) {
+                     TableList list = tables(body.name);
+                     list.time_ms = journal_.time_ms();
+                     if (body.hold) clients_.hold(peer, list.tables);
+                     reply(std::move(list));
+                   },
                    [&](ListProcesses) { reply(processes()); },
                    [&](const Upload& body) { reply(clients_.upload(peer, body.bytes)); },
                    [&](Read& body) { read(peer, request.id, std::move(body)); },
@@ -95,6 +103,7 @@ JobId Master::submit(PeerId peer, const Submit& submit) {
   std::optional<JobId> id = jobs_.continue_job(submit);
   if (!id) {
     clients_.require_uploads(peer, submit.uploads);
+    jobs_.cancel_forerunner(submit);
     id = jobs_.start(submit);
   }
   clients_.hand_over_uploads(peer, submit.uploads);
@@ -102,7 +111,9 @@ JobId Master::submit(PeerId peer, const Submit& submit) {
 }
 
 void Master::read(PeerId peer, uint64_t request, Read read) {
-  auto table = clients_.pin(peer, read.table, read.revision);
+  auto table = read.table.empty() && (read.kind == input_mark_read || read.kind == owner_read)
+                   ? std::make_shared<const Table>()
+                   : clients_.pin(peer, read.table, read.revision);
   if (read.revision == 0) {
     // Each step of time costs an append, so cells expire up to this late.
     constexpr int64_t time_step_ms = 100;

@@ -44,6 +44,8 @@ void Sweeper::sweep() {
   journal_.require_store_is_ours();
   store_.remove_all(dead);
   journal_.remove_old_snapshots();
+  // Only a coordinator that died leaves any, and its death began this term.
+  if (std::exchange(is_first_sweep_, false)) store_.discard_unfinished();
 }
 
 }  // namespace sidekey

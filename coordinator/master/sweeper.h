@@ -27,6 +27,7 @@ class Sweeper {
   const ClientFiles& clients_;
 
   bool sweep_wanted_ = true;
+  bool is_first_sweep_ = true;
   Millis last_sweep_{};
   Millis last_snapshot_{};
   Millis resting_until_{};

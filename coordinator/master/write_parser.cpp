@@ -1,9 +1,11 @@
 #include "coordinator/master/write_parser.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "indexes/global/entry_encoder.h"
 #include "shared/base/text.h"
+#include "shared/model/column_finder.h"
 #include "shared/model/hbase_bytes.h"
 #include "shared/model/key_codec.h"
 #include "shared/model/limits.h"
@@ -34,9 +36,14 @@ ParsedWrite::ParsedWrite(const Table& table, const Write& write, int64_t last_ro
 
 void ParsedWrite::resolve_columns() {
   if (write_.columns.empty()) refuse("a write needs columns");
+  // One of them may be the row key, which is no column.
+  if (write_.columns.size() > columns_max + 1)
+    refuse("a table takes at most {} columns", columns_max);
+  ColumnFinder finder(table_, write_.columns.size());
+  std::unordered_set<std::string> named;
   for (const std::string& name : write_.columns) {
-    ColumnDef column = name == row_key_name ? row_key_column : find_column(table_, name);
-    if (std::ranges::contains(columns_, column)) refuse("column {} is named twice", quote(name));
+    ColumnDef column = name == row_key_name ? row_key_column : finder.find(name);
+    if (!named.insert(column.name).second) refuse("column {} is named twice", quote(name));
     columns_.push_back(std::move(column));
   }
   keyed_by_text_ = std::ranges::contains(columns_, row_key_column);

@@ -125,6 +125,7 @@ struct LoadPlan {
   columns @3 :List(ColumnPlan);
   rows @4 :UInt64;
   notes @5 :List(Data);
+  hasReservedNumbers @6 :Bool;
 }
 struct LoadPiece { file @0 :UInt32; piece @1 :FilePiece; }
 struct KeyOrder { ascends @0 :Bool; first @1 :Data; last @2 :Data; }

@@ -35,7 +35,7 @@ PutLayer layer_on_top(const Table& table, const LoadPlan& plan, Layer layer,
   Schema grown{.families = table.schema.families};
   for (const Family& family : plan.schema.families) add_family(grown, family);
   const bool numbered = plan.schema.key.empty();
-  if (numbered && table.last_row_number != plan.last_row_number)
+  if (numbered && !plan.has_reserved_numbers && table.last_row_number != plan.last_row_number)
     refuse("rows were added to {} during the load, and took its row numbers; load again",
            quote(table.name));
   layer.version = planning.catalog.revision + 1;
@@ -65,7 +65,7 @@ Step publish(const Job& job, const Planning& planning) {
   if (const Phase* rejects = find_phase(job, {"rejects"}))
     publication.output += '\n' + result_of(rejects->tasks.at(0)).summary;
   std::optional<Phase> check;
-  if (spec.before && spec.request.mode != LoadMode::replace) {
+  if (adds_to_table(spec)) {
     const Table& table = find_table(planning.catalog, job.table);
     publication.edits.emplace_back(layer_on_top(table, plan, layer, planning));
     check = plan_fit_check(table, layer, job.phases.back());
@@ -105,7 +105,6 @@ class LoadKind final : public JobKind {
              quote(table.name));
     spec.before = table.schema;
     const bool replaces = spec.request.mode == LoadMode::replace;
-    if (!replaces) spec.last_row_number = table.last_row_number;
     return {.spec = encode(spec),
             .inputs = submit.uploads,
             .generation = table.generation,
@@ -121,9 +120,22 @@ class LoadKind final : public JobKind {
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
-    if (auto phase = next_load_phase(job, planning.slots))
-      return with_named_tasks(std::move(*phase));
+    if (auto phase = next_load_phase(job, planning)) return with_named_tasks(std::move(*phase));
     return publish(job, planning);
+  }
+
+  // The first phase that reads rows gives them their numbers, which other writers must then skip.
+  [[nodiscard]] std::vector<CatalogEdit> reserve(const Job& job, const Phase& phase,
+                                                 const Catalog& catalog) const override {
+    if ((phase.name != "probe" && phase.name != "sort") ||
+        !adds_to_table(decode<LoadSpec>(job.spec)))
+      return {};
+    const auto plan = decode<LoadPlan>(phase.params);
+    const int64_t last = plan.last_row_number + static_cast<int64_t>(plan.rows);
+    if (!plan.schema.key.empty() || find_table(catalog, job.table).last_row_number >= last)
+      return {};
+    // No layer has a version from 1 to 0.
+    return {PutLayer{.table = job.table, .replaces_from = 1, .last_row_number = last}};
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {

@@ -73,8 +73,12 @@ std::optional<Phase> plan_rejects(const Phase& reading) {
 
 }  // namespace
 
-std::optional<Phase> next_load_phase(const Job& job, uint32_t slots) {
-  const auto spec = decode<LoadSpec>(job.spec);
+bool adds_to_table(const LoadSpec& spec) {
+  return spec.before && spec.request.mode != LoadMode::replace;
+}
+
+std::optional<Phase> next_load_phase(const Job& job, const Planning& planning) {
+  auto spec = decode<LoadSpec>(job.spec);
   if (find_phase(job, {"list", "survey"}) == nullptr)
     return plan_listing(spec.request).or_else([&] {
       return std::optional(plan_survey(spec.request, {}));
@@ -84,11 +88,13 @@ std::optional<Phase> next_load_phase(const Job& job, uint32_t slots) {
   if (last.name == "survey" || last.name == "inspect") {
     auto shapes = shapes_so_far(job);
     if (auto inspect = plan_inspection(shapes, /*may_guess=*/last.name == "survey")) return inspect;
+    if (adds_to_table(spec))
+      spec.last_row_number = find_table(planning.catalog, job.table).last_row_number;
     return plan_reading(spec, std::move(shapes));
   }
   if (last.name == "probe") return read_again(last, is_in_order(last) ? "copy" : "sort");
   if (last.name == "copy") return is_in_order(last) ? plan_rejects(last) : read_again(last, "sort");
-  if (last.name == "sort") return plan_write(last, slots);
+  if (last.name == "sort") return plan_write(last, planning.slots);
   if (last.name == "write") return plan_rejects(*find_phase(job, {"sort"}));
   return std::nullopt;
 }

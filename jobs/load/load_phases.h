@@ -7,8 +7,11 @@
 
 namespace sidekey {
 
+// Whether its rows go on top of those that the table has.
+bool adds_to_table(const LoadSpec& spec);
+
 // Nothing once the table's files are written, by the latest `copy` or `write`.
-std::optional<Phase> next_load_phase(const Job& job, uint32_t slots);
+std::optional<Phase> next_load_phase(const Job& job, const Planning& planning);
 TaskResult run_load_task(const Assignment& assignment, TaskContext& context);
 
 }  // namespace sidekey

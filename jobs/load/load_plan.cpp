@@ -55,7 +55,8 @@ class LoadPlanner {
         is_hbase_(is_import_tsv(request_)),
         is_new_(!spec.before),
         plan_{.schema = spec.before.value_or(Schema{.open = is_hbase_}),
-              .last_row_number = spec.last_row_number},
+              .last_row_number = spec.last_row_number,
+              .has_reserved_numbers = true},
         schema_(plan_.schema),
         known_count_(schema_.columns.size()) {
     for (uint32_t i = 0; i < known_count_; ++i) positions_[schema_.columns[i].name] = i;
@@ -70,11 +71,13 @@ class LoadPlanner {
       names_.add(column.name);
       names_.add(qualifier_of(column.name));
     }
+    for (const std::string& name : request_.key) names_.suggest(name);
+    for (const auto& [name, type] : request_.types) names_.suggest(name);
+    for (const auto& [name, family] : request_.column_families) names_.suggest(name);
   }
 
   LoadPlan plan(std::span<FileShape> shapes) {
     for (const FileShape& shape : shapes) tell_twins_apart(shape);
-    prefer_typed_names(shapes);
     uint64_t lines = 0;
     for (FileShape& shape : shapes) {
       plan_.files.push_back({.rows_before = plan_.rows, .lines_before = lines, .file = shape.file});
@@ -100,16 +103,6 @@ class LoadPlanner {
     if (note.empty() || plan_.notes.size() > notes_max) return;
     plan_.notes.push_back(plan_.notes.size() < notes_max ? std::move(note)
                                                          : "More notes are left out.");
-  }
-
-  // Where files spell a name in several ways, the way of the options wins.
-  void prefer_typed_names(std::span<const FileShape> shapes) {
-    std::unordered_set<std::string_view> typed(request_.key.begin(), request_.key.end());
-    for (const auto& [name, type] : request_.types) typed.insert(name);
-    for (const auto& [name, family] : request_.column_families) typed.insert(name);
-    for (const FileShape& shape : shapes)
-      for (const FileColumn& column : shape.columns)
-        if (typed.contains(column.name)) names_.suggest(column.name);
   }
 
   void tell_twins_apart(const FileShape& shape) {
@@ -212,6 +205,21 @@ class LoadPlanner {
            fmt::join(known, ", "));
   }
 
+  // Each of these types has several spellings, and a STRING compares by bytes. So the rows that the
+  // table has would not be matched, nor found together with the new ones.
+  void require_same_spelling(size_t position) const {
+    constexpr std::array kinds{TypeKind::uuid, TypeKind::time, TypeKind::interval};
+    const ColumnDef& column = schema_.columns[position];
+    if (const auto stated = stated_[position].settled_type();
+        stated && !schema_.open && is_text(column.type) &&
+        std::ranges::contains(kinds, stated->kind))
+      refuse(
+          "column {0} has the type {1} in the files, and STRING in the table, whose cells may be "
+          "spelled in another way; load all files again with --replace --types {2}={1}, or accept "
+          "that with --types {2}=STRING",
+          quote(found_[position].name), type_name(*stated), printable(found_[position].name));
+  }
+
   // The type of each column that is not to be inferred.
   std::vector<std::optional<Type>> given_types() {
     std::vector<std::optional<Type>> given(found_.size());
@@ -225,6 +233,7 @@ class LoadPlanner {
       plan_.columns[position].typed_by_user = true;
     }
     for (size_t i = 0; i < found_.size(); ++i) {
+      if (!given[i] && i < known_count_ && !starts_over()) require_same_spelling(i);
       if (!given[i])
         given[i] = i < known_count_ ? schema_.columns[i].type : stated_[i].settled_type();
       // Any later put may bring any bytes to a column of an open table, as a STRING.

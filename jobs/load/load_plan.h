@@ -31,6 +31,7 @@ struct LoadPlan {
   std::vector<ColumnPlan> columns;  // For each of the schema's.
   uint64_t rows = 0;                // Bad ones too.
   std::vector<std::string> notes;
+  bool has_reserved_numbers = false;  // The table gives its rows' numbers to nobody else.
 };
 
 // The params of a task that reads rows.

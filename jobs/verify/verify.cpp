@@ -25,6 +25,7 @@ namespace {
 constexpr size_t examples_max = 100;
 constexpr uint32_t checksum_phase = reduce_phase + 1;
 constexpr uint32_t zones_phase = checksum_phase + 1;
+constexpr uint32_t files_phase = zones_phase + 1;
 
 std::string describe_row(const RangeScanner& scanner, const IndexDef& index, std::string_view key) {
   try {
@@ -140,6 +141,15 @@ VerifyReport collect_report(const Job& job, const IndexScan& scan) {
   return report;
 }
 
+// The comparison reads only the indexed columns, and no layer that is newer than the indexes.
+Phase plan_file_check(const std::vector<Layer>& layers) {
+  Phase phase{.name = "files", .percent_of_rest = 100};
+  for (const Layer& layer : layers)
+    for (const DataFile& file : layer.files)
+      if (file.content.empty()) phase.tasks.push_back({.params = encode(file)});
+  return phase;
+}
+
 class VerifyKind final : public JobKind {
  public:
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
@@ -163,7 +173,7 @@ class VerifyKind final : public JobKind {
                                 .listing = segment.listing,
                                 .left_out = segment.left_out});
     }
-    if (scan.streams.empty() && scan.zoned.empty())
+    if (table.attached && scan.streams.empty() && scan.zoned.empty())
       refuse("table {} has no built index to verify", quote(table.name));
     return admit_scan(table, std::move(scan));
   }
@@ -171,7 +181,8 @@ class VerifyKind final : public JobKind {
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
     if (job.phases.size() <= reduce_phase) return plan_scan_phase(job, planning.slots, "compare");
     const auto scan = decode<IndexScan>(job.spec);
-    if (job.phases.size() == zones_phase && !scan.zoned.empty()) return plan_zone_check(scan);
+    if (job.phases.size() == zones_phase) return plan_zone_check(scan);
+    if (job.phases.size() == files_phase) return plan_file_check(scan.layers);
     const VerifyReport report = collect_report(job, scan);
     if (job.phases.size() > checksum_phase) return Publication{.output = encode(report)};
     const bool alike = std::ranges::all_of(
@@ -187,6 +198,10 @@ class VerifyKind final : public JobKind {
     if (assignment.phase == reduce_phase) return compare_share(assignment, context);
     if (assignment.phase == zones_phase)
       return check_zone_part(assignment, decode<IndexScan>(assignment.spec), context);
+    if (assignment.phase == files_phase) {
+      check_whole_file(decode<DataFile>(assignment.task_params), context);
+      return {};
+    }
     const auto share = decode<Share>(assignment.task_params);
     check_files_starting_in(decode<IndexScan>(assignment.spec).streams.at(share.stream).stored,
                             share.range, context);

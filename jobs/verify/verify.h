@@ -25,7 +25,7 @@ struct VerifyReport {
 };
 
 // Makes each segment of the indexes of an IndexNames afresh, and compares it both ways with what
-// is stored. No names means every built index.
+// is stored. No names means every built index. It also checks every file of the table itself.
 const JobKind& verify_kind();
 
 }  // namespace sidekey

@@ -42,6 +42,9 @@ void put_layer(Table& table, const PutLayer& put) {
 }  // namespace
 
 void apply_edit(Catalog& catalog, const CatalogEdit& edit) {
+  // A restored table brings versions that another catalog gave out, and later ones must be higher.
+  if (const auto* put = std::get_if<PutTable>(&edit))
+    catalog.revision = std::max(catalog.revision, put->table.revision);
   const uint64_t revision = ++catalog.revision;
   const auto changed = [&](const std::string& name) -> Table& {
     Table& table = catalog.tables.at(name);
@@ -148,9 +151,8 @@ std::vector<std::string> file_names(const std::vector<Segment>& segments) {
 }
 
 std::vector<std::string> file_names(const Table& table) {
-  std::vector<std::string> names = file_names(table.layers);
-  for (const auto& [name, index] : table.indexes)
-    names.append_range(file_names(index.data.segments));
+  std::vector<std::string> names;
+  for_each_file(table, [&](const DataFile& file) { names.push_back(file.name); });
   return names;
 }
 

@@ -242,6 +242,18 @@ std::vector<std::string> file_names(const std::vector<Layer>& layers);
 std::vector<std::string> file_names(const std::vector<Segment>& segments);
 std::vector<std::string> file_names(const Table& table);
 
+// Visits the files of a Table, const or not, and those of its indexes.
+void for_each_file(auto& table, const auto& visit) {
+  for (auto& layer : table.layers)
+    for (auto& file : layer.files) visit(file);
+  for (auto& [name, index] : table.indexes) {
+    for (auto& segment : index.data.segments) {
+      for (auto& file : segment.files) visit(file);
+      if (auto& listing = segment.listing) visit(*listing);
+    }
+  }
+}
+
 // The one of `files`, which are in key order, where `key` is or would be.
 size_t file_holding(const std::vector<DataFile>& files, std::string_view key);
 

@@ -149,6 +149,8 @@ struct Job {
   uint64_t rows_shown = 0;
   std::vector<AttemptSpan> timeline;  // Some of the attempts that have ended, in that order.
   uint64_t timeline_omitted = 0;
+  uint64_t input_mark = 0;  // As in Submit.
+  bool unheard = false;     // It must not run twice, and no user has been told that it ran.
 };
 
 std::string_view state_name(JobState state);

@@ -207,6 +207,8 @@ struct Job {
   rowsShown @20 :UInt64;
   timeline @21 :List(AttemptSpan);
   timelineOmitted @22 :UInt64;
+  inputMark @23 :UInt64;
+  unheard @24 :Bool;
 }
 
 struct ColumnProfile {

@@ -14,6 +14,8 @@ constexpr Millis reconnect_interval{100};
 constexpr Millis hello_interval{500};
 // A connection that a network cut has left half open would otherwise be trusted for minutes.
 constexpr Millis silence_max{15'000};
+// Containers that restart together may trade addresses, and two names then lead to the standby.
+constexpr Millis redial_interval{5000};
 
 }  // namespace
 
@@ -34,6 +36,7 @@ void MasterLink::on_welcome(PeerId peer, Welcome welcome) {
         "the coordinator speaks protocol {}, and this sidekey speaks {}; use one release for both",
         welcome.protocol, protocol_version);
   last_heard_ = candidate.heard = clock_.now();
+  trouble_ = welcome.trouble;
   candidate.answers = true;
   candidate.failed = false;
   candidate.rebuff = {};
@@ -99,10 +102,13 @@ void MasterLink::tick() {
     if (now < candidate.next_try) continue;
     // Time in which this process did not run says nothing about the other.
     if (now - candidate.next_try > hello_interval) candidate.heard = now;
-    if (candidate.peer && now - candidate.heard > silence_max) {
-      const PeerId silent = *candidate.peer;
-      network_.close(silent);
-      drop(silent, {});
+    const bool is_due_a_redial =
+        !master_ && candidates_.size() > 1 && candidate.answers &&
+        now / redial_interval != (candidate.next_try - hello_interval) / redial_interval;
+    if (candidate.peer && (is_due_a_redial || now - candidate.heard > silence_max)) {
+      const PeerId useless = *candidate.peer;
+      network_.close(useless);
+      drop(useless, {});
       continue;
     }
     if (!candidate.peer) {

@@ -31,6 +31,8 @@ class MasterLink {
   [[nodiscard]] uint64_t generation() const { return generation_; }
   // When any coordinator last answered.
   [[nodiscard]] std::optional<Millis> last_heard() const { return last_heard_; }
+  // What the last coordinator to answer said of its log and its store. Empty if all is well.
+  [[nodiscard]] const std::string& trouble() const { return trouble_; }
   // What more is known of the given addresses than that they are silent. May be empty.
   [[nodiscard]] std::string rebuffs() const;
 
@@ -56,6 +58,7 @@ class MasterLink {
   Epoch newest_;
   uint64_t generation_ = 0;
   std::optional<Millis> last_heard_;
+  std::string trouble_;
 };
 
 }  // namespace sidekey

@@ -16,6 +16,7 @@ struct Welcome {
   nextJob @6 :UInt64;
   revision @7 :UInt64;
   httpUrl @8 :Data;
+  trouble @9 :Data;
 }
 
 struct AttemptReport {
@@ -55,14 +56,22 @@ struct Submit {
   uploads @5 :List(Data);
   rowsPerSecondMax @6 :UInt64;
   fingerprint @7 :UInt64;
+  inputMark @8 :UInt64;
+  once @9 :Bool;
 }
-struct WatchJob { job @0 :UInt64; wait @1 :Bool; tasks @2 :Bool; timeline @3 :Bool; }
+struct WatchJob {
+  job @0 :UInt64;
+  wait @1 :Bool;
+  tasks @2 :Bool;
+  timeline @3 :Bool;
+  acknowledge @4 :Bool;
+}
 struct CancelJob { job @0 :UInt64; }
 enum JobAction { pause @0; resume @1; throttle @2; }
 struct ControlJob { job @0 :UInt64; action @1 :JobAction; rowsPerSecondMax @2 :UInt64; }
 struct GetInsight { table @0 :Data; }
 struct ListJobs {}
-struct GetTables { name @0 :Data; }
+struct GetTables { name @0 :Data; hold @1 :Bool; }
 struct ListProcesses {}
 struct Upload { bytes @0 :Data; }
 struct Read {
@@ -140,7 +149,7 @@ struct JobStatus {
   embedded @26 :Bool;
 }
 struct JobList { jobs @0 :List(JobStatus); }
-struct TableList { tables @0 :List(Model.Table); }
+struct TableList { tables @0 :List(Model.Table); timeMs @1 :Int64; }
 struct ProcessStatus {
   address @0 :Data;
   role @1 :Data;

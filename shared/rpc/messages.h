@@ -39,6 +39,7 @@ struct Welcome {
   JobId next_job = 0;
   uint64_t revision = 0;  // Of the catalog.
   std::string http_url;   // Of the sender's console, if it has one.
+  std::string trouble;    // Why the sender cannot use its log or its store just now.
 };
 
 // Tasks
@@ -103,12 +104,18 @@ struct Submit {
   std::vector<std::string> uploads;
   uint64_t rows_per_second_max = 0;
   uint64_t fingerprint = 0;  // A running job with the same one is continued instead.
+  // What the files at its addresses are now. A job that began with others is cancelled instead.
+  uint64_t input_mark = 0;
+  // Its effect would double, so a repeated command takes up even a job that is done, until some
+  // client has acknowledged that.
+  bool once = false;
 };
 struct WatchJob {
   JobId job = 0;
-  bool wait = false;      // Answer when the job ends, or after a moment.
-  bool tasks = false;     // With the events.
-  bool timeline = false;  // Likewise.
+  bool wait = false;         // Answer when the job ends, or after a moment.
+  bool tasks = false;        // With the events.
+  bool timeline = false;     // Likewise.
+  bool acknowledge = false;  // The user has been told that it is done.
 };
 struct CancelJob {
   JobId job = 0;
@@ -126,7 +133,8 @@ struct GetInsight {
 };
 struct ListJobs {};
 struct GetTables {
-  std::string name;  // Empty for all.
+  std::string name;   // Empty for all.
+  bool hold = false;  // They can then be read at these revisions until the connection ends.
 };
 struct ListProcesses {};
 // Stores bytes for a job to read. They are kept while the connection lasts, and then by the job.
@@ -134,6 +142,7 @@ struct Upload {
   std::string bytes;
 };
 // Runs on a worker. The table's files are kept until the connection ends or reads another revision.
+// A kind that looks only at files outside the store names no table.
 struct Read {
   std::string table;
   uint64_t revision = 0;  // 0 for the newest.
@@ -213,6 +222,7 @@ struct JobList {
 };
 struct TableList {
   std::vector<Table> tables;
+  int64_t time_ms = 0;
 };
 struct ProcessStatus {
   std::string address;

@@ -5,6 +5,8 @@
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 #include "shared/source/s3_files.h"
+#include "shared/store/directory_store.h"
+#include "shared/store/s3/s3_store.h"
 
 namespace sidekey {
 namespace {
@@ -89,8 +91,22 @@ std::optional<std::vector<OutsideFile>> GuardedSources::list(const std::string& 
 }
 
 std::unique_ptr<ReadableFile> GuardedSources::open(const OutsideFile& file) {
-  if (is_s3(checked(file.uri))) return service_for(file.uri).open(file);
-  return open_local(file, guard());
+  if (!is_s3(file.uri)) {
+    checked(file.uri);
+    return open_local(file, guard());
+  }
+  // It must be within reach whether or not the server joins slashes.
+  admit(file.uri, checked(with_single_slashes(file.uri)));
+  return service_for(file.uri).open(file);
+}
+
+std::unique_ptr<Store> GuardedSources::open_folder(const std::string& uri) {
+  const std::string place = checked(uri);
+  if (place.contains('?') && is_s3(place)) refuse("{} has a question mark in it", quote(uri));
+  if (is_s3(place)) return open_s3_store(place, admit(place, place), nullptr);
+  // A store follows links, which only a user's own command may do.
+  if (reach_ == Reach::sections) return Sources::open_folder(uri);
+  return std::make_unique<DirectoryStore>(place);
 }
 
 std::unique_ptr<WritableFile> GuardedSources::create(const std::string& uri) {

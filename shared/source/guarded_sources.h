@@ -35,6 +35,7 @@ class GuardedSources final : public Sources {
                                                const FolderFilter& enter = {}) override;
   std::unique_ptr<ReadableFile> open(const OutsideFile& file) override;
   std::unique_ptr<WritableFile> create(const std::string& uri) override;
+  std::unique_ptr<Store> open_folder(const std::string& uri) override;
   bool are_reached_alike(const std::string& uri, const std::string& other) override;
 
  private:

@@ -174,7 +174,7 @@ class LocalOutsideFile final : public ReadableFile {
 class NewLocalFile final : public WritableFile {
  public:
   explicit NewLocalFile(const fs::path& path)
-      : folder_(path.parent_path()),
+      : folder_(path.parent_path(), Readers::by_umask),
         name_(path.filename()),
         file_(folder_.create(hidden_name_, Durability::synced)) {}
 

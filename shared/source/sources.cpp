@@ -8,6 +8,10 @@
 
 namespace sidekey {
 
+std::unique_ptr<Store> Sources::open_folder(const std::string& uri) {
+  refuse("{} is no folder that this process may keep files in", quote(uri));
+}
+
 std::string outside_uri(std::string_view typed) {
   if (is_s3(typed)) return S3Path::parse(typed).uri();
   constexpr std::string_view file_scheme = "file://";

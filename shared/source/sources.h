@@ -38,6 +38,8 @@ class Sources {
   virtual std::unique_ptr<ReadableFile> open(const OutsideFile& file) = 0;
   // The file appears whole at finish(), in place of any other of that name.
   virtual std::unique_ptr<WritableFile> create(const std::string& uri) = 0;
+  // A folder in which sidekey keeps files of its own, as it does for a backup.
+  virtual std::unique_ptr<Store> open_folder(const std::string& uri);
   // Whether two uris are on the same server, with the same keys. The folder above one that the user
   // named may not be, and is then no place to look.
   virtual bool are_reached_alike(const std::string& /*uri*/, const std::string& /*other*/) {

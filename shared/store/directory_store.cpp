@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 
 // Files in the making for put() lie here, where no listing of the store's folders shows them.
 constexpr std::string_view staging_folder = "staging";
+constexpr std::string_view reserve_file = "reserve";
 // Asking for the free space may be a call over the network.
 constexpr size_t room_check_bytes = 256 * kibibyte;
 
@@ -33,8 +34,21 @@ constexpr size_t room_check_bytes = 256 * kibibyte;
        std::generic_category().message(cause));
 }
 
-Descriptor open_path(const fs::path& path, int flags) {
-  return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+Descriptor open_path(const fs::path& path, int flags, mode_t mode = 0) {
+  return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, mode));
+}
+
+// The rights that a folder passes on to its group; see Readers::owner.
+mode_t shared_rights(const fs::path& folder, Readers readers) {
+  struct stat status{};
+  const bool is_shared = readers == Readers::owner && ::stat(folder.c_str(), &status) == 0 &&
+                         (status.st_mode & (S_ISGID | S_IRWXO)) == S_ISGID;
+  return is_shared ? status.st_mode & S_IRWXG : 0;
+}
+
+void share(const Descriptor& file, const fs::path& path, Readers readers) {
+  if (const mode_t group = shared_rights(path.parent_path(), readers); group != 0)
+    ::fchmod(file.get(), 0600 | (group & 0060));
 }
 
 void sync_directory(const fs::path& directory) {
@@ -76,12 +90,13 @@ enum class Room : uint8_t { for_data, all };
 
 class LocalWritableFile final : public WritableFile {
  public:
-  LocalWritableFile(const fs::path& path, Durability durability, Room room)
+  LocalWritableFile(const fs::path& path, Durability durability, Room room, Readers readers)
       : path_(path),
-        fd_(open_path(path, O_WRONLY | O_CREAT | O_EXCL)),
+        fd_(open_path(path, O_WRONLY | O_CREAT | O_EXCL, readers == Readers::owner ? 0600 : 0666)),
         durability_(durability),
         room_(room) {
     if (fd_.get() < 0) fail_call("create", path_);
+    share(fd_, path, readers);
   }
   LocalWritableFile(const LocalWritableFile&) = delete;
   LocalWritableFile& operator=(const LocalWritableFile&) = delete;
@@ -129,16 +144,31 @@ void require_store_name(const std::string& name) {
   if (name.starts_with('/') || name.contains("..")) refuse("{} is not a store file", quote(name));
 }
 
-void create_synced_directories(const fs::path& directory) {
+void create_synced_directories(const fs::path& directory, Readers readers) {
   if (::access(directory.c_str(), F_OK) == 0) return;
   const fs::path parent = fs::absolute(directory).parent_path();
-  create_synced_directories(parent);
-  if (::mkdir(directory.c_str(), 0777) != 0 && errno != EEXIST) fail_call("create", directory);
+  create_synced_directories(parent, readers);
+  if (::mkdir(directory.c_str(), readers == Readers::owner ? 0700 : 0777) != 0 && errno != EEXIST)
+    fail_call("create", directory);
+  if (const mode_t group = shared_rights(parent, readers); group != 0)
+    ::chmod(directory.c_str(), S_ISGID | 0700 | group);
   sync_directory(parent);
 }
 
-DirectoryStore::DirectoryStore(const fs::path& root)
-    : root_(fs::weakly_canonical(fs::absolute(root))) {}
+bool is_shared_with_group(const fs::path& directory) {
+  return shared_rights(directory, Readers::owner) != 0;
+}
+
+Descriptor open_or_create(const fs::path& file) {
+  Descriptor opened = open_path(file, O_RDWR | O_CREAT, 0600);
+  if (opened.get() < 0)
+    refuse("cannot open {}: {}", printable(file.string()), std::generic_category().message(errno));
+  share(opened, file, Readers::owner);
+  return opened;
+}
+
+DirectoryStore::DirectoryStore(const fs::path& root, Readers readers)
+    : root_(fs::weakly_canonical(fs::absolute(root))), readers_(readers) {}
 
 fs::path DirectoryStore::path_of(const std::string& name) const {
   require_store_name(name);
@@ -152,12 +182,12 @@ std::unique_ptr<ReadableFile> DirectoryStore::open(const std::string& name) {
 std::unique_ptr<WritableFile> DirectoryStore::create(const std::string& name,
                                                      Durability durability) {
   const fs::path path = path_of(name);
-  create_synced_directories(path.parent_path());
-  return std::make_unique<LocalWritableFile>(path, durability, Room::for_data);
+  create_synced_directories(path.parent_path(), readers_);
+  return std::make_unique<LocalWritableFile>(path, durability, Room::for_data, readers_);
 }
 
 void DirectoryStore::put(const std::string& name, std::string_view bytes) {
-  Reserve reserve(root_ / staging_folder / "reserve");
+  Reserve reserve(root_ / staging_folder / reserve_file);
   try {
     put_once(name, bytes);
   } catch (const Error& error) {
@@ -169,8 +199,8 @@ void DirectoryStore::put(const std::string& name, std::string_view bytes) {
 
 void DirectoryStore::put_once(const std::string& name, std::string_view bytes) {
   const std::string staged = fmt::format("{}/{}", staging_folder, random_id());
-  create_synced_directories(root_ / staging_folder);
-  LocalWritableFile file(path_of(staged), Durability::synced, Room::all);
+  create_synced_directories(root_ / staging_folder, readers_);
+  LocalWritableFile file(path_of(staged), Durability::synced, Room::all, readers_);
   file.append(bytes);
   file.finish();
   try {
@@ -204,9 +234,14 @@ void DirectoryStore::remove(const std::string& name) {
 void DirectoryStore::move(const std::string& from, const std::string& to) {
   const fs::path source = path_of(from);
   const fs::path target = path_of(to);
-  create_synced_directories(target.parent_path());
+  create_synced_directories(target.parent_path(), readers_);
   if (::rename(source.c_str(), target.c_str()) != 0) fail_call("move", source);
   sync_directory(target.parent_path());
+}
+
+void DirectoryStore::discard_unfinished() {
+  for (const std::string& name : list(std::string(staging_folder)))
+    if (!name.ends_with(reserve_file)) remove(name);
 }
 
 std::unique_ptr<Store> open_store(const std::string& uri) {

@@ -47,7 +47,7 @@ void Reserve::refill() {
   if (struct stat status{}; ::stat(file_.c_str(), &status) == 0 && status.st_blocks > 0) return;
   const uint64_t bytes = headroom(space_at(file_.parent_path())) / reserves_in_headroom;
   if (!has_room_for(file_.parent_path(), bytes)) return;
-  const int fd = ::open(file_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  const int fd = ::open(file_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   if (fd < 0) return;
   ::fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes));
   ::close(fd);

@@ -71,6 +71,8 @@ class Store : public FileSink {
     for (const std::string& name : names) remove(name);
   }
   virtual void move(const std::string& from, const std::string& to) = 0;
+  // Removes what a put() left when its process was killed. One that is under way then fails.
+  virtual void discard_unfinished() {}
   // What it takes of the process's memory budget for its cache.
   [[nodiscard]] virtual size_t memory_bytes() const { return 0; }
 

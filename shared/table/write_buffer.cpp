@@ -1,5 +1,7 @@
 #include "shared/table/write_buffer.h"
 
+#include <algorithm>
+
 #include "shared/model/schema.h"
 
 namespace sidekey {
@@ -42,9 +44,13 @@ void WriteBuffer::change_row(std::string_view key, RowMarks deleted, std::span<c
                              std::span<const Family> families) {
   Row& row = rows_[std::string(key)];
   row.deleted |= deleted;
+  std::vector<uint32_t> replaced;
+  if (!row.cells.empty())
+    for (const RowCell& each : cells) replaced.push_back(each.column);
+  std::ranges::sort(replaced);
   std::erase_if(row.cells, [&](const OwnedCell& old) {
     return (deleted & family_deleted_mark(families, family_of(columns_[old.column].name))) != 0 ||
-           std::ranges::contains(cells, old.column, &RowCell::column);
+           std::ranges::binary_search(replaced, old.column);
   });
   row.cells.reserve(row.cells.size() + cells.size());
   for (const auto& [column, cell, time_ms] : cells)

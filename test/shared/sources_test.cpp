@@ -113,8 +113,9 @@ TEST_CASE("a server's sources reach nothing outside their roots, nor its own fil
   for (const std::string& uri : {directory / "data/store/x", directory / "data/to-store/new",
                                  std::string("s3://b/data/store/x")})
     check_out_of_reach(sources, uri, "own files");
-  for (const char* uri : {"s3://b/data/../x", "s3://b/data//store/x", "s3://b/data/./store/x"})
+  for (const char* uri : {"s3://b/data/../x", "s3://b/data/./store/x"})
     check_out_of_reach(sources, uri, "`..`");
+  check_out_of_reach(sources, "s3://b/data//store/x", "s3://b/data//store/x");
   check_out_of_reach(sources, "data/mine", "absolute");
   CHECK_THROWS(sources.list(directory / "data/linked"));
   CHECK_THROWS(sources.list(directory / "data/loop"));

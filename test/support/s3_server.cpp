@@ -64,6 +64,7 @@ Words S3Server::command() const {
               "-volume.preStopSeconds=0",
               "-filer.localSocket=" + directory_ / "filer.sock",
               "-s3",
+              "-s3.domainName=localhost",
               "-s3.localSocket=" + directory_ / "s3.sock",
               "-s3.port.iceberg=0"};
   const ReservedPort* port = ports_.data();

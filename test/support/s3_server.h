@@ -20,6 +20,7 @@ class S3Server {
   ~S3Server();
 
   [[nodiscard]] std::string endpoint() const { return ports_[0].url(); }
+  [[nodiscard]] const ReservedPort& port() const { return ports_[0]; }
   [[nodiscard]] S3Settings settings() const { return {.endpoint = endpoint()}; }
   // Options that make s3://test/`prefix` a command's store.
   [[nodiscard]] Words store_options(const std::string& prefix) const;

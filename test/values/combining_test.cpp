@@ -52,7 +52,7 @@ TEST_CASE("names that differ in letter case are one column, unless a file has bo
   const Lake lake(GENERATE("load", "attach"));
   lake.write("Part=1/a", "1 AS UserId");
   lake.write("part=2/b", "2 AS userid");
-  CHECK(lake.table({"--types=USERID=LONG"}) == Lines{"UserId,LONG", "Part,LONG", "1,1", "2,2"});
+  CHECK(lake.table() == Lines{"UserId,INTEGER", "Part,LONG", "1,1", "2,2"});
 
   // DuckDB itself would rename the second of two such columns.
   write_parquet(lake / "lake/part=2/c",
@@ -110,9 +110,11 @@ TEST_CASE("files below another system's log are refused, wherever the address po
   lake.write_text("iceberg/metadata/v1.metadata.json", "{}");
   lake.write("iceberg/data/part.parquet", "1 id");
   lake.write("acid/delta_0000001_0000001_0000/000000_0", "1 id");
+  fs::create_directory_symlink(lake / "lake/delta/p=a", lake / "lake/link");
   for (const auto& [address, format] :
        std::vector<std::pair<std::string, std::string>>{{"delta", "Delta"},
                                                         {"delta/p=a", "Delta"},
+                                                        {"link", "Delta"},
                                                         {"delta/p=a/part.parquet", "Delta"},
                                                         {"iceberg/data", "Iceberg"},
                                                         {"iceberg/data/part.parquet", "Iceberg"},
@@ -148,6 +150,21 @@ TEST_CASE("a type that sidekey lacks is refused by name, unless the user takes i
   lake.write("a", "1 id, 1::VARIANT nested");
   check_failure(lake.take(), 1, {"'nested'", "VARIANT", "--types nested=STRING"});
   CHECK(lake.table({"--types=nested=STRING"}).at(1) == "nested,STRING");
+}
+
+TEST_CASE("a load does not mix its own spelling of a time into a table's text unasked") {
+  const Lake lake("load");
+  lake.load_csv("t", "k\n01:30:00.250000\n", {"--key=k", "--types=k=STRING"});
+  lake.write("a", "TIME '01:30:00.25' k");
+  check_failure(lake.take(), 1, {"'k'", "--replace --types k=TIME"});
+  CHECK(lake.take("", {"--replace", "--types=k=TIME"}).status == 0);
+}
+
+TEST_CASE("a row key of bytes is found as a table prints it") {
+  const Sandbox box;
+  box.load_csv("t", "k\n\\xFF\n", {"--key=k", "--types=k=BINARY"});
+  const std::string printed = split(box.run({"query", "t", "--columns=_row"}).out, '\n').at(1);
+  CHECK(box.rows({"query", "t", "--where", "_row = BINARY '" + printed + "'"}).size() == 1);
 }
 
 TEST_CASE("an index that was made by an earlier reading of the files covers none of them") {

@@ -1,7 +1,10 @@
 #include "shared/store/s3/access.h"
 
-#include <aws/core/auth/AWSCredentialsProviderChain.h>
+#include <aws/core/auth/AWSCredentialsProvider.h>
+#include <aws/core/client/CoreErrors.h>
 #include <aws/core/config/ConfigAndCredentialsCacheManager.h>
+
+#include <random>
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
@@ -18,17 +21,6 @@ void fill_from(std::string& setting, std::initializer_list<const char*> variable
       setting = value;
 }
 
-// The SDK's own chain ends at the metadata service, which nobody may have meant to trust.
-class LocalCredentials final : public auth::AWSCredentialsProviderChain {
- public:
-  explicit LocalCredentials(const std::string& profile) {
-    if (profile.empty()) AddProvider(std::make_shared<auth::EnvironmentAWSCredentialsProvider>());
-    const std::string name = profile.empty() ? auth::GetConfigProfileName() : profile;
-    AddProvider(std::make_shared<auth::ProfileConfigFileAWSCredentialsProvider>(name.c_str()));
-    AddProvider(std::make_shared<auth::ProcessCredentialsProvider>(name));
-  }
-};
-
 }  // namespace
 
 S3Settings with_defaults(S3Settings settings) {
@@ -44,26 +36,28 @@ S3Settings with_defaults(S3Settings settings) {
   if (settings.region.empty()) settings.region = "us-east-1";
   while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
   require_endpoint(settings.endpoint);
+  if (!settings.addressing.empty() && settings.addressing != "path" &&
+      settings.addressing != "virtual")
+    refuse("S3 addressing is path or virtual, and not {}", quote(settings.addressing));
   return settings;
 }
 
-std::shared_ptr<auth::AWSCredentialsProvider> credentials_for(const std::string& profile) {
-  if (profile == instance_profile)
-    return std::make_shared<auth::DefaultAWSCredentialsProviderChain>();
-  if (profile == anonymous_profile)
-    return std::make_shared<auth::AnonymousAWSCredentialsProvider>();
-  auto credentials = std::make_shared<LocalCredentials>(profile);
-  if (!profile.empty() && credentials->GetAWSCredentials().IsEmpty())
-    refuse("the AWS profile {} has no keys in {}", quote(profile),
-           auth::ProfileConfigFileAWSCredentialsProvider::GetCredentialsProfileFilename());
-  return credentials;
-}
-
-bool may_retry(std::string_view message, int64_t retries) {
+bool may_retry(int error_type, std::string_view message, int64_t retries, bool is_patient) {
+  using enum Aws::Client::CoreErrors;
+  const auto type = static_cast<Aws::Client::CoreErrors>(error_type);
+  // The answer to a HEAD has no body to name its error.
+  const bool is_busy =
+      type == UNKNOWN || type == SLOW_DOWN || type == SERVICE_UNAVAILABLE || type == THROTTLING;
+  if (is_busy && is_patient) return retries < 24;
   const bool timed_out = message.contains("curlCode: 28");
   return retries < (timed_out ? 1 : 4);
 }
 
-Millis retry_delay(int64_t retries) { return Millis(50 << retries); }
+// Chance keeps the workers that were turned away together from coming back together.
+Millis retry_delay(int64_t retries) {
+  const int64_t longest = std::min<int64_t>(50 << std::min<int64_t>(retries, 10), 4000);
+  std::random_device random;
+  return Millis(std::uniform_int_distribution<int64_t>(longest / 2, longest)(random));
+}
 
 }  // namespace sidekey

@@ -7,6 +7,7 @@
 
 #include "shared/model/limits.h"
 #include "shared/store/s3/access.h"
+#include "shared/store/s3/credentials.h"
 #include "shared/store/s3/service.h"
 
 namespace sidekey {
@@ -44,12 +45,17 @@ T check(arrow::Result<T> result) {
 
 class Retries final : public arrow::fs::S3RetryStrategy {
  public:
+  explicit Retries(bool is_patient) : is_patient_(is_patient) {}
+
   bool ShouldRetry(const AWSErrorDetail& error, int64_t retries) override {
-    return error.should_retry && may_retry(error.message, retries);
+    return error.should_retry && may_retry(error.error_type, error.message, retries, is_patient_);
   }
   int64_t CalculateDelayBeforeNextRetry(const AWSErrorDetail& /*error*/, int64_t retries) override {
     return retry_delay(retries).count();
   }
+
+ private:
+  bool is_patient_;
 };
 
 std::shared_ptr<arrow::fs::S3FileSystem> make_file_system(const S3Settings& settings) {
@@ -60,9 +66,10 @@ std::shared_ptr<arrow::fs::S3FileSystem> make_file_system(const S3Settings& sett
   options.region = settings.region;
   if (settings.endpoint.starts_with("http://")) options.scheme = "http";
   options.endpoint_override = after(settings.endpoint, "://");
+  options.force_virtual_addressing = settings.is_virtual();
   options.connect_timeout = Seconds(s3_connect_timeout).count();
   options.request_timeout = Seconds(s3_stall_timeout).count();
-  options.retry_strategy = std::make_shared<Retries>();
+  options.retry_strategy = std::make_shared<Retries>(settings.is_patient);
   options.allow_delayed_open = true;
   options.allow_bucket_creation = true;
   return check(

@@ -2,6 +2,7 @@
 
 #include <arrow/filesystem/s3fs.h>
 #include <aws/core/http/HttpClientFactory.h>
+#include <aws/core/http/URI.h>
 #include <aws/core/http/curl/CurlHttpClient.h>
 #include <aws/core/http/standard/StandardHttpRequest.h>
 
@@ -80,6 +81,8 @@ void start_s3() {
     // The SDK's log would go to stdout, and can hold signed headers.
     const arrow::Status status = arrow::fs::InitializeS3({.log_level = arrow::fs::S3LogLevel::Off});
     if (!status.ok()) refuse("cannot use S3: {}", status.message());
+    // Two slashes in a row are part of a key, which the SDK would otherwise change.
+    http::SetPreservePathSeparators(true);
     started = true;
   });
 }

@@ -58,9 +58,10 @@ class S3Store final : public Store {
   // Credentials and profiles are each machine's own, so they are not passed on.
   [[nodiscard]] std::string uri() const override {
     const S3Settings& settings = service_->settings();
-    return fmt::format("{}?{}region={}", root_.uri(),
+    return fmt::format("{}?{}region={}{}", root_.uri(),
                        settings.endpoint.empty() ? "" : "endpoint=" + settings.endpoint + "&",
-                       settings.region);
+                       settings.region,
+                       settings.addressing.empty() ? "" : "&addressing=" + settings.addressing);
   }
 
   [[nodiscard]] size_t memory_bytes() const override { return cache_ ? cache_->memory_bytes() : 0; }
@@ -200,12 +201,15 @@ std::unique_ptr<Store> open_s3_store(const std::string& uri, S3Settings settings
                                      std::shared_ptr<BlockCache> cache) {
   const std::string place = store_place(uri);
   const std::string query = uri.substr(std::min(place.size() + 1, uri.size()));
+  const std::map<std::string_view, std::string*> known{{"endpoint=", &settings.endpoint},
+                                                       {"region=", &settings.region},
+                                                       {"addressing=", &settings.addressing}};
   for (const auto piece : std::views::split(query, '&')) {
     const std::string_view pair(piece);
-    if (!pair.starts_with("endpoint=") && !pair.starts_with("region="))
-      refuse("the address of a store takes only endpoint= and region= after its `?`");
-    std::string& setting = pair.starts_with("region=") ? settings.region : settings.endpoint;
-    if (setting.empty()) setting = pair.substr(pair.find('=') + 1);
+    const auto setting = known.find(pair.substr(0, pair.find('=') + 1));
+    if (setting == known.end())
+      refuse("the address of a store takes only endpoint=, region= and addressing= after its `?`");
+    if (setting->second->empty()) *setting->second = pair.substr(setting->first.size());
   }
   return std::make_unique<S3Store>(S3Path::parse(place), settings, std::move(cache));
 }

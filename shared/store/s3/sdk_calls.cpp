@@ -1,4 +1,5 @@
 #include <aws/core/client/RetryStrategy.h>
+#include <aws/core/utils/HashingUtils.h>
 #include <aws/s3/S3Client.h>
 #include <aws/s3/model/AbortMultipartUploadRequest.h>
 #include <aws/s3/model/DeleteObjectsRequest.h>
@@ -10,6 +11,7 @@
 #include <ranges>
 
 #include "shared/store/s3/access.h"
+#include "shared/store/s3/credentials.h"
 #include "shared/store/s3/service.h"
 
 namespace sidekey {
@@ -31,13 +33,19 @@ auto check(Outcome outcome) {
 
 class Retries final : public Aws::Client::RetryStrategy {
  public:
+  explicit Retries(bool is_patient) : is_patient_(is_patient) {}
+
   [[nodiscard]] bool ShouldRetry(const SdkError& error, long retries) const override {
-    return error.ShouldRetry() && may_retry(error.GetMessage(), retries);
+    return error.ShouldRetry() && may_retry(static_cast<int>(error.GetErrorType()),
+                                            error.GetMessage(), retries, is_patient_);
   }
   [[nodiscard]] long CalculateDelayBeforeNextRetry(const SdkError& /*error*/,
                                                    long retries) const override {
     return retry_delay(retries).count();
   }
+
+ private:
+  bool is_patient_;
 };
 
 // Some servers quote an ETag in one answer and not in another.
@@ -53,10 +61,10 @@ std::shared_ptr<Aws::S3::S3Client> make_s3_client(const S3Settings& settings) {
       Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
   config.region = settings.region;
   config.endpointOverride = settings.endpoint;
-  config.useVirtualAddressing = settings.endpoint.empty();
+  config.useVirtualAddressing = settings.is_virtual();
   config.connectTimeoutMs = s3_connect_timeout.count();
   config.requestTimeoutMs = s3_stall_timeout.count();
-  config.retryStrategy = std::make_shared<Retries>();
+  config.retryStrategy = std::make_shared<Retries>(settings.is_patient);
   return std::make_shared<Aws::S3::S3Client>(credentials_for(settings.profile), nullptr, config);
 }
 
@@ -128,8 +136,14 @@ void S3Service::remove(const std::string& bucket, const std::vector<std::string>
     model::Delete removal;
     removal.SetQuiet(true);
     for (const std::string& key : some) removal.AddObjects(model::ObjectIdentifier().WithKey(key));
-    const auto result = check(client_->DeleteObjects(
-        model::DeleteObjectsRequest().WithBucket(bucket).WithDelete(std::move(removal))));
+    model::DeleteObjectsRequest request;
+    request.WithBucket(bucket).WithDelete(std::move(removal));
+    // The SDK sends only a newer kind of checksum, which older servers do not take in its place.
+    using Aws::Utils::HashingUtils;
+    request.SetAdditionalCustomHeaderValue(
+        "content-md5",
+        HashingUtils::Base64Encode(HashingUtils::CalculateMD5(request.SerializePayload())));
+    const auto result = check(client_->DeleteObjects(request));
     for (const model::Error& error : result.GetErrors())
       if (error.GetCode() != "NoSuchKey")
         throw S3Failure(error.GetCode(), 0, error.GetKey() + ": " + error.GetMessage());

@@ -26,6 +26,19 @@ void require_endpoint(std::string_view endpoint) {
 
 bool is_s3(std::string_view uri) { return uri.starts_with(s3_scheme); }
 
+std::string with_single_slashes(std::string_view uri) {
+  std::string joined(s3_scheme);
+  for (const char c : uri.substr(s3_scheme.size()))
+    if (c != '/' || !joined.ends_with('/')) joined += c;
+  return joined;
+}
+
+S3Path S3Path::parse_listed(std::string_view uri) {
+  S3Path path = parse(with_single_slashes(uri));
+  path.key = uri.substr(std::min(s3_scheme.size() + path.bucket.size() + 1, uri.size()));
+  return path;
+}
+
 S3Path S3Path::parse(std::string_view uri) {
   std::string_view rest = uri.substr(s3_scheme.size());
   while (rest.ends_with('/')) rest.remove_suffix(1);

@@ -11,7 +11,14 @@ struct S3Settings {
   std::string region;
   // A profile in AWS's credentials file, or one of those below. Empty for the environment's keys.
   std::string profile;
+  // `path` or `virtual`, which puts the bucket in the host's name. Empty for virtual on AWS only.
+  std::string addressing;
+  // Whether to sit out a server's requests to slow down. A master has only one thread, and may not.
+  bool is_patient = true;
 
+  [[nodiscard]] bool is_virtual() const {
+    return addressing.empty() ? endpoint.empty() : addressing == "virtual";
+  }
   auto operator<=>(const S3Settings&) const = default;
 };
 
@@ -25,12 +32,17 @@ void require_endpoint(std::string_view endpoint);
 
 bool is_s3(std::string_view uri);
 
+// The uri as a server that joins slashes takes it.
+std::string with_single_slashes(std::string_view uri);
+
 struct S3Path {
   std::string bucket;
   std::string key;  // No slash at either end; empty for the whole bucket.
 
   // Refuses `.`, `..` and empty parts, which servers resolve in their own ways.
   static S3Path parse(std::string_view uri);
+  // For a uri that a listing gave, whose key may have two slashes in a row.
+  static S3Path parse_listed(std::string_view uri);
   // As in `bucket/key`.
   [[nodiscard]] std::string path() const { return key.empty() ? bucket : bucket + "/" + key; }
   [[nodiscard]] std::string uri() const { return "s3://" + path(); }
