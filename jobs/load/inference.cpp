@@ -176,8 +176,10 @@ bool is_exact_double(std::string_view text) {
 }
 
 bool is_truth(std::string_view text) {
-  return (text.size() == 4 && equal_ignoring_case(text, "true")) ||
-         (text.size() == 5 && equal_ignoring_case(text, "false"));
+  return (text.size() == 4 && (text[0] == 't' || text[0] == 'T') &&
+          equal_ignoring_case(text, "true")) ||
+         (text.size() == 5 && (text[0] == 'f' || text[0] == 'F') &&
+          equal_ignoring_case(text, "false"));
 }
 
 }  // namespace sidekey

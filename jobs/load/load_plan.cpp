@@ -233,13 +233,15 @@ class LoadPlanner {
       plan_.columns[position].typed_by_user = true;
     }
     for (size_t i = 0; i < found_.size(); ++i) {
-      if (!given[i] && i < known_count_ && !starts_over()) require_same_spelling(i);
-      if (!given[i])
-        given[i] = i < known_count_ ? schema_.columns[i].type : stated_[i].settled_type();
+      if (given[i]) continue;
+      if (i < known_count_) {
+        if (!starts_over()) require_same_spelling(i);
+        given[i] = schema_.columns[i].type;
+        continue;
+      }
+      const auto stated = stated_[i].settled_type();
       // Any later put may bring any bytes to a column of an open table, as a STRING.
-      if (schema_.open && (!given[i] || (given[i]->kind == TypeKind::binary && i >= known_count_ &&
-                                         !plan_.columns[i].typed_by_user)))
-        given[i] = Type();
+      given[i] = schema_.open && (!stated || stated->kind == TypeKind::binary) ? Type() : stated;
     }
     return given;
   }

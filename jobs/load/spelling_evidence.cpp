@@ -38,7 +38,7 @@ int pattern_of(std::string_view text) {
   constexpr size_t fixed_fraction_max = 6;
   if (text.size() == 10 && text[4] == '-') return parse_date(text) ? date_pattern : no_pattern;
   if (text.size() >= 19 && text[4] == '-') return time_pattern_of(text);
-  if (is_truth(text))
+  if (!text.empty() && text[0] > '9' && is_truth(text))
     return text == "true" || text == "false" ? truth_pattern : other_truth_pattern;
   const bool negative = text.starts_with('-');
   if (negative) text.remove_prefix(1);

@@ -16,7 +16,7 @@ using Physical = parquet::Type;
 template <class T>
 T read_as(std::string_view stored) {
   if (stored.size() != sizeof(T)) refuse("it holds a number of {} bytes", stored.size());
-  return load<T>(stored.data());
+  return load<T>(stored.begin());
 }
 
 // Takes off the bytes that only repeat the sign, down to `size_max` if it can.
@@ -72,7 +72,7 @@ Wide ParquetValues::integer(std::string_view stored) const {
       return is_unsigned_ ? Wide{read_as<uint64_t>(stored)} : Wide{read_as<int64_t>(stored)};
     default: {
       const Wide days = read_as<int32_t>(stored.substr(sizeof(int64_t))) - julian_day_of_1970;
-      return (days * nanoseconds_per_day) + load<int64_t>(stored.data());
+      return (days * nanoseconds_per_day) + read_as<int64_t>(stored.substr(0, sizeof(int64_t)));
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 namespace sidekey {
@@ -91,15 +92,25 @@ int64_t days_of_date(int64_t year, unsigned month, unsigned day) {
 std::optional<int64_t> parse_date(std::string_view text) {
   if (text.size() != date_size) return parse_far_date(text);
   if (text[4] != '-' || text[7] != '-') return std::nullopt;
-  const auto digit = [&](size_t at) { return static_cast<uint8_t>(text[at] - '0'); };
-  if (std::max({digit(0), digit(1), digit(2), digit(3), digit(5), digit(6), digit(8), digit(9)}) >
-      9)
+  // Every date of a load comes here twice, so nothing below branches on a valid one's digits.
+  bool has_other_than_digits = false;
+  const auto pair = [&](size_t at) {
+    const auto tens = static_cast<uint8_t>(text[at] - '0');
+    const auto ones = static_cast<uint8_t>(text[at + 1] - '0');
+    has_other_than_digits |= std::max(tens, ones) > 9;
+    return (tens * 10U) + ones;
+  };
+  const unsigned year = (pair(0) * 100) + pair(2);
+  const unsigned month = pair(5);
+  const unsigned day = pair(8);
+  static constexpr std::array<uint8_t, 12> longest{31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  if (has_other_than_digits || month - 1 >= longest.size() || day - 1 >= longest[month - 1])
     return std::nullopt;
-  const auto pair = [&](size_t at) { return (digit(at) * 10) + digit(at + 1); };
-  const std::chrono::year_month_day date =
-      std::chrono::year((pair(0) * 100) + pair(2)) / pair(5) / pair(8);
-  if (!date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count();
+  const std::chrono::year whole_year(static_cast<int>(year));
+  if ((month * 100) + day == 229 && !whole_year.is_leap()) return std::nullopt;
+  return std::chrono::sys_days(whole_year / std::chrono::month(month) / std::chrono::day(day))
+      .time_since_epoch()
+      .count();
 }
 
 std::optional<WrittenTime> read_time(std::string_view text) {

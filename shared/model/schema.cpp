@@ -59,7 +59,7 @@ void require_family(const Table& table, std::string_view family) {
 }
 
 ColumnDef find_column(const Table& table, const ColumnRef& reference, LetterCase letters) {
-  const ColumnDef* found = only_match(table.schema, reference, std::equal_to<std::string_view>());
+  const ColumnDef* found = only_match(table.schema, reference, std::equal_to<>());
   if (found == nullptr && letters == LetterCase::any)
     found = only_match(table.schema, reference, equal_ignoring_case);
   if (found != nullptr) return *found;

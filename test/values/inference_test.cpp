@@ -118,7 +118,7 @@ TEST_CASE("a JSON array of objects loads, however it is laid out") {
   REQUIRE(try_load(box, "many.json", many + "\n]\n", {"--key=id"}).status == 0);
   const auto rows = box.rows({"query", "many.json", "--columns=s,n"});
   REQUIRE(rows.size() == count);
-  CHECK(std::ranges::count(rows, rows[0]) == count);
+  CHECK(std::cmp_equal(std::ranges::count(rows, rows[0]), count));
   CHECK(rows[0].at("s") == R"(],"}{\)");
   CHECK(rows[0].at("n") == R"([{"a":[1]}])");
 

@@ -76,9 +76,11 @@ void add_numbers(Maker& make, std::mt19937_64& random) {
   for (const auto& [precision, scale] : {std::pair(18, 3), std::pair(38, 10)}) {
     const std::string type = fmt::format("DECIMAL({},{})", precision, scale);
     const std::string most = std::string(precision - scale, '9') + "." + std::string(scale, '9');
+    const size_t whole_digits = precision - scale;
+    const size_t fraction_digits = scale;
     make.add(type, type, {most, "-" + most, "0"}, [&] {
       return fmt::format("'{}{}.{}'", make.below(2) == 0 ? "-" : "",
-                         make.digits(1 + make.below(precision - scale)), make.digits(scale));
+                         make.digits(1 + make.below(whole_digits)), make.digits(fraction_digits));
     });
   }
   make.add("BOOLEAN", "BOOLEAN", {}, [&] { return make.below(2) == 0 ? "true" : "false"; });
