@@ -59,13 +59,14 @@ BackupReport copy_held_tables(Client& client, const std::string& cluster, Backup
   return report_on(manifest, copied);
 }
 
-BackupReport back_up_to_own_folder(Client& client, const std::string& path, bool replaces) {
+BackupReport back_up_to_own_folder(Client& client, const BackupRequest& request) {
   constexpr int tries_max = 5;
-  const std::string cluster = origin_of(client);
+  const std::string& path = request.folder;
+  const std::string& cluster = request.manifest.cluster;
   create_synced_directories(path);
   const Descriptor lock = lock_folder(path, LOCK_EX);
   BackupFolder folder(std::make_unique<DirectoryStore>(path));
-  folder.claim(cluster, replaces);
+  folder.claim(cluster, request.replaces);
   // The hold on the tables ends with its master. The next try keeps the files that are there.
   for (int tries = 1;; ++tries) {
     try {
@@ -106,15 +107,15 @@ void print_report(const Arguments& arguments, const BackupReport& report, std::s
 
 int backup(const Arguments& arguments) {
   const std::string folder = outside_uri(arguments.operands[0]);
-  const bool replaces = arguments.has("replace");
   Session session(arguments, is_s3(folder) ? Intent::run_jobs : Intent::read);
   Client& client = session.client();
-  const BackupRequest request{
-      .folder = folder, .replaces = replaces, .manifest = {.cluster = origin_of(client)}};
+  const BackupRequest request{.folder = folder,
+                              .replaces = arguments.has("replace"),
+                              .manifest = {.cluster = origin_of(client)}};
   print_report(arguments,
                is_s3(folder)
                    ? run_afresh(client, {.kind = "backup", .request = encode(request)}, folder)
-                   : back_up_to_own_folder(client, folder, replaces),
+                   : back_up_to_own_folder(client, request),
                "Backed up to");
   return 0;
 }

@@ -144,8 +144,7 @@ bool check_files(const Arguments& arguments, Store& store) {
   if (!problems.empty() && !arguments.has("accept-damage"))
     refuse(
         "nothing was recovered, since {} of the store's files cannot be read; put them back, "
-        "restore "
-        "a backup, or add --accept-damage and then load or repair what they held",
+        "restore a backup, or add --accept-damage and then load or repair what they held",
         problems.size());
   return problems.empty();
 }

@@ -24,8 +24,7 @@ void StoreOwner::claim(Store& store) const {
   if (is_rival(mark) && !log_->encloses(store.uri()))
     refuse(
         "the store {} has another owner, and {} is only a copy of its log; use the original, or if "
-        "that "
-        "is gone for good, run `sidekey recover`",
+        "that is gone for good, run `sidekey recover`",
         store.uri(), log_->description());
   if (mark != prefix_ + home_) store.put(owner_file, prefix_ + home_);
 }

@@ -130,9 +130,8 @@ class RocksLog final : public Log {
     if (last < progress_.slot())
       refuse(
           "{} has lost slots {} to {}, so one of its files is damaged or missing; restore a "
-          "backup, "
-          "or move that folder away and run `sidekey recover`, which goes back to the last "
-          "snapshot",
+          "backup, or move that folder away and run `sidekey recover`, which goes back to the "
+          "last snapshot",
           description(), last + 1, progress_.slot());
   }
 

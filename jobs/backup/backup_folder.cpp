@@ -139,9 +139,8 @@ void BackupFolder::commit(const Manifest& manifest) {
     if (spare.erase(name) == 0)
       refuse("{} was removed from {} meanwhile; run the command again", name, place_);
   // An attempt that was given up may get this far long after another backup has.
-  if (const auto standing = readable_manifest(); is_remote_ && standing &&
-                                                 standing->cluster == manifest.cluster &&
-                                                 standing->time_ms > manifest.time_ms)
+  if (const auto standing = is_remote_ ? readable_manifest() : std::nullopt;
+      standing && standing->cluster == manifest.cluster && standing->time_ms > manifest.time_ms)
     refuse("{} holds a later backup of this cluster", place_);
   write(manifest_file,
         [&](WritableFile& file) { file.append(pack(backup_format_version, manifest)); });

@@ -8,6 +8,7 @@
 #include "shared/base/text.h"
 #include "shared/model/calendar.h"
 #include "shared/source/local_files.h"
+#include "shared/source/steady_listing.h"
 
 namespace sidekey {
 namespace {
@@ -52,8 +53,6 @@ std::string_view format_marked_by(std::string_view name) {
       "export the table to plain Parquet or ORC, and use that",
       printable(uri), format, quote(mark));
 }
-
-std::string_view last_step(std::string_view uri) { return uri.substr(uri.rfind('/') + 1); }
 
 }  // namespace
 

@@ -8,11 +8,10 @@
 #include "shared/attached/partitions.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
+#include "shared/source/steady_listing.h"
 
 namespace sidekey {
 namespace {
-
-std::string_view last_step(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 [[noreturn]] void refuse_batch(const OutsideFile& batch) {
   refuse("{} is not a log of a Spark stream that sidekey can read", printable(batch.uri));

@@ -9,7 +9,7 @@ namespace sidekey {
 
 std::string input_mark(Sources& sources, const std::string& uri) {
   const auto counts = [](std::string_view path) {
-    const std::string_view name = path.substr(path.rfind('/') + 1);
+    const std::string_view name = last_step(path);
     return !is_hidden_name(name) || name == spark_stream_log;
   };
   std::string listing;

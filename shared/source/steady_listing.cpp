@@ -13,7 +13,7 @@ constexpr int passes_max = 20;
 bool keeps_every_file(const ListingPass& earlier, const ListingPass& later) {
   if (!earlier.files || !later.files) return !earlier.files && !later.files;
   return std::ranges::all_of(*earlier.files, [&](const OutsideFile& file) {
-    return is_hidden_name(std::string_view(file.uri).substr(file.uri.rfind('/') + 1)) ||
+    return is_hidden_name(last_step(file.uri)) ||
            std::ranges::binary_search(*later.files, file.uri, {}, &OutsideFile::uri);
   });
 }

@@ -18,6 +18,10 @@ struct ListingPass {
 std::optional<std::vector<OutsideFile>> list_steadily(const std::string& uri,
                                                       const std::function<ListingPass()>& list);
 
+inline std::string_view last_step(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
 // Hadoop's rule, for one step of a path. Writers use such names for files in the making. A
 // partition's name may start with an underscore all the same.
 inline bool is_hidden_name(std::string_view name) {
