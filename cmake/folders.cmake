@@ -2,13 +2,33 @@ set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
 add_custom_target(schemas)
 
-# Not in the ordinary build, where it would hide missing includes and defeat the compiler's cache.
-function(precompile_when_sanitizing target)
-  if(SIDEKEY_SANITIZERS)
-    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
-                              <memory> <optional> <ranges> <set> <variant> <vector> <fmt/format.h>
-                              ${ARGN})
-  endif()
+# Compiles the target's sources of each directory as one unit. Most of the time that a small file
+# takes goes on the headers and templates that it shares with its neighbours. So two files of one
+# directory cannot use the same name, even in an unnamed namespace.
+function(compile_by_directory target)
+  get_target_property(sources ${target} SOURCES)
+  # A NAME_wire.cpp specialises `encode` and `decode`, which must come before their first use.
+  set(wire_sources ${sources})
+  list(FILTER wire_sources INCLUDE REGEX "_wire\\.cpp$")
+  list(PREPEND sources ${wire_sources})
+  list(REMOVE_DUPLICATES sources)
+  set_target_properties(${target} PROPERTIES SOURCES "${sources}")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH directory)
+    cmake_path(IS_PREFIX generated_dir ${directory} is_generated)
+    cmake_path(RELATIVE_PATH directory BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    if(is_generated)
+      set(directory generated)
+    endif()
+    string(MAKE_C_IDENTIFIER ${directory} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  # Relative paths let another checkout reuse the compiler's cache.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                                             UNITY_BUILD_RELOCATABLE ON)
+  # gcc takes each included source for a header, which other units might include too.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # Makes the library sidekey_<folder> from the folder's sources and Cap'n Proto schemas.
@@ -50,7 +70,7 @@ function(sidekey_folder folder)
   add_dependencies(sidekey_${folder} ${folder}_schemas ${folder}_includes)
   target_include_directories(sidekey_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_include_directories(sidekey_${folder} SYSTEM PUBLIC ${generated_dir})
-  precompile_when_sanitizing(sidekey_${folder})
+  compile_by_directory(sidekey_${folder})
   list(TRANSFORM arg_USES PREPEND sidekey_)
   target_link_libraries(sidekey_${folder} PUBLIC ${arg_USES} ${arg_LINKS})
 endfunction()

@@ -45,8 +45,8 @@ bool serves_some_branch(const AccessQuestion& question, const Index& index, cons
   });
 }
 
-std::string reason_against(const AccessQuestion& question, const Index& index,
-                           std::string_view instead) {
+std::string reason_against_zones(const AccessQuestion& question, const Index& index,
+                                 std::string_view instead) {
   const ColumnDef& column = index.def.key[0].column;
   Selection tested;
   select_columns_of(question.predicate, tested);
@@ -94,7 +94,8 @@ Candidates combine_zones(
 
 PlanNote explain_zones(const AccessQuestion& question, const Index& index, bool used,
                        std::string_view instead) {
-  if (!used) return {.path = index.def.name, .reason = reason_against(question, index, instead)};
+  if (!used)
+    return {.path = index.def.name, .reason = reason_against_zones(question, index, instead)};
   std::string reason = fmt::format("it rules out {} by {}",
                                    zones_are_partitions(index.def) ? "partitions" : "stripes",
                                    index.def.key[0].column.name);

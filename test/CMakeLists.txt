@@ -6,7 +6,7 @@ add_executable(sidekey_tests ${test_sources})
 target_link_libraries(sidekey_tests PRIVATE sidekey_cli Catch2::Catch2WithMain)
 # Tests spend their time in the product, and compile much faster unoptimised.
 target_compile_options(sidekey_tests PRIVATE -O0)
-precompile_when_sanitizing(sidekey_tests <boost/json.hpp> <catch2/catch_test_macros.hpp>)
+compile_by_directory(sidekey_tests)
 # On one file alone, so that the others are the same in every checkout and stay cached.
 set_source_files_properties(
   support/cli.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -95,7 +95,8 @@ Submit upload_backup(Client& client, BackupFolder& folder) {
   return submit;
 }
 
-void print_report(const Arguments& arguments, const BackupReport& report, std::string_view done) {
+void print_backup_report(const Arguments& arguments, const BackupReport& report,
+                         std::string_view done) {
   RowPrinter printer(output_format(arguments),
                      {time_column("as_of"), number_column("tables"), number_column("files"),
                       number_column("bytes"), number_column("bytes_copied")});
@@ -112,11 +113,11 @@ int backup(const Arguments& arguments) {
   const BackupRequest request{.folder = folder,
                               .replaces = arguments.has("replace"),
                               .manifest = {.cluster = origin_of(client)}};
-  print_report(arguments,
-               is_s3(folder)
-                   ? run_afresh(client, {.kind = "backup", .request = encode(request)}, folder)
-                   : back_up_to_own_folder(client, request),
-               "Backed up to");
+  print_backup_report(
+      arguments,
+      is_s3(folder) ? run_afresh(client, {.kind = "backup", .request = encode(request)}, folder)
+                    : back_up_to_own_folder(client, request),
+      "Backed up to");
   return 0;
 }
 
@@ -136,7 +137,8 @@ int restore(const Arguments& arguments) {
       own_folder && !session.embedded()
           ? upload_backup(client, *own_folder)
           : Submit{.kind = "restore", .request = encode(RestoreRequest{.folder = place})};
-  print_report(arguments, run_afresh(client, submit, place), "Checked and restored every file of");
+  print_backup_report(arguments, run_afresh(client, submit, place),
+                      "Checked and restored every file of");
   session.finish_upkeep();
   return 0;
 }

@@ -103,7 +103,7 @@ std::string take_output(const Arguments& arguments, std::string_view output) {
                      printable(path));
 }
 
-int load(const Arguments& arguments) {
+int load_files(const Arguments& arguments) {
   LoadRequest request = parse_load_options(arguments);
   const LoadInputs inputs(arguments);
   request.files = inputs.files();
@@ -143,7 +143,7 @@ Command load_command() {
       .summary = "Create or add to a table from CSV, JSON, Parquet or ORC, all or nothing",
       .example = "sidekey load flights flights.csv.gz --key year,month,day,carrier,flight,origin",
       .options = with_job_options(load_options()),
-      .run = load};
+      .run = load_files};
 }
 
 }  // namespace sidekey

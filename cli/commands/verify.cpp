@@ -24,7 +24,7 @@ std::string source_of(const Arguments& arguments) {
 }
 
 // Returns the indexes that differ.
-std::vector<std::string> print_report(const Arguments& arguments, const std::string& output) {
+std::vector<std::string> print_verdicts(const Arguments& arguments, const std::string& output) {
   auto report = decode<VerifyReport>(output);
   std::optional<RowPrinter> printer;
   for (IndexVerdict& index : report.indexes) {
@@ -74,7 +74,7 @@ int verify(const Arguments& arguments) {
   if (job.state == JobState::failed) {
     tell(job.message);
   } else {
-    suspects.names = print_report(arguments, wait_for_job(client, job).output);
+    suspects.names = print_verdicts(arguments, wait_for_job(client, job).output);
     if (suspects.names.empty()) return 0;
   }
   // A zone index takes a job of its own.
@@ -92,7 +92,7 @@ int verify(const Arguments& arguments) {
 }  // namespace
 
 int print_verify_report(const Arguments& arguments, const std::string& output) {
-  return print_report(arguments, output).empty() ? 0 : 1;
+  return print_verdicts(arguments, output).empty() ? 0 : 1;
 }
 
 std::vector<std::string> consistency_tool_as_verify(const std::vector<std::string>& words) {

@@ -48,14 +48,14 @@ const Index& named_index(const ApiCall& call, const Table& table) {
   return or_not_found([&]() -> const Index& { return find_index(table, call.names.at(1)); });
 }
 
-void list(const ApiCall& call) {
+void get_indexes(const ApiCall& call) {
   std::string objects;
   for (const auto& [name, members] : describe_indexes(call, named_table(call)))
     objects += (objects.empty() ? "{" : ",{") + members + "}";
   call.answer("[" + objects + "]");
 }
 
-void show(const ApiCall& call) {
+void get_index(const ApiCall& call) {
   const Table table = named_table(call);
   const Index& index = named_index(call, table);
   call.answer(fmt::format(R"({{{},"partition_entries":[{}]}})",
@@ -145,9 +145,9 @@ void drop(const ApiCall& call) {
 }  // namespace
 
 std::vector<Route> index_routes() {
-  return {{"GET", "/api/tables/*/indexes", Right::read, list},
+  return {{"GET", "/api/tables/*/indexes", Right::read, get_indexes},
           {"POST", "/api/tables/*/indexes", Right::write, create},
-          {"GET", "/api/tables/*/indexes/*", Right::read, show},
+          {"GET", "/api/tables/*/indexes/*", Right::read, get_index},
           {"PUT", "/api/tables/*/indexes/*", Right::write, edit},
           {"DELETE", "/api/tables/*/indexes/*", Right::write, drop},
           {"POST", "/api/tables/*/indexes/*/build", Right::write, build_again}};

@@ -15,11 +15,11 @@ JobStatus named_job(const ApiCall& call, WatchJob watch = {}) {
 
 std::string members_of(const JobStatus& job) { return list_jobs({&job, 1}).members(0); }
 
-void list(const ApiCall& call) {
+void get_jobs(const ApiCall& call) {
   call.answer(list_jobs(call.client().call<JobList>(ListJobs()).jobs).json_array());
 }
 
-void show(const ApiCall& call) {
+void get_job(const ApiCall& call) {
   call.answer(job_json(named_job(call, {.tasks = true, .timeline = true})));
 }
 
@@ -68,8 +68,8 @@ void start_job(const ApiCall& call, Submit submit) {
 
 std::vector<Route> job_routes() {
   return {{"GET", "/api/cluster", Right::read, cluster},
-          {"GET", "/api/jobs", Right::read, list},
-          {"GET", "/api/jobs/*", Right::read, show},
+          {"GET", "/api/jobs", Right::read, get_jobs},
+          {"GET", "/api/jobs/*", Right::read, get_job},
           {"GET", "/api/jobs/*/timeline", Right::read, timeline},
           {"POST", "/api/jobs/*/pause", Right::write, pause_job},
           {"POST", "/api/jobs/*/resume", Right::write, resume_job},

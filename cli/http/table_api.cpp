@@ -10,11 +10,11 @@
 namespace sidekey {
 namespace {
 
-void list(const ApiCall& call) {
+void get_tables(const ApiCall& call) {
   call.answer(list_tables(call.client().call<TableList>(GetTables()).tables).json_array());
 }
 
-void show(const ApiCall& call) {
+void get_table(const ApiCall& call) {
   const Table table = named_table(call);
   const TableInsight insight = named_insight(call);
   Listing schema{.columns = {text_column("name"), text_column("type"), text_column("skew")}};
@@ -59,8 +59,8 @@ TableInsight named_insight(const ApiCall& call) {
 }
 
 std::vector<Route> table_routes() {
-  return {{"GET", "/api/tables", Right::read, list},
-          {"GET", "/api/tables/*", Right::read, show},
+  return {{"GET", "/api/tables", Right::read, get_tables},
+          {"GET", "/api/tables/*", Right::read, get_table},
           {"POST", "/api/tables/*/profile", Right::write, start_profile},
           {"GET", "/api/tables/*/recommendations", Right::read, advise},
           {"POST", "/api/tables/*/recommendations/*", Right::write, follow_advice}};

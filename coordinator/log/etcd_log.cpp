@@ -28,7 +28,7 @@ constexpr Millis renew_timeout{600};
 constexpr Millis hang_patience{60'000};
 constexpr Millis call_timeout{2000};
 // With the journal's bound on an entry, a page stays under the 4 MiB that etcd 3.4 will send.
-constexpr int page_slots = 48;
+constexpr int slots_per_request = 48;
 
 const json::value* first_pair(const json::object& range) {
   return range.contains("kvs") ? &range.at("kvs").at(0) : nullptr;
@@ -152,9 +152,9 @@ class EtcdLog final : public Log {
   }
 
   std::vector<LogSlot> read(uint64_t first) override {
-    const json::object page =
-        etcd_.post("/v3/kv/range",
-                   {{"key", slot_key(first)}, {"range_end", slots_end_}, {"limit", page_slots}});
+    const json::object page = etcd_.post(
+        "/v3/kv/range",
+        {{"key", slot_key(first)}, {"range_end", slots_end_}, {"limit", slots_per_request}});
     std::vector<LogSlot> slots;
     if (!page.contains("kvs")) return slots;
     for (const json::value& pair : page.at("kvs").as_array())

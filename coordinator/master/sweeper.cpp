@@ -10,7 +10,7 @@ namespace {
 // Finds what stopped and zombie attempts wrote after the last sweep.
 constexpr Millis sweep_interval{10'000};
 constexpr Millis snapshot_delay_max{2000};
-constexpr Millis rest_after_failure{1000};
+constexpr Millis rest_after_failed_sweep{1000};
 
 }  // namespace
 
@@ -33,7 +33,7 @@ void Sweeper::run(Millis now) {
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::invalid) throw;
     log_warning("the snapshot or sweep will be tried again: {}", error.what());
-    resting_until_ = now + rest_after_failure;
+    resting_until_ = now + rest_after_failed_sweep;
   }
 }
 

@@ -6,7 +6,7 @@ namespace {
 // Cells expire without any change to the catalog.
 constexpr Millis full_look_interval{1000};
 // What failed, or what a user cancelled, would otherwise start again at once.
-constexpr Millis rest_after_failure{10'000};
+constexpr Millis rest_after_failed_job{10'000};
 
 }  // namespace
 
@@ -17,7 +17,7 @@ void Upkeep::on_job_ended(JobId id, Millis now) {
     return;
   const auto table = state_.catalog.tables.find(ended->second.table);
   if (table != state_.catalog.tables.end() && table->second.generation == ended->second.generation)
-    resting_[{ended->second.table, ended->second.kind}] = now + rest_after_failure;
+    resting_[{ended->second.table, ended->second.kind}] = now + rest_after_failed_job;
 }
 
 void Upkeep::start_due_jobs(Millis now) {

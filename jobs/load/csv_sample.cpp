@@ -22,7 +22,7 @@ struct SampleRow {
   bool broken = false;
   bool after_gap = false;
 };
-using Sample = std::span<const SampleRow>;
+using SampleRows = std::span<const SampleRow>;
 
 // Leaves out the rows that have no cell.
 std::vector<SampleRow> take_sample(std::string_view text, bool ended, char delimiter,
@@ -54,14 +54,14 @@ std::vector<SampleRow> take_sample(std::string_view text, bool ended, char delim
   return rows;
 }
 
-bool most_fit(const SampleRow& header, Sample below) {
+bool most_fit(const SampleRow& header, SampleRows below) {
   const size_t fitting = std::ranges::count_if(below, [&](const SampleRow& row) {
     return !row.broken && row.width >= header.filled_width && row.filled_width <= header.width;
   });
   return !header.broken && (below.empty() || 2 * fitting > below.size());
 }
 
-size_t median_width(Sample rows) {
+size_t median_width(SampleRows rows) {
   std::vector<size_t> widths;
   for (const SampleRow& row : rows) widths.push_back(row.width);
   std::ranges::sort(widths);
@@ -71,7 +71,7 @@ size_t median_width(Sample rows) {
 enum class Verdict : uint8_t { no, perhaps, yes };
 
 // Whether `row` is the header, though rows with fewer cells stand above it.
-Verdict is_header(Sample above, const SampleRow& row, Sample below) {
+Verdict is_header(SampleRows above, const SampleRow& row, SampleRows below) {
   const auto all_above = [&](auto test) { return std::ranges::all_of(above, test); };
   const bool comments = all_above([](const SampleRow& each) { return each.text.starts_with('#'); });
   const bool singles = all_above([](const SampleRow& each) { return each.filled == 1; });
@@ -104,7 +104,7 @@ Verdict is_header(Sample above, const SampleRow& row, Sample below) {
 HeaderGuess guess_header(std::string_view text, bool ended, char delimiter, Quoting quoting,
                          bool may_have_title) {
   const std::vector<SampleRow> rows = take_sample(text, ended, delimiter, quoting);
-  const Sample sample = rows;
+  const SampleRows sample = rows;
   HeaderGuess guess{.delimiter = delimiter, .found = !rows.empty()};
   if (rows.empty()) return guess;
   // Data frames leave their index unnamed.
@@ -134,7 +134,7 @@ HeaderGuess guess_header(std::string_view text, bool ended, char delimiter, Quot
     }
   }
   const SampleRow& row = rows[header];
-  const Sample below = sample.subspan(header + 1);
+  const SampleRows below = sample.subspan(header + 1);
   guess.offset = row.text.data() - text.data();
   guess.lines_before = row.lines_before;
   guess.width = row.width;

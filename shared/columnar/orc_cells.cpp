@@ -12,7 +12,7 @@ namespace sidekey {
 namespace {
 
 template <class Batch>
-const Batch& as(const orc::ColumnVectorBatch& batch) {
+const Batch& batch_as(const orc::ColumnVectorBatch& batch) {
   return static_cast<const Batch&>(batch);
 }
 
@@ -27,7 +27,7 @@ bool is_nested(const orc::Type& type) {
 Wide decimal_units(const orc::ColumnVectorBatch& batch, uint64_t row) {
   if (const auto* narrow = dynamic_cast<const orc::Decimal64VectorBatch*>(&batch))
     return narrow->values.data()[row];
-  const orc::Int128& value = as<orc::Decimal128VectorBatch>(batch).values.data()[row];
+  const orc::Int128& value = batch_as<orc::Decimal128VectorBatch>(batch).values.data()[row];
   return (Wide{value.getHighBits()} << 64) | value.getLowBits();
 }
 
@@ -120,7 +120,7 @@ void OrcColumn::set_zone(const TimeZone& zone) {
 }
 
 Wide OrcColumn::nanoseconds_at(const orc::ColumnVectorBatch& batch, uint64_t row) const {
-  const auto& times = as<orc::TimestampVectorBatch>(batch);
+  const auto& times = batch_as<orc::TimestampVectorBatch>(batch);
   Wide seconds = times.data.data()[row];
   const int64_t fraction = times.nanoseconds.data()[row];
   // Writers round the seconds of an instant before 1970 up, if it has a millisecond or more beside
@@ -142,13 +142,13 @@ Cell OrcColumn::cell_at(const orc::ColumnVectorBatch& batch, uint64_t row,
     case orc::INT:
     case orc::LONG:
     case orc::DATE: {
-      const int64_t integer = as<orc::LongVectorBatch>(batch).data.data()[row];
+      const int64_t integer = batch_as<orc::LongVectorBatch>(batch).data.data()[row];
       return meaning_.keeps_words() ? Cell::of(integer)
                                     : meaning_.cell_of_integer(integer, scratch);
     }
     case orc::FLOAT:
     case orc::DOUBLE:
-      return Cell::of(word_of_double(as<orc::DoubleVectorBatch>(batch).data.data()[row]));
+      return Cell::of(word_of_double(batch_as<orc::DoubleVectorBatch>(batch).data.data()[row]));
     case orc::DECIMAL: return meaning_.cell_of_integer(decimal_units(batch, row), scratch);
     case orc::TIMESTAMP:
     case orc::TIMESTAMP_INSTANT:
@@ -161,13 +161,13 @@ Cell OrcColumn::cell_at(const orc::ColumnVectorBatch& batch, uint64_t row,
     write(batch, row, json);
     return Cell::of(scratch);
   }
-  const auto& texts = as<orc::StringVectorBatch>(batch);
+  const auto& texts = batch_as<orc::StringVectorBatch>(batch);
   return meaning_.cell_of_bytes(std::string_view(texts.data.data()[row], texts.length.data()[row]));
 }
 
 void OrcColumn::write_map(const orc::ColumnVectorBatch& batch, uint64_t row,
                           JsonWriter& json) const {
-  const auto& map = as<orc::MapVectorBatch>(batch);
+  const auto& map = batch_as<orc::MapVectorBatch>(batch);
   json.add("{");
   for (int64_t i = map.offsets.data()[row]; i < map.offsets.data()[row + 1]; ++i) {
     std::string key;
@@ -184,7 +184,7 @@ void OrcColumn::write(const orc::ColumnVectorBatch& batch, uint64_t row, JsonWri
   if (is_null(batch, row)) {
     json.add("null");
   } else if (kind == orc::LIST) {
-    const auto& list = as<orc::ListVectorBatch>(batch);
+    const auto& list = batch_as<orc::ListVectorBatch>(batch);
     json.add("[");
     for (int64_t i = list.offsets.data()[row]; i < list.offsets.data()[row + 1]; ++i)
       children_[0].write(*list.elements, i, json);
@@ -195,11 +195,11 @@ void OrcColumn::write(const orc::ColumnVectorBatch& batch, uint64_t row, JsonWri
     json.add("{");
     for (size_t i = 0; i < children_.size(); ++i) {
       json.add_name(type_->getFieldName(i));
-      children_[i].write(*as<orc::StructVectorBatch>(batch).fields[i], row, json);
+      children_[i].write(*batch_as<orc::StructVectorBatch>(batch).fields[i], row, json);
     }
     json.close('}');
   } else if (kind == orc::UNION) {
-    const auto& choice = as<orc::UnionVectorBatch>(batch);
+    const auto& choice = batch_as<orc::UnionVectorBatch>(batch);
     const uint8_t tag = choice.tags.data()[row];
     children_.at(tag).write(*choice.children.at(tag), choice.offsets.data()[row], json);
   } else if (kind == orc::TIMESTAMP || kind == orc::TIMESTAMP_INSTANT) {

@@ -22,19 +22,19 @@ constexpr uint64_t zone_in_stripe_footer = 3;
 enum class Wire : uint8_t { number = 0, eight_bytes = 1, sized = 2 };
 constexpr uint64_t wire_kinds = 8;
 
-struct Field {
+struct ProtoField {
   uint64_t id = 0;
   uint64_t number = 0;
   std::string_view bytes;
   std::string_view encoded;  // All of it.
 };
 
-std::vector<Field> fields_of(std::string_view message) {
-  std::vector<Field> fields;
+std::vector<ProtoField> fields_of(std::string_view message) {
+  std::vector<ProtoField> fields;
   for (ByteReader in(message); !in.empty();) {
     const char* start = in.rest().begin();
     const uint64_t tag = in.varint();
-    Field& field = fields.emplace_back(tag / wire_kinds);
+    ProtoField& field = fields.emplace_back(tag / wire_kinds);
     switch (static_cast<Wire>(tag % wire_kinds)) {
       case Wire::number: field.number = in.varint(); break;
       case Wire::eight_bytes: in.take(sizeof(uint64_t)); break;
@@ -47,10 +47,10 @@ std::vector<Field> fields_of(std::string_view message) {
 }
 
 // Empty, or 0, if the message lacks it.
-Field field_of(std::string_view message, uint64_t id) {
-  const std::vector<Field> fields = fields_of(message);
-  const auto found = std::ranges::find(fields, id, &Field::id);
-  return found == fields.end() ? Field() : *found;
+ProtoField field_of(std::string_view message, uint64_t id) {
+  const std::vector<ProtoField> fields = fields_of(message);
+  const auto found = std::ranges::find(fields, id, &ProtoField::id);
+  return found == fields.end() ? ProtoField() : *found;
 }
 
 std::string number_field(uint64_t id, uint64_t number) {
@@ -71,7 +71,7 @@ std::string sized_field(uint64_t id, std::string_view content) {
 std::string footer_of_one_stripe(std::string_view footer, size_t stripe, size_t added_size) {
   std::string changed;
   size_t stripes = 0;
-  for (const Field& field : fields_of(footer)) {
+  for (const ProtoField& field : fields_of(footer)) {
     if (field.id == stripe_in_footer) {
       if (stripes++ != stripe) continue;
       const uint64_t size = field_of(field.bytes, footer_size_in_stripe).number + added_size;
@@ -103,7 +103,7 @@ StripeWithoutZone stripe_without_zone(const std::string& tail, size_t stripe, bo
   if (is_compressed)
     shown.added_bytes.insert(0,
                              {static_cast<char>((2 * shown.added_bytes.size()) + 1), '\0', '\0'});
-  for (const Field& field : fields_of(tail))
+  for (const ProtoField& field : fields_of(tail))
     shown.tail += field.id == footer_in_tail
                       ? sized_field(field.id, footer_of_one_stripe(field.bytes, stripe,
                                                                    shown.added_bytes.size()))

@@ -9,11 +9,11 @@
 namespace sidekey::fuzz {
 namespace {
 
-void take(unsigned choice, std::string_view input) {
+void take_filter_input(unsigned choice, std::string_view input) {
   check_query(sample_table(choice), {.filter = std::string(input), .explain = true});
 }
 
-std::vector<std::string> seeds() {
+std::vector<std::string> filter_seeds() {
   auto seeds = for_each_column([](const std::string& name, const std::string& value) {
     return fmt::format("0SingleColumnValueFilter('{}','{}',=,'binary:{}',true,true)",
                        family_of(name), qualifier_of(name), value);
@@ -34,6 +34,6 @@ std::vector<std::string> seeds() {
 
 }  // namespace
 
-const Target filter_target{.name = "filter", .take = take, .seeds = seeds};
+const Target filter_target{.name = "filter", .take = take_filter_input, .seeds = filter_seeds};
 
 }  // namespace sidekey::fuzz

@@ -126,7 +126,7 @@ void take_zone_part(ByteReader in) {
         invariant(match.zone < part.zones().size(), "a search finds zones of its part");
 }
 
-void take(unsigned choice, std::string_view input) {
+void take_page_input(unsigned choice, std::string_view input) {
   constexpr std::array decoders{take_page,    take_directory, take_cells,
                                 take_row_key, take_entry,     take_zone_part};
   decoders[choice % decoders.size()](ByteReader(input));
@@ -151,7 +151,7 @@ void add_column_seeds(std::vector<std::string>& seeds) {
   }
 }
 
-std::vector<std::string> seeds() {
+std::vector<std::string> page_seeds() {
   const Table& table = sample_table(0);
   std::vector<std::string> seeds{
       "1" + encode_directory({{.first_key = "a", .last_key = "b", .rows = 300, .newest_ms = 9}})};
@@ -177,6 +177,6 @@ std::vector<std::string> seeds() {
 
 }  // namespace
 
-const Target page_target{.name = "page", .take = take, .seeds = seeds};
+const Target page_target{.name = "page", .take = take_page_input, .seeds = page_seeds};
 
 }  // namespace sidekey::fuzz

@@ -49,7 +49,7 @@ const State& busy_state() {
   return busy;
 }
 
-void take_entry(std::string_view input) {
+void take_log_entry(std::string_view input) {
   std::string packed(input);
   seal(packed);
   const LogEntry entry = unpack_entry(packed, "the entry");
@@ -91,8 +91,8 @@ void take_message(std::string_view input) {
   invariant(frame.empty(), "a whole frame is taken");
 }
 
-void take(unsigned choice, std::string_view input) {
-  constexpr std::array decoders{take_entry, take_snapshot, take_stream, take_message};
+void take_record_input(unsigned choice, std::string_view input) {
+  constexpr std::array decoders{take_log_entry, take_snapshot, take_stream, take_message};
   decoders[choice % decoders.size()](input);
 }
 
@@ -100,7 +100,7 @@ std::string entry_seed(std::vector<Record> records) {
   return "0" + std::string(unseal(pack_entry({.time_ms = 5, .records = std::move(records)}), ""));
 }
 
-std::vector<std::string> seeds() {
+std::vector<std::string> record_seeds() {
   const DataFile file{.name = "data/f", .rows = 1};
   const PutLayer layer{.table = "t",
                        .layer = {.version = 1, .rows = 1, .files = {file}},
@@ -137,6 +137,6 @@ std::vector<std::string> seeds() {
 
 }  // namespace
 
-const Target record_target{.name = "record", .take = take, .seeds = seeds};
+const Target record_target{.name = "record", .take = take_record_input, .seeds = record_seeds};
 
 }  // namespace sidekey::fuzz

@@ -71,7 +71,7 @@ void take_entries(ByteReader in, const KeyRange& range) {
   });
 }
 
-void take(unsigned choice, std::string_view input) {
+void take_run_input(unsigned choice, std::string_view input) {
   ByteReader in(input);
   const KeyRange range{.start = std::string(in.sized()), .end = std::string(in.sized())};
   (choice % 2 == 0 ? take_file : take_entries)(in, range);
@@ -87,7 +87,7 @@ std::string file_seed(const Entries& entries) {
   return "0" + sized({"a", "", file.substr(block, directory - word), file.substr(0, block - word)});
 }
 
-std::vector<std::string> seeds() {
+std::vector<std::string> run_seeds() {
   return {file_seed({{"a", "1"}, {"abcdefghijk", ""}, {"abcdefghijz", "3"}}),
           file_seed({{"b", std::string(300, 'x')}, {"bc", std::string(200, 'y')}}),
           "1" + sized({"ab", "c", "a", "xy"}) + "\x0F" + sized({"ab", "z"}) + "\x0F" +
@@ -96,6 +96,6 @@ std::vector<std::string> seeds() {
 
 }  // namespace
 
-const Target run_target{.name = "run", .take = take, .seeds = seeds};
+const Target run_target{.name = "run", .take = take_run_input, .seeds = run_seeds};
 
 }  // namespace sidekey::fuzz

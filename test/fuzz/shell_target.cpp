@@ -45,7 +45,7 @@ void parse(const Statement& statement) {
   check_values(read_ruby_arguments(in));
 }
 
-void take(unsigned choice, std::string_view input) {
+void take_shell_input(unsigned choice, std::string_view input) {
   const bool interactive = choice % 2 == 1;
   size_t lines = 0;
   StatementReader statements(
@@ -71,7 +71,7 @@ void take(unsigned choice, std::string_view input) {
   }
 }
 
-std::vector<std::string> seeds() {
+std::vector<std::string> shell_seeds() {
   return {
       "0\uFEFFcreate 't', 'cf', {NAME => 'x', TTL => 5}; list # tables\r\n",
       R"(0put 't', "r\x00\101\u00e9\n\d", 'cf:a', 'it\'s \\')",
@@ -83,6 +83,6 @@ std::vector<std::string> seeds() {
 
 }  // namespace
 
-const Target shell_target{.name = "shell", .take = take, .seeds = seeds};
+const Target shell_target{.name = "shell", .take = take_shell_input, .seeds = shell_seeds};
 
 }  // namespace sidekey::fuzz

@@ -44,7 +44,7 @@ void check_entries(const Table& table, const IndexDef& index) {
   });
 }
 
-void take(unsigned choice, std::string_view input) {
+void take_spec_input(unsigned choice, std::string_view input) {
   if (!input.contains('=')) {
     invariant(!parse_index_names(std::string(input)).empty(), "a list of names has one");
     return;
@@ -62,7 +62,7 @@ void take(unsigned choice, std::string_view input) {
   }
 }
 
-std::vector<std::string> seeds() {
+std::vector<std::string> spec_seeds() {
   return {
       "0a#b-1,\"c d\"",
       "0a=>cf:[s],[n->INTEGER];x:[w]#b=>[d]",
@@ -76,6 +76,6 @@ std::vector<std::string> seeds() {
 
 }  // namespace
 
-const Target spec_target{.name = "spec", .take = take, .seeds = seeds};
+const Target spec_target{.name = "spec", .take = take_spec_input, .seeds = spec_seeds};
 
 }  // namespace sidekey::fuzz

@@ -26,7 +26,7 @@ void check_creation(const CreateZoneIndex& create) {
   invariant(settle_properties(create.kind, settled) == settled, "settled properties stay so");
 }
 
-void take(unsigned choice, std::string_view input) {
+void take_sql_input(unsigned choice, std::string_view input) {
   const std::string_view text = input.substr(0, input.find('\f'));
   std::vector<Literal> parameters;
   for (const auto piece : input | std::views::split('\f') | std::views::drop(1)) {
@@ -47,7 +47,7 @@ void take(unsigned choice, std::string_view input) {
   }
 }
 
-std::vector<std::string> seeds() {
+std::vector<std::string> sql_seeds() {
   auto seeds = for_each_column([](const std::string& name, const std::string& value) {
     return fmt::format("0SELECT b FROM t WHERE ({0}:{1} = '{2}' OR {0}:{1} < '{2}')",
                        family_of(name), spelled(qualifier_of(name)), value);
@@ -72,6 +72,6 @@ std::vector<std::string> seeds() {
 
 }  // namespace
 
-const Target sql_target{.name = "sql", .take = take, .seeds = seeds};
+const Target sql_target{.name = "sql", .take = take_sql_input, .seeds = sql_seeds};
 
 }  // namespace sidekey::fuzz

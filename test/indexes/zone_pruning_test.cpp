@@ -26,14 +26,14 @@ TextColumn in_stripes(const std::string& name, const std::string& type,
   });
 }
 
-std::string key_of(size_t row) { return fmt::format("r{:05}", row); }
+std::string key_of_row(size_t row) { return fmt::format("r{:05}", row); }
 
 // `source` is loaded, parquet or orc. Doing it again overwrites every row.
 void write_table(MirroredFolder& table, const std::string& source,
                  std::vector<TextColumn> columns) {
   const size_t count = columns[0].cells.size();
   if (source != "loaded") {
-    columns.push_back(column_of("id", "binary", count, key_of));
+    columns.push_back(column_of("id", "binary", count, key_of_row));
     table.put_file("file", columns,
                    {.format = source == "orc" ? LakeFormat::orc : LakeFormat::parquet});
     table.attach();
@@ -47,7 +47,7 @@ void write_table(MirroredFolder& table, const std::string& source,
   Names names;
   std::map<std::string, Type> types;
   std::vector<RowChange> rows(count);
-  for (size_t row = 0; row < count; ++row) rows[row].key = key_of(row);
+  for (size_t row = 0; row < count; ++row) rows[row].key = key_of_row(row);
   for (const TextColumn& column : columns) {
     names.push_back("cf:" + column.name);
     types[column.name] = {.kind = kinds.at(column.type)};
@@ -175,12 +175,12 @@ TEST_CASE("a load over rows during and after a build leaves every kind of index 
   table.node().hold_map_tasks(is_zoned(kind) ? "zone-index" : "table-index");
   const JobStatus job = start_index(table, kind);
   table.node().wait_until_held();
-  table.load({"cf:v"}, {{key_of(0), {"3"}}, {key_of(3000), {"4"}}});
+  table.load({"cf:v"}, {{key_of_row(0), {"3"}}, {key_of_row(3000), {"4"}}});
   table.node().release();
   table.finish(job);
   check();
 
-  table.load({"cf:v"}, {{key_of(0), {"2"}}, {key_of(1500), {"1"}}, {"s", {"1"}}});
+  table.load({"cf:v"}, {{key_of_row(0), {"2"}}, {key_of_row(1500), {"1"}}, {"s", {"1"}}});
   check();
   table.compact();
   check();
@@ -196,7 +196,7 @@ TEST_CASE("a file that is added, removed or overwritten at the same size is read
   const auto put = [&](const std::string& path, int first) {
     table.put_file(path,
                    {column_of("v", "int64", 20, [&](size_t row) { return first + (row / 10); }),
-                    column_of("id", "binary", 20, key_of)},
+                    column_of("id", "binary", 20, key_of_row)},
                    {.format = format, .stripe_rows = 10, .bytes = 3000});
   };
   const auto check = [&] {

@@ -47,10 +47,10 @@ void check_forms(const std::string& clean, const Words& common, const std::vecto
 const std::string header = "id,city,price,day\n";
 const std::string body = "1,Zürich,1234.5,2024-01-31\n2,Oslo,0.25,2024-02-03\n";
 const std::string clean = header + body;
-const std::string json = R"({"id":1,"city":"Z\u00fcrich","price":1234.5,"day":"2024-01-31"})"
-                         "\n"
-                         R"({"day":"2024-02-03", "price":0.25, "id":2, "city":"Oslo"})"
-                         "\n";
+const std::string json_lines = R"({"id":1,"city":"Z\u00fcrich","price":1234.5,"day":"2024-01-31"})"
+                               "\n"
+                               R"({"day":"2024-02-03", "price":0.25, "id":2, "city":"Oslo"})"
+                               "\n";
 
 std::string with_dates(std::string_view first, std::string_view second) {
   return replaced(replaced(clean, "2024-01-31", first), "2024-02-03", second);
@@ -93,13 +93,13 @@ TEST_CASE("each ordinary form of a file gives the clean file's table") {
           {"dots.csv", with_dates("31.01.2024", "03.02.2024")},
           {"year-first.csv", with_dates("2024/01/31", "2024/02/03")},
           {"month-names.csv", with_dates("31-Jan-2024", "\"February 3, 2024\"")},
-          {"plain.jsonl", json},
-          {"no-ending", json},
-          {"windows.ndjson", "\xEF\xBB\xBF" + replaced(json, "\n", "\r\n\r\n")},
-          {"names.jsonl", replaced(json, "\"id\"", "\"ID\"")},
+          {"plain.jsonl", json_lines},
+          {"no-ending", json_lines},
+          {"windows.ndjson", "\xEF\xBB\xBF" + replaced(json_lines, "\n", "\r\n\r\n")},
+          {"names.jsonl", replaced(json_lines, "\"id\"", "\"ID\"")},
           {"headerless.csv", body, {"--columns=id,city,price,day"}},
           {"headerless-padded.csv", replaced(body, ",", ", "), {"--columns=id,city,price,day"}},
-          {"indented", "\xEF\xBB\xBF\n  " + json},
+          {"indented", "\xEF\xBB\xBF\n  " + json_lines},
           {"ragged.csv", replaced(clean, "03\n", "03,,\n"), {"--ragged"}, {"line 3", "--ragged"}},
           {"preamble.csv", "Account,123\nPeriod,Jan\n\n" + clean},
           {"total.csv", clean + "Total,,1234.75,\n\n", {"--totals=skip"}, {"line 4", "--totals"}},

@@ -15,7 +15,7 @@ std::string text_of(const boost::json::value& value) {
   return value.is_string() ? std::string(value.as_string()) : boost::json::serialize(value);
 }
 
-std::string as_csv(const Sandbox& sandbox, const std::string& table) {
+std::string table_as_csv(const Sandbox& sandbox, const std::string& table) {
   return sandbox.run({"query", table, "--format=csv"}).out;
 }
 
@@ -94,7 +94,7 @@ TEST_CASE("files are joined by column name, and the last of a repeated key can b
   const std::string second = write_file(sandbox / "b.tsv", "n\tid\n2.5\t3\n");
   CHECK(loaded_types(sandbox, {"t", first, second, "--key=id", "--null=NA",
                                "--on-duplicate=last"}) == Lines{"LONG", "DOUBLE", "STRING"});
-  CHECK(as_csv(sandbox, "t") == "id,n,note\n1,5,\"\"\n2,,NA\n3,2.5,\n");
+  CHECK(table_as_csv(sandbox, "t") == "id,n,note\n1,5,\"\"\n2,,NA\n3,2.5,\n");
 }
 
 TEST_CASE("a table without rows can be indexed, verified and queried") {
@@ -112,7 +112,7 @@ TEST_CASE("zip codes and airports read back as they were written") {
     const Lines types = loaded_types(sandbox, {table, path, "--key", key});
     CHECK(types.at(0) == "STRING");
     CHECK(std::ranges::count(types, "DOUBLE") == 2);
-    check_same_lines(split(as_csv(sandbox, table), '\n'), split(read_file(path), '\n'));
+    check_same_lines(split(table_as_csv(sandbox, table), '\n'), split(read_file(path), '\n'));
   }
 }
 

@@ -9,7 +9,7 @@
 namespace sidekey::test {
 namespace {
 
-Outcome try_load(const Sandbox& sandbox, std::string_view text, const Words& options = {}) {
+Outcome try_to_load(const Sandbox& sandbox, std::string_view text, const Words& options = {}) {
   return sandbox.run(Words{"load", "t", write_file(sandbox / "more.csv", text)} + options);
 }
 
@@ -50,9 +50,9 @@ TEST_CASE("a killed load rests until it is asked for, and never replaces later w
 TEST_CASE("a later load does not drop zeros or digits to fit an inferred type") {
   const Sandbox sandbox;
   sandbox.load_csv("t", "k,z,d\n1,501,1.5\n", {"--key=k"});
-  check_failure(try_load(sandbox, "k,z\n2,00501\n"), 1, {"line 2", "00501", "--types"});
-  check_failure(try_load(sandbox, "k,d\n2,9007199254740993\n"), 1, {"9007199254740993"});
-  REQUIRE(try_load(sandbox, "k,z,d\n2,00501,0.25\n", {"--types=z=LONG"}).status == 0);
+  check_failure(try_to_load(sandbox, "k,z\n2,00501\n"), 1, {"line 2", "00501", "--types"});
+  check_failure(try_to_load(sandbox, "k,d\n2,9007199254740993\n"), 1, {"9007199254740993"});
+  REQUIRE(try_to_load(sandbox, "k,z,d\n2,00501,0.25\n", {"--types=z=LONG"}).status == 0);
   CHECK(selected(sandbox, {}) == Lines{"k,z,d", "1,501,1.5", "2,501,0.25"});
 }
 
@@ -68,9 +68,9 @@ TEST_CASE("escapes of the wrong width are not taken for a number's own bytes") {
   const Sandbox sandbox;
   const Words hbase{"--columns=HBASE_ROW_KEY,cf:a"};
   const std::string two_bytes = "r\t\\x00\\x05\n";
-  check_failure(try_load(sandbox, two_bytes, hbase + Words{"--binary", "--types=cf:a=LONG"}), 1,
+  check_failure(try_to_load(sandbox, two_bytes, hbase + Words{"--binary", "--types=cf:a=LONG"}), 1,
                 {"no LONG"});
-  REQUIRE(try_load(sandbox, two_bytes, hbase).status == 0);
+  REQUIRE(try_to_load(sandbox, two_bytes, hbase).status == 0);
   check_failure(sandbox.run({"retype", "t", "a=LONG", "--binary"}), 1, {"no LONG"});
   sandbox.ok({"retype", "t", "a=SHORT", "--binary"});
   CHECK(selected(sandbox, {}) == Lines{"_row,a", "r,5"});
@@ -97,13 +97,13 @@ TEST_CASE("Ruby's escapes give their bytes, and a regular expression matches any
 TEST_CASE("a row keeps its key's cells, and row numbers do not wrap") {
   const Sandbox keyed;
   keyed.load_csv("t", "k,v\n1,x\n", {"--key=k"});
-  REQUIRE(try_load(keyed, "k,w\n1,y\n", {"--family=g"}).status == 0);
+  REQUIRE(try_to_load(keyed, "k,w\n1,y\n", {"--family=g"}).status == 0);
   check_failure(try_script(keyed, "deleteall 't', '1', 'cf'"), 1, {"row key"});
 
   const Sandbox numbered;
   numbered.load_csv("t", "v\nx\n");
   run_script(numbered, "put 't', '9223372036854775807', 'cf:v', 'z'");
-  check_failure(try_load(numbered, "v\ny\n", {"--append"}), 1, {"row numbers"});
+  check_failure(try_to_load(numbered, "v\ny\n", {"--append"}), 1, {"row numbers"});
 }
 
 }  // namespace sidekey::test

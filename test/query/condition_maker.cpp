@@ -8,7 +8,7 @@ namespace sidekey::test {
 namespace {
 
 using namespace std::string_literals;
-using Truth = std::optional<bool>;
+using TrueFalseOrUnknown = std::optional<bool>;
 
 const Names texts{"",      "\0"s, "\1",    "7",    "07",    "A",       "a",       "a\0"s,
                   "a\0b"s, "a\1", "ab",    "abc",  "a\xFF", "b",       "bc",      "c",
@@ -49,7 +49,7 @@ std::optional<int> order_of(const std::string& cell, const std::string& operand,
   return *left > *right ? 1 : -1;
 }
 
-Truth holds(const std::string& sign, std::optional<int> order) {
+TrueFalseOrUnknown holds(const std::string& sign, std::optional<int> order) {
   if (!order) return std::nullopt;
   if (sign == "!=") return *order != 0;
   if (*order == 0) return sign.contains('=');
@@ -75,26 +75,28 @@ std::string filter_quoted(const std::string& text) {
 }
 
 Condition on_cell(std::string text, const TestColumn& column,
-                  const std::function<Truth(const std::string&)>& test) {
+                  const std::function<TrueFalseOrUnknown(const std::string&)>& test) {
   return {std::move(text), [name = column.name, test](const ModelRow& row) {
             const Text cell = row[name];
-            return cell ? test(*cell) : Truth();
+            return cell ? test(*cell) : TrueFalseOrUnknown();
           }};
 }
 
-Condition negated(const Condition& inner) {
+Condition negated_condition(const Condition& inner) {
   return {"NOT (" + inner.text + ")", [truth = inner.truth](const ModelRow& row) {
             return truth(row).transform(std::logical_not());
           }};
 }
 
-Condition joined(const Condition& left, bool either, const Condition& right) {
+Condition joined_condition(const Condition& left, bool either, const Condition& right) {
   return {fmt::format("({} {} {})", left.text, either ? "OR" : "AND", right.text),
-          [first = left.truth, second = right.truth, either](const ModelRow& row) -> Truth {
-            const Truth a = first(row);
-            const Truth b = second(row);
+          [first = left.truth, second = right.truth,
+           either](const ModelRow& row) -> TrueFalseOrUnknown {
+            const TrueFalseOrUnknown a = first(row);
+            const TrueFalseOrUnknown b = second(row);
             if (a == either || b == either) return either;
-            return a.has_value() && b.has_value() ? Truth(!either) : Truth();
+            return a.has_value() && b.has_value() ? TrueFalseOrUnknown(!either)
+                                                  : TrueFalseOrUnknown();
           }};
 }
 
@@ -155,7 +157,7 @@ Condition ConditionMaker::sql_test() {
     const Condition second = sql_comparison(tested, in ? "=" : "<=");
     return {fmt::format(fmt::runtime(in ? "{} IN ({}, {})" : "{} BETWEEN {} AND {}"), tested.name,
                         literal_of(first), literal_of(second)),
-            joined(first, in, second).truth};
+            joined_condition(first, in, second).truth};
   }
   if (kind > 4 || is_typed(tested)) return sql_comparison(tested, comparison());
   const std::string part = dice_.pick(Names{"", "a", "ab", "b", "0", "k1"});
@@ -169,9 +171,9 @@ Condition ConditionMaker::sql_test() {
 Condition ConditionMaker::sql(size_t depth) {
   if (depth == 0 || dice_.one_in(4)) return sql_test();
   const Condition first = sql(depth - 1);
-  if (dice_.one_in(6)) return negated(first);
+  if (dice_.one_in(6)) return negated_condition(first);
   const bool either = dice_.one_in(2);
-  return joined(first, either, sql(depth - 1));
+  return joined_condition(first, either, sql(depth - 1));
 }
 
 Condition ConditionMaker::comparator(const TestColumn& column) {
@@ -217,7 +219,7 @@ Condition ConditionMaker::filter(size_t depth) {
   if (depth == 0 || dice_.one_in(4)) return filter_test();
   const Condition first = filter(depth - 1);
   const bool either = dice_.one_in(2);
-  return joined(first, either, filter(depth - 1));
+  return joined_condition(first, either, filter(depth - 1));
 }
 
 }  // namespace sidekey::test

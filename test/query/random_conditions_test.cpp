@@ -15,19 +15,19 @@ enum class Truth : uint8_t { no, unknown, yes };
 Truth truth_of(bool holds) { return holds ? Truth::yes : Truth::no; }
 
 // A condition's text, and what the model says of each row.
-struct Condition {
+struct ModelCondition {
   std::string sql;
   std::vector<Truth> truths;
 };
 
-Condition negated(Condition condition) {
+ModelCondition negated(ModelCondition condition) {
   condition.sql = "NOT (" + condition.sql + ")";
   for (Truth& truth : condition.truths)
     if (truth != Truth::unknown) truth = truth_of(truth == Truth::no);
   return condition;
 }
 
-Condition joined(Condition left, const std::string& word, const Condition& right) {
+ModelCondition joined(ModelCondition left, const std::string& word, const ModelCondition& right) {
   left.sql = fmt::format("({} {} {})", left.sql, word, right.sql);
   for (size_t row = 0; row < left.truths.size(); ++row) {
     Truth& truth = left.truths[row];
@@ -47,15 +47,15 @@ std::string spelt(const AwkwardColumn& column, const RankedValue& literal) {
 }
 
 template <class Holds>
-Condition test_of(const AwkwardColumn& column, const std::string& sql, Holds holds) {
-  Condition condition{.sql = column.name + " " + sql};
+ModelCondition test_of(const AwkwardColumn& column, const std::string& sql, Holds holds) {
+  ModelCondition condition{.sql = column.name + " " + sql};
   for (const RankedValue& cell : column.cells)
     condition.truths.push_back(cell.rank == missing_rank ? Truth::unknown : truth_of(holds(cell)));
   return condition;
 }
 
-Condition is_null(const AwkwardColumn& column) {
-  Condition condition{.sql = column.name + " IS NULL"};
+ModelCondition is_null(const AwkwardColumn& column) {
+  ModelCondition condition{.sql = column.name + " IS NULL"};
   for (const RankedValue& cell : column.cells)
     condition.truths.push_back(truth_of(cell.rank == missing_rank));
   return condition;
@@ -66,9 +66,9 @@ class Conditions {
   Conditions(const AwkwardTable& table, uint32_t seed) : table_(table), random_(seed) {}
 
   // Leans towards what an index on `key` can narrow: some columns pinned, and the next one free.
-  Condition about(const Words& key) {
+  ModelCondition about(const Words& key) {
     size_t free = random_() % key.size();
-    Condition condition = tree(table_.column(key[free]), 2);
+    ModelCondition condition = tree(table_.column(key[free]), 2);
     while (free-- > 0) condition = joined(pinned(table_.column(key[free])), "AND", condition);
     if (random_() % 4 != 0) return condition;
     const std::string word = pick(Words{"AND", "OR"});
@@ -81,15 +81,15 @@ class Conditions {
     return choices[random_() % choices.size()];
   }
 
-  Condition tree(const AwkwardColumn& column, int depth) {
+  ModelCondition tree(const AwkwardColumn& column, int depth) {
     const size_t shape = depth == 0 ? 0 : random_() % 5;
     if (shape < 2) return leaf(column);
-    const Condition first = tree(column, depth - 1);
+    const ModelCondition first = tree(column, depth - 1);
     if (shape == 2) return negated(first);
     return joined(first, shape == 3 ? "AND" : "OR", tree(column, depth - 1));
   }
 
-  Condition pinned(const AwkwardColumn& column) {
+  ModelCondition pinned(const AwkwardColumn& column) {
     if (random_() % 6 == 0) return is_null(column);
     const RankedValue& one = pick(column.literals);
     const RankedValue& other = pick(column.literals);
@@ -98,7 +98,7 @@ class Conditions {
         [&](const RankedValue& cell) { return cell.rank == one.rank || cell.rank == other.rank; });
   }
 
-  Condition leaf(const AwkwardColumn& column) {
+  ModelCondition leaf(const AwkwardColumn& column) {
     const RankedValue& literal = pick(column.literals);
     const size_t shape = random_() % 8;
     if (shape == 0) return pinned(column);
@@ -183,7 +183,7 @@ TEST_CASE("random conditions on awkward values match a model, by index and by sc
   Conditions conditions(table, seed);
   for (int round = 0; round < rounds; ++round) {
     for (const IndexShape& shape : shapes) {
-      const Condition condition = conditions.about(shape.key);
+      const ModelCondition condition = conditions.about(shape.key);
       // The key's columns come from the entries, and `letter` mostly from the table.
       Words printed = shape.key;
       if (round % 2 == 1 && printed[0] != "letter") printed.emplace_back("letter");

@@ -9,7 +9,7 @@ namespace {
 constexpr int writers = 2;
 constexpr int writes_per_writer = 8;
 constexpr int readers = 2;
-constexpr int queries_per_reader = 4;
+constexpr int queries_per_live_reader = 4;
 constexpr int chores = 2;
 constexpr uint64_t key_count = 16;
 // Compaction leaves this many small layers above the newest segment.
@@ -62,7 +62,8 @@ void LiveWorkload::start() {
   users_.add([=, this](Client& owner) {
     owner.run(table_.create_request());
     for (int i = 0; i < writers; ++i) add_repeater(writes_per_writer, 700, &LiveWorkload::write);
-    for (int i = 0; i < readers; ++i) add_repeater(queries_per_reader, 1500, &LiveWorkload::read);
+    for (int i = 0; i < readers; ++i)
+      add_repeater(queries_per_live_reader, 1500, &LiveWorkload::read);
     ensure_built(owner, "by_a");
     ensure_built(owner, "by_x");
     add_repeater(chores, 1000, &LiveWorkload::manage);

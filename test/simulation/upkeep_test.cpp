@@ -3,7 +3,7 @@
 namespace sidekey::sim {
 namespace {
 
-enum class Blow : uint8_t { cancel, drop_index, drop_table };
+enum class Interruption : uint8_t { cancel, drop_index, drop_table };
 
 // Leaves the table with work for a job of this kind, and none that the master would start.
 Submit set_up_job(LiveScene& scene, const std::string& kind) {
@@ -17,10 +17,10 @@ Submit set_up_job(LiveScene& scene, const std::string& kind) {
   return LiveTable::update_request();
 }
 
-void deal(LiveScene& scene, Blow blow, JobId job) {
-  if (blow == Blow::cancel)
+void deal(LiveScene& scene, Interruption blow, JobId job) {
+  if (blow == Interruption::cancel)
     scene.client.call<JobStatus>(CancelJob{.job = job});
-  else if (blow == Blow::drop_index)
+  else if (blow == Interruption::drop_index)
     scene.run(LiveTable::drop_request("by_a"));
   else
     scene.run(LiveTable::alter_request(DropTable()));
@@ -89,7 +89,8 @@ TEST_CASE("a long query keeps its version through a compaction and a sweep, or f
 
 TEST_CASE("a cancel or a drop at any point of a live table's job leaves one state and no litter") {
   const std::string kind = GENERATE("build", "update", "compact");
-  const Blow blow = GENERATE(Blow::cancel, Blow::drop_index, Blow::drop_table);
+  const Interruption blow =
+      GENERATE(Interruption::cancel, Interruption::drop_index, Interruption::drop_table);
   const bool crashes_in_clean_up = GENERATE(false, true);
   std::set<JobState> ends;
   bool published = false;
@@ -110,15 +111,15 @@ TEST_CASE("a cancel or a drop at any point of a live table's job leaves one stat
     const JobState end = scene.client.wait_for(job).state;
     ends.insert(end);
     CHECK(scene.world.now() - asked < (crashes_in_clean_up ? 2 * past_the_lease : Millis(500)));
-    if (blow == Blow::drop_index) CHECK(scene.live.logged().indexes.empty());
-    if (blow == Blow::cancel && (kind != "build" || end == JobState::done))
+    if (blow == Interruption::drop_index) CHECK(scene.live.logged().indexes.empty());
+    if (blow == Interruption::cancel && (kind != "build" || end == JobState::done))
       scene.expect_exact_index();
-    else if (blow != Blow::drop_table)
+    else if (blow != Interruption::drop_table)
       scene.expect_exact_scan();
     scene.check_at_rest();
-    if (blow == Blow::drop_table) CHECK(scene.disk.names("data").empty());
+    if (blow == Interruption::drop_table) CHECK(scene.disk.names("data").empty());
   }
-  const bool spared = kind == "compact" && blow == Blow::drop_index;
+  const bool spared = kind == "compact" && blow == Interruption::drop_index;
   CHECK(ends ==
         (spared ? std::set{JobState::done} : std::set{JobState::done, JobState::cancelled}));
 }

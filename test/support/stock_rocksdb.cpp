@@ -8,7 +8,7 @@
 namespace sidekey::test {
 namespace {
 
-void check(const rocksdb::Status& status) {
+void require_ok(const rocksdb::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.ToString());
 }
 
@@ -19,19 +19,19 @@ Entries ingest(const std::vector<std::string>& paths) {
   rocksdb::Options options;
   options.create_if_missing = true;
   std::unique_ptr<rocksdb::DB> database;
-  check(rocksdb::DB::Open(options, directory / "db", &database));
+  require_ok(rocksdb::DB::Open(options, directory / "db", &database));
   // As in a database that is in use, the files then get a sequence number of their own.
-  for (const char* key : {"", "\xFF\xFF"}) check(database->Delete({}, key));
-  check(database->IngestExternalFile(paths, {}));
+  for (const char* key : {"", "\xFF\xFF"}) require_ok(database->Delete({}, key));
+  require_ok(database->IngestExternalFile(paths, {}));
   rocksdb::CompactRangeOptions everything;
   everything.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForce;
-  check(database->CompactRange(everything, nullptr, nullptr));
+  require_ok(database->CompactRange(everything, nullptr, nullptr));
 
   Entries entries;
   const std::unique_ptr<rocksdb::Iterator> cursor(database->NewIterator({}));
   for (cursor->SeekToFirst(); cursor->Valid(); cursor->Next())
     entries.emplace_back(cursor->key().ToString(), cursor->value().ToString());
-  check(cursor->status());
+  require_ok(cursor->status());
   return entries;
 }
 
@@ -45,9 +45,9 @@ Entries ingest_directory(const std::string& directory) {
 void write_sst(const std::string& path, const Entries& entries) {
   const rocksdb::Options options;
   rocksdb::SstFileWriter writer(rocksdb::EnvOptions(), options);
-  check(writer.Open(path));
-  for (const auto& [key, value] : entries) check(writer.Put(key, value));
-  check(writer.Finish());
+  require_ok(writer.Open(path));
+  for (const auto& [key, value] : entries) require_ok(writer.Put(key, value));
+  require_ok(writer.Finish());
 }
 
 }  // namespace sidekey::test

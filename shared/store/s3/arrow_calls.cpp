@@ -23,7 +23,7 @@ std::string_view after(std::string_view text, std::string_view lead) {
 }
 
 // Arrow passes an error on only as text, as in `AWS Error UNKNOWN (HTTP status 507) during ...`.
-void check(const arrow::Status& status) {
+void check_arrow(const arrow::Status& status) {
   if (status.ok()) return;
   const std::string& message = status.message();
   if (message.starts_with("Path does not exist"))
@@ -38,14 +38,14 @@ void check(const arrow::Status& status) {
 }
 
 template <class T>
-T check(arrow::Result<T> result) {
-  check(result.status());
+T check_arrow(arrow::Result<T> result) {
+  check_arrow(result.status());
   return std::move(result).ValueUnsafe();
 }
 
-class Retries final : public arrow::fs::S3RetryStrategy {
+class ArrowRetries final : public arrow::fs::S3RetryStrategy {
  public:
-  explicit Retries(bool is_patient) : is_patient_(is_patient) {}
+  explicit ArrowRetries(bool is_patient) : is_patient_(is_patient) {}
 
   bool ShouldRetry(const AWSErrorDetail& error, int64_t retries) override {
     return error.should_retry && may_retry(error.error_type, error.message, retries, is_patient_);
@@ -69,10 +69,10 @@ std::shared_ptr<arrow::fs::S3FileSystem> make_file_system(const S3Settings& sett
   options.force_virtual_addressing = settings.is_virtual();
   options.connect_timeout = Seconds(s3_connect_timeout).count();
   options.request_timeout = Seconds(s3_stall_timeout).count();
-  options.retry_strategy = std::make_shared<Retries>(settings.is_patient);
+  options.retry_strategy = std::make_shared<ArrowRetries>(settings.is_patient);
   options.allow_delayed_open = true;
   options.allow_bucket_creation = true;
-  return check(
+  return check_arrow(
       arrow::fs::S3FileSystem::Make(options, arrow::io::IOContext(arrow::system_memory_pool())));
 }
 
@@ -84,7 +84,7 @@ class S3Service::Upload final : public WritableFile {
   Upload(std::shared_ptr<S3Service> service, S3Path path)
       : service_(std::move(service)),
         path_(std::move(path)),
-        stream_(check(service_->files_->OpenOutputStream(path_.path()))) {}
+        stream_(check_arrow(service_->files_->OpenOutputStream(path_.path()))) {}
   Upload(const Upload&) = delete;
   Upload& operator=(const Upload&) = delete;
 
@@ -102,15 +102,15 @@ class S3Service::Upload final : public WritableFile {
       const size_t room = part_bytes - (bytes_ % part_bytes);
       const size_t piece = std::min(room, bytes.size());
       // Arrow would queue parts without bound behind a slow network.
-      if (piece == room) check(stream_->Flush());
+      if (piece == room) check_arrow(stream_->Flush());
       bytes_ += piece;
-      check(stream_->Write(bytes.data(), static_cast<int64_t>(piece)));
+      check_arrow(stream_->Write(bytes.data(), static_cast<int64_t>(piece)));
       bytes.remove_prefix(piece);
     }
   }
 
   void finish() override {
-    check(stream_->Close());
+    check_arrow(stream_->Close());
     finished_ = true;
   }
 
@@ -159,27 +159,27 @@ std::unique_ptr<WritableFile> S3Service::create(const S3Path& path) {
 }
 
 uint64_t S3Service::size_of(const S3Path& path) {
-  return check(check(files_->OpenInputFile(path.path()))->GetSize());
+  return check_arrow(check_arrow(files_->OpenInputFile(path.path()))->GetSize());
 }
 
 void S3Service::read(const S3Path& path, uint64_t offset, size_t size, char* out) {
   // Told a size, Arrow does not ask for one.
   arrow::fs::FileInfo about(path.path(), arrow::fs::FileType::File);
   about.set_size(static_cast<int64_t>(offset + size));
-  const auto got = check(files_->OpenInputFile(about))
+  const auto got = check_arrow(files_->OpenInputFile(about))
                        ->ReadAt(static_cast<int64_t>(offset), static_cast<int64_t>(size), out);
   // An error's text overflows a small `out`, and is lost. A HEAD then finds a file that is missing.
   if (got.status().message().contains("Failed to flush response stream")) size_of(path);
-  check(got.status());
+  check_arrow(got.status());
 }
 
 void S3Service::move(const S3Path& from, const S3Path& to) {
-  check(files_->CopyFile(from.path(), to.path()));
+  check_arrow(files_->CopyFile(from.path(), to.path()));
   remove(from.bucket, {from.key});
 }
 
 void S3Service::create_bucket(const std::string& bucket) {
-  check(files_->CreateDir(bucket, /*recursive=*/false));
+  check_arrow(files_->CreateDir(bucket, /*recursive=*/false));
 }
 
 }  // namespace sidekey
