@@ -85,6 +85,7 @@ class Cluster::WorkerNode final : public Node, private Executor {
                  .coordinators = cluster.addresses_,
                  .slots = cluster.setup_.slots,
                  .memory_bytes = cluster.setup_.slots * cluster.setup_.slot_memory_bytes,
+                 .sources = cluster.bucket.sources(),
                  .open_store =
                      [this, &cluster](const std::string& /*uri*/) {
                        return cluster.disk.mount(host.process());

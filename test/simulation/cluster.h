@@ -1,5 +1,6 @@
 #pragma once
 
+#include "test/simulation/bucket.h"
 #include "test/simulation/client.h"
 #include "test/simulation/etcd.h"
 #include "test/simulation/small_jobs.h"
@@ -53,6 +54,7 @@ class Cluster {
 
   World world;
   Disk disk{world};
+  Bucket bucket{world, disk};
   Auditor auditor{world, disk};
   Switchboard switchboard{world};
 

@@ -17,7 +17,6 @@ std::string_view repeatable(std::string_view name) {
 
 }  // namespace
 
-// A call that fails may have taken effect all the same.
 void Disk::call(std::string_view action, const std::string& name,
                 const std::function<void()>& effect) {
   world_.step(action, name);
@@ -33,6 +32,13 @@ void Disk::call(std::string_view action, const std::string& name,
   ++faults_injected_;
   world_.trace("FAULT: {} {} fails", action, repeatable(name));
   fail(ErrorKind::unavailable, "cannot {} {}: injected error", action, repeatable(name));
+}
+
+bool Disk::cuts_read_short() {
+  if (!world_.chance(world_.faults.short_read)) return false;
+  world_.trace("FAULT: the read is short");
+  ++faults_injected_;
+  return true;
 }
 
 std::shared_ptr<Disk::File> Disk::add(const std::string& name, const Process& writer) {
@@ -60,9 +66,7 @@ class Disk::Reader final : public ReadableFile {
 
   void read(uint64_t offset, size_t size, char* out) const override {
     disk_.call("read", name_, [&] {
-      if (disk_.world_.chance(disk_.world_.faults.short_read)) {
-        disk_.world_.trace("FAULT: the read is short");
-        ++disk_.faults_injected_;
+      if (disk_.cuts_read_short()) {
         disk_.misread_.insert(name_);
         fail_damaged(name_, "it is cut short");
       }

@@ -17,6 +17,11 @@ class Disk {
   // Its calls take time, and fail as the world's faults say.
   std::unique_ptr<Store> mount(Process& process);
 
+  // One call to any storage. It gives way, and may fail before or after its effect.
+  void call(std::string_view action, const std::string& name, const std::function<void()>& effect);
+  // Draws whether a read ends early, which its caller must then report.
+  bool cuts_read_short();
+
   // Loses or tears what `writer` has not synced; with no writer, what anyone has not.
   void cut_power(const Process* writer = nullptr);
   // Until then, no file can be made or grow.
@@ -48,7 +53,6 @@ class Disk {
   class Reader;
   class Writer;
 
-  void call(std::string_view action, const std::string& name, const std::function<void()>& effect);
   std::shared_ptr<File> add(const std::string& name, const Process& writer);
   std::shared_ptr<File> take(const std::string& name, const Process* culprit);
   void sync(const std::string& name, File& file);
