@@ -57,6 +57,26 @@ JobStatus Client::wait_for(JobId job) {
   }
 }
 
+void Client::run_until_done(const Submit& submit) {
+  for (bool done = false; !done;) done = run(submit).state == JobState::done;
+}
+
+void Client::write(const Write& write) {
+  for (bool acknowledged = false; !acknowledged;) {
+    try {
+      call<Written>(write);
+      acknowledged = true;
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::full)
+        world_.sleep(Millis(500));
+      else if (!std::string_view(error.what()).contains("injected error"))
+        throw;
+    }
+  }
+  world_.require(auditor_.has_landed(write), "write {} of {} is acknowledged, and is not logged",
+                 write.sequence, write.writer);
+}
+
 void Client::control(JobId job, JobAction action, uint64_t rate) {
   try {
     call<JobStatus>(ControlJob{.job = job, .action = action, .rows_per_second_max = rate});

@@ -47,6 +47,10 @@ class Client {
   // Does nothing to a job that has ended.
   void control(JobId job, JobAction action, uint64_t rate = 0);
   JobStatus run(Submit submit) { return wait_for(this->submit(std::move(submit)).id); }
+  // Starts another job for as long as one fails or is cancelled.
+  void run_until_done(const Submit& submit);
+  // Sends it again for as long as the store fails it. REQUIRES: it is stamped.
+  void write(const Write& write);
 
   Table table(const std::string& name);
   // Reads every page, of about `request.rows_max` rows each.

@@ -40,8 +40,8 @@ class LiveScene : public Scene {
   void expect_exact_scan() { CHECK(!live.read(client, {}).rows.empty()); }
   void expect_exact_index() {
     expect_exact_scan();
-    live.read(client, {.indexed = true});
-    live.read(client, {.indexed = true, .covered = true});
+    live.read(client, {.index = "by_a"});
+    live.read(client, {.index = "by_a", .covered = true});
   }
 
   LiveTable live;

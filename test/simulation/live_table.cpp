@@ -1,35 +1,22 @@
 #include "test/simulation/live_table.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <span>
 
-#include "jobs/build/build.h"
 #include "jobs/compact/compact.h"
 #include "jobs/update/update.h"
 #include "shared/codec/wire.h"
-#include "shared/model/cell_codec.h"
-#include "test/simulation/requests.h"
+#include "test/simulation/index_recipes.h"
 
 namespace sidekey::sim {
 namespace {
 
 constexpr size_t bulky_bytes = 5000;
-const std::vector<std::string> all_columns{"cf:a", "cf:b", "tmp:x"};
 
 std::vector<std::string> columns_of(const LiveQuery& query) {
-  return query.covered ? std::vector{query.column} : all_columns;
-}
-
-QueryRequest request_for(const LiveQuery& query) {
-  QueryRequest request{.where = query.least.empty()
-                                    ? fmt::format("{} IS NULL", query.column)
-                                    : fmt::format("{} >= '{}'", query.column, query.least),
-                       .columns = {"_row"},
-                       .no_index = !query.indexed,
-                       .rows_max = query.page_rows};
-  request.columns.append_range(columns_of(query));
-  if (query.indexed) request.use_index = fmt::format("by_{}", query.column.back());
-  return request;
+  return query.covered ? std::vector{query.condition.column} : LiveTable::columns;
 }
 
 }  // namespace
@@ -49,67 +36,53 @@ Submit LiveTable::alter_request(const Alteration& alteration) {
 }
 
 Submit LiveTable::build_request(const std::string& index) {
-  BuildRequest request;
-  request.specs.indexes = index == "by_a" ? "by_a=>cf:[a]" : "by_x=>tmp:[x]";
-  return make_submit("build", encode(request), live_name);
+  return global_index_recipe(live_name, index == "by_a" ? "cf:a" : "tmp:x").build;
 }
 
 Submit LiveTable::drop_request(const std::string& index) {
   return make_submit("drop", encode(IndexNames{.names = {index}}), live_name);
 }
 
-Submit LiveTable::update_request() {
-  return make_submit("update", encode(UpdateRequest()), live_name);
+Submit LiveTable::update_request(const std::vector<std::string>& indexes) {
+  return make_submit("update", encode(UpdateRequest{.names = indexes}), live_name);
 }
 
 Submit LiveTable::compact_request() {
   return make_submit("compact", encode(CompactRequest{.thorough = true}), live_name);
 }
 
-Submit LiveTable::verify_request() {
-  return make_submit("verify", encode(IndexNames()), live_name);
+QueryRequest LiveTable::query_request(const LiveQuery& query) {
+  QueryRequest request{
+      .where = query.condition.sql(), .columns = {"_row"}, .rows_max = query.page_rows};
+  request.columns.append_range(columns_of(query));
+  return request;
 }
 
 Change LiveTable::random_put(const std::vector<std::string>& keys, bool bulky) {
-  Change change{.columns = all_columns};
+  Change change{.columns = columns};
   for (const std::string& key : keys) {
-    std::string noise(bulky ? bulky_bytes / keys.size() : 4, ' ');
-    for (char& letter : noise) letter = static_cast<char>('a' + world_.below(26));
+    const std::string noise = random_letters(world_, bulky ? bulky_bytes / keys.size() : 4);
     change.rows[key] = {std::to_string(world_.below(8)), noise, std::to_string(world_.below(8))};
   }
   return change;
 }
 
+std::string LiveTable::sample(const std::string& column) const {
+  const Contents& contents = history_.back();
+  if (contents.empty()) return "";
+  const Cells& cells =
+      std::next(contents.begin(), static_cast<ptrdiff_t>(world_.below(contents.size())))->second;
+  return cells.contains(column) ? cells.at(column).text : "";
+}
+
 Write LiveTable::prepare(Client& client, const Change& change) {
-  Write write = client.stamp(Write{.table = live_name,
-                                   .columns = {"_row"},
-                                   .deletes_rows = change.deletes_rows,
-                                   .deleted_families = change.deleted_families});
-  write.columns.append_range(change.columns);
-  for (const auto& [key, texts] : change.rows) {
-    append_cell(write.values, Form::bytes, Cell::of(key));
-    for (const std::string& text : texts)
-      append_cell(write.values, Form::bytes, text.empty() ? Cell() : Cell::of(text));
-  }
+  Write write = client.stamp(write_request(live_name, change));
   prepared_[{write.writer, write.sequence}] = change;
   return write;
 }
 
 void LiveTable::write(Client& client, const Change& change) {
-  const Write write = prepare(client, change);
-  for (bool acknowledged = false; !acknowledged;) {
-    try {
-      client.call<Written>(write);
-      acknowledged = true;
-    } catch (const Error& error) {
-      if (error.kind() == ErrorKind::full)
-        world_.sleep(Millis(500));
-      else if (!std::string_view(error.what()).contains("injected error"))
-        throw;
-    }
-  }
-  world_.require(auditor_.has_landed(write), "write {} of {} is acknowledged, and is not logged",
-                 write.sequence, write.writer);
+  client.write(prepare(client, change));
 }
 
 void LiveTable::land(const CommitWrites& writes) {
@@ -140,31 +113,33 @@ std::vector<TextRow> LiveTable::expected_rows(const Contents& contents, const Li
           ttl_ms > 0 && column.starts_with("tmp") && cell.time_ms + ttl_ms <= time_ms;
       if (!expired && !cell.text.empty()) alive[column] = cell.text;
     }
-    if (alive.empty()) continue;
-    const std::string tested = alive[query.column];
-    if (query.least.empty() ? !tested.empty() : tested < query.least) continue;
+    if (alive.empty() || !query.condition.accepts(alive[query.condition.column])) continue;
     TextRow& row = rows.emplace_back(TextRow{key});
     for (const std::string& column : columns_of(query)) row.push_back(alive[column]);
   }
   return rows;
 }
 
+bool LiveTable::gave(const LiveQuery& query, const Answer& answer, size_t first_state,
+                     size_t last_state) const {
+  return std::ranges::any_of(std::span(history_).first(last_state + 1).subspan(first_state),
+                             [&](const Contents& contents) {
+                               return expected_rows(contents, query, answer.time_ms) == answer.rows;
+                             });
+}
+
 Answer LiveTable::read(Client& client, const LiveQuery& query,
                        const std::function<void()>& after_each_page) {
-  const size_t first_state = history_.size() - 1;
+  const size_t first_state = latest_state();
   const int64_t earliest_ms = std::max(latest_answer_ms_, auditor_.state().time_ms);
-  const QueryRequest request = request_for(query);
-  Answer answer = client.query(live_name, request, after_each_page);
+  const QueryRequest request = query_request(query);
+  Answer answer = query_through(client, live_name, query.index, request, after_each_page);
   world_.require(answer.time_ms >= earliest_ms && answer.time_ms <= auditor_.state().time_ms,
                  "an answer's time is outside its query, so an expired cell could come back");
   latest_answer_ms_ = std::max(latest_answer_ms_, answer.time_ms);
-  const auto gives_answer = [&](const Contents& contents) {
-    return expected_rows(contents, query, answer.time_ms) == answer.rows;
-  };
-  world_.require(std::ranges::any_of(std::span(history_).subspan(first_state), gives_answer),
-                 "stale or wrong answer to {}, {} an index", request.where,
-                 query.indexed ? "through" : "without");
-  world_.require(answer.indexes.empty() != query.indexed, "a query did not go the way it was told");
+  world_.require(gave(query, answer, first_state, latest_state()),
+                 "stale or wrong answer to {:.40}, through [{}]", request.where,
+                 fmt::join(answer.indexes, ", "));
   return answer;
 }
 

@@ -5,24 +5,16 @@
 
 #include "jobs/alter/alter.h"
 #include "test/simulation/cluster.h"
+#include "test/simulation/requests.h"
+#include "test/simulation/text_condition.h"
 
 namespace sidekey::sim {
 
 inline const std::string live_name = "live";
 
-// A Write before it is encoded. An empty text deletes its cell.
-struct Change {
-  std::vector<std::string> columns;
-  std::map<std::string, TextRow> rows;
-  bool deletes_rows = false;
-  std::vector<std::string> deleted_families;
-};
-
-// Asks for the rows whose `column` is at least `least`; if that is empty, for those that lack it.
 struct LiveQuery {
-  std::string column = "cf:a";
-  std::string least = "0";
-  bool indexed = false;
+  TextCondition condition;
+  std::string index;     // As query_through takes it.
   bool covered = false;  // Asks for no other column.
   uint64_t page_rows = 0;
 };
@@ -30,18 +22,22 @@ struct LiveQuery {
 // Its columns are cf:a and tmp:x, which by_a and by_x index, and cf:b. Only tmp has the TTL.
 class LiveTable {
  public:
+  static inline const std::vector<std::string> columns{"cf:a", "cf:b", "tmp:x"};
+
   LiveTable(Cluster& cluster, uint64_t ttl_seconds);
 
   [[nodiscard]] Submit create_request() const;
   static Submit alter_request(const Alteration& alteration);
   static Submit build_request(const std::string& index);
   static Submit drop_request(const std::string& index);
-  static Submit update_request();
+  static Submit update_request(const std::vector<std::string>& indexes = {});
   static Submit compact_request();
-  static Submit verify_request();
+  static QueryRequest query_request(const LiveQuery& query);
 
   // Random values in every column. A bulky put is too large to travel in its log record.
   Change random_put(const std::vector<std::string>& keys, bool bulky);
+  // The text of a random cell as it is now. It is empty if that cell is missing.
+  [[nodiscard]] std::string sample(const std::string& column) const;
 
   // REQUIRES: no other write to the same rows is under way, as a group's order is not logged.
   Write prepare(Client& client, const Change& change);
@@ -50,6 +46,12 @@ class LiveTable {
   // The answer must be that of the model at some moment of the query.
   Answer read(
       Client& client, const LiveQuery& query, const std::function<void()>& after_each_page = [] {});
+
+  // The table's states are numbered from 0, and each group of writes makes the next.
+  [[nodiscard]] size_t latest_state() const { return history_.size() - 1; }
+  // Whether the model gave that answer in one of these states, at the answer's time.
+  [[nodiscard]] bool gave(const LiveQuery& query, const Answer& answer, size_t first_state,
+                          size_t last_state) const;
 
   [[nodiscard]] const Table& logged() const {
     return auditor_.state().catalog.tables.at(live_name);

@@ -1,8 +1,5 @@
 #include "test/simulation/live_workload.h"
 
-#include "jobs/verify/verify.h"
-#include "shared/codec/wire.h"
-
 namespace sidekey::sim {
 namespace {
 
@@ -11,6 +8,7 @@ constexpr int writes_per_writer = 8;
 constexpr int readers = 2;
 constexpr int queries_per_live_reader = 4;
 constexpr int chores = 2;
+constexpr int chores_per_further_index = 2;
 constexpr uint64_t key_count = 16;
 // Compaction leaves this many small layers above the newest segment.
 constexpr size_t top_layers_max = 3;
@@ -23,20 +21,31 @@ size_t segment_count(const Table& table) {
 
 }  // namespace
 
-LiveWorkload::LiveWorkload(Cluster& cluster, Users& users, LiveCounts& counts)
+LiveWorkload::LiveWorkload(Cluster& cluster, Users& users, LiveCounts& counts, Tally& tally)
     : cluster_(cluster),
       world_(cluster.world),
       users_(users),
       counts_(counts),
+      tally_(tally),
       table_(cluster, /*ttl_seconds=*/world_.chance(0.5) ? 0 : 1 + world_.below(4)) {
   cluster.auditor.on_entry = [this](const LogEntry& entry) { note_entry(entry); };
+}
+
+void LiveWorkload::add_zone_index() {
+  const std::string& column = LiveTable::columns[world_.below(LiveTable::columns.size())];
+  further_indexes_.emplace_back(zone_index_recipe(world_, live_name, column), tally_);
+}
+
+void LiveWorkload::add_table_index() {
+  further_indexes_.emplace_back(table_index_recipe(world_, live_name, LiveTable::columns), tally_);
 }
 
 // Nobody waits for the jobs that the master starts, so their ends are checked here.
 void LiveWorkload::note_entry(const LogEntry& entry) {
   const std::map<JobId, Job>& jobs = cluster_.auditor.state().jobs;
   for (const Record& record : entry.records) {
-    if (const auto* writes = std::get_if<CommitWrites>(&record)) {
+    if (const auto* writes = std::get_if<CommitWrites>(&record);
+        writes != nullptr && writes->put.table == live_name) {
       counts_.writes += writes->sequences.size();
       if (writes->put.layer.files.at(0).content.empty()) ++counts_.layer_files;
     }
@@ -45,6 +54,7 @@ void LiveWorkload::note_entry(const LogEntry& entry) {
     users_.outcome({.id = end->job, .state = end->state, .message = end->message});
     const auto job = jobs.find(end->job);
     if (end->state != JobState::done || end->edits.empty() || job == jobs.end()) continue;
+    if (job->second.table != live_name) continue;
     if (job->second.kind == "compact") ++counts_.compactions;
     if (job->second.kind == "update") ++counts_.updates;
   }
@@ -64,8 +74,10 @@ void LiveWorkload::start() {
     for (int i = 0; i < writers; ++i) add_repeater(writes_per_writer, 700, &LiveWorkload::write);
     for (int i = 0; i < readers; ++i)
       add_repeater(queries_per_live_reader, 1500, &LiveWorkload::read);
-    ensure_built(owner, "by_a");
-    ensure_built(owner, "by_x");
+    for (IndexOwner& index : further_indexes_)
+      users_.add([this, &index](Client& client) { tend(client, index); });
+    owner.run_until_done(LiveTable::build_request("by_a"));
+    owner.run_until_done(LiveTable::build_request("by_x"));
     add_repeater(chores, 1000, &LiveWorkload::manage);
   });
 }
@@ -99,56 +111,72 @@ Change LiveWorkload::random_change(const std::vector<std::string>& keys) {
 }
 
 void LiveWorkload::read(Client& client) {
-  LiveQuery query{.column = world_.chance(0.5) ? "cf:a" : "tmp:x",
-                  .least = world_.chance(0.25) ? "" : std::to_string(world_.below(6)),
-                  .indexed = world_.chance(0.75),
+  using enum TextCondition::Kind;
+  const bool tests_a = world_.chance(0.5);
+  const std::string index = tests_a ? "by_a" : "by_x";
+  LiveQuery query{.condition = {.column = tests_a ? "cf:a" : "tmp:x",
+                                .kind = world_.chance(0.25) ? missing : at_least,
+                                .text = std::to_string(world_.below(6))},
+                  .index = world_.chance(0.75) ? index : "",
                   .covered = world_.chance(0.4),
                   .page_rows = 3 + world_.below(12)};
   users_.try_query(client, [&] {
     try {
       table_.read(client, query);
     } catch (const Error& error) {
-      const std::string_view why = error.what();
-      if (!why.contains("has no index") && !why.contains("cannot be used")) throw;
-      query.indexed = false;
+      if (!says_index_is_unfit(error)) throw;
+      query.index.clear();
       table_.read(client, query);
     }
     ++counts_.answers;
-    if (query.indexed) ++counts_.indexed_answers;
+    if (!query.index.empty()) ++counts_.indexed_answers;
   });
 }
 
 void LiveWorkload::manage(Client& client) {
   switch (world_.below(4)) {
     case 0: client.run(LiveTable::compact_request()); break;
-    case 1: client.run(LiveTable::update_request()); break;
-    case 2: verify(client); break;
+    case 1: client.run(LiveTable::update_request({"by_a", "by_x"})); break;
+    case 2: verify_indexes(client, live_name); break;
     default:
       const std::string index = world_.chance(0.5) ? "by_a" : "by_x";
       client.run(LiveTable::drop_request(index));
-      ensure_built(client, index);
+      client.run_until_done(LiveTable::build_request(index));
   }
 }
 
-void LiveWorkload::ensure_built(Client& client, const std::string& index) {
-  for (bool built = false; !built;)
-    built = client.run(LiveTable::build_request(index)).state == JobState::done;
+// The other writers may be done by now, so this user also writes, to leave the index behind.
+void LiveWorkload::tend(Client& client, IndexOwner& index) {
+  world_.sleep(world_.between(0, 1500));
+  index.build(client);
+  for (int i = 0; i < chores_per_further_index; ++i) {
+    write(client);
+    users_.try_query(client, [&] { read_through(client, index); });
+    index.do_random_chore(client);
+    users_.try_query(client, [&] { read_through(client, index); });
+  }
 }
 
-void LiveWorkload::verify(Client& client) {
-  const JobStatus job = client.run(LiveTable::verify_request());
-  if (job.state == JobState::failed) return;
-  for (const IndexVerdict& verdict : decode<VerifyReport>(job.output).indexes)
-    world_.require(verdict.missing + verdict.extra + verdict.wrong == 0,
-                   "job {} found a live index to differ", job.id);
+void LiveWorkload::read_through(Client& client, IndexOwner& index) {
+  const std::string column = world_.chance(0.8) ? index.column() : "cf:b";
+  LiveQuery query{.condition = random_text_condition(world_, column, table_.sample(column)),
+                  .covered = world_.chance(0.4),
+                  .page_rows = 1 + world_.below(8)};
+  const Answer answer = index.ask([&](const std::string& name) {
+    query.index = name;
+    return table_.read(client, query);
+  });
+  if (query.condition.kind == TextCondition::Kind::contains && !answer.rows.empty())
+    tally_.count("LIKE", "matches in layers");
 }
 
 void LiveWorkload::check_final_state() {
   Client& client = cluster_.add_client();
-  table_.read(client, {.least = ""});
+  table_.read(client, {.condition = {.kind = TextCondition::Kind::missing}});
   table_.read(client, {});
-  table_.read(client, {.indexed = true});
-  table_.read(client, {.column = "tmp:x", .indexed = true, .covered = true});
+  table_.read(client, {.index = "by_a"});
+  table_.read(client, {.condition = {.column = "tmp:x"}, .index = "by_x", .covered = true});
+  for (IndexOwner& index : further_indexes_) read_through(client, index);
   world_.wait_until([&] {
     return table_.logged().layers.size() <= segment_count(table_.logged()) + top_layers_max;
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "test/simulation/index_owner.h"
 #include "test/simulation/live_table.h"
 #include "test/simulation/seed.h"
 #include "test/simulation/users.h"
@@ -9,7 +10,12 @@ namespace sidekey::sim {
 // Writes, reads, indexes and compacts one table, all at once.
 class LiveWorkload {
  public:
-  LiveWorkload(Cluster& cluster, Users& users, LiveCounts& counts);
+  LiveWorkload(Cluster& cluster, Users& users, LiveCounts& counts, Tally& tally);
+
+  // Each gives the table a further index, with a user of its own. REQUIRES: it has not started.
+  void add_zone_index();
+  void add_table_index();
+  [[nodiscard]] const LiveTable& table() const { return table_; }
 
   void start();
   // REQUIRES: the faults are over, and the users are done.
@@ -21,14 +27,16 @@ class LiveWorkload {
   Change random_change(const std::vector<std::string>& keys);
   void read(Client& client);
   void manage(Client& client);
-  void ensure_built(Client& client, const std::string& index);
-  void verify(Client& client);
+  void tend(Client& client, IndexOwner& index);
+  void read_through(Client& client, IndexOwner& index);
 
   Cluster& cluster_;
   World& world_;
   Users& users_;
   LiveCounts& counts_;
+  Tally& tally_;
   LiveTable table_;
+  std::vector<IndexOwner> further_indexes_;
   std::set<std::string> keys_being_written_;
 };
 

@@ -35,6 +35,7 @@ int run_seeds(uint64_t first, uint64_t last, bool print_trace) {
     total.attempts += result.attempts;
     total.tasks_redone += result.tasks_redone;
     total.live.add(result.live);
+    total.tally.add(result.tally);
     if (result.violation.empty()) continue;
     ++failed;
     fmt::print("seed {} failed: {}\n", seed, result.violation);
@@ -46,6 +47,7 @@ int run_seeds(uint64_t first, uint64_t last, bool print_trace) {
   fmt::print("{} writes, {} layer files, {} compactions, {} updates; {} live answers, {} indexed\n",
              live.writes, live.layer_files, live.compactions, live.updates, live.answers,
              live.indexed_answers);
+  fmt::print("{}", total.tally.summary());
   return failed == 0 ? 0 : 1;
 }
 

@@ -7,6 +7,7 @@
 #include "jobs/verify/verify.h"
 #include "shared/codec/checksum.h"
 #include "shared/codec/wire.h"
+#include "shared/model/cell_codec.h"
 #include "test/simulation/cluster.h"
 
 namespace sidekey::sim {
@@ -16,6 +17,32 @@ const std::map<std::string, std::string> index_columns{
     {"by_a", "cf:[a]"}, {"by_b", "cf:[b]"}, {"by_ba", "cf:[b],[a]"}};
 
 }  // namespace
+
+Write write_request(const std::string& table, const Change& change) {
+  Write write{.table = table,
+              .columns = {"_row"},
+              .deletes_rows = change.deletes_rows,
+              .deleted_families = change.deleted_families};
+  write.columns.append_range(change.columns);
+  for (const auto& [key, texts] : change.rows) {
+    append_cell(write.values, Form::bytes, Cell::of(key));
+    for (const std::string& text : texts)
+      append_cell(write.values, Form::bytes, text.empty() ? Cell() : Cell::of(text));
+  }
+  return write;
+}
+
+Answer query_through(Client& client, const std::string& table, const std::string& index,
+                     QueryRequest request, const std::function<void()>& after_each_page) {
+  if (index == any_index) return client.query(table, std::move(request), after_each_page);
+  request.no_index = index.empty();
+  request.use_index = index;
+  Answer answer = client.query(table, std::move(request), after_each_page);
+  client.world().require(
+      index.empty() ? answer.indexes.empty() : answer.indexes == std::vector{index},
+      "a query did not go the way it was told");
+  return answer;
+}
 
 Submit make_submit(const std::string& kind, const std::string& request, const std::string& table) {
   return {.kind = kind,

@@ -1,9 +1,27 @@
-// The requests that users make of the model's table.
+// The requests that users make. Those that name no table are for the model's.
 #pragma once
 
 #include "test/simulation/model.h"
 
 namespace sidekey::sim {
+
+// A Write before it is encoded. An empty text deletes its cell.
+struct Change {
+  std::vector<std::string> columns;
+  std::map<std::string, TextRow> rows;
+  bool deletes_rows = false;
+  std::vector<std::string> deleted_families;
+};
+
+// In place of an index's name, it leaves the choice to the planner.
+inline const std::string any_index = "*";
+
+// It is yet to be stamped.
+Write write_request(const std::string& table, const Change& change);
+// Queries through that index, or by a scan if the name is empty, and checks that it went that way.
+Answer query_through(
+    Client& client, const std::string& table, const std::string& index, QueryRequest request,
+    const std::function<void()>& after_each_page = [] {});
 
 Submit make_submit(const std::string& kind, const std::string& request,
                    const std::string& table = table_name);

@@ -33,11 +33,16 @@ class Storm {
     strike_now_and_then(world_.between(1000, 8000));
   }
 
-  void stop() {
+  // Rages until the users are done or its time is up, and then lets them finish in peace.
+  void outlast(const Users& users) {
+    world_.wait_until([&] { return users.finished() || world_.now() > storm_max; });
     world_.trace("the faults stop");
     world_.faults = {};
     world_.on_step = nullptr;
     stopped_ = true;
+    // What was paused or held back returns, and gets its chance to do harm.
+    world_.sleep(Millis(fault_ms_max + 1000));
+    world_.wait_until([&] { return users.finished(); });
   }
 
  private:
@@ -112,17 +117,18 @@ SeedResult run_seed(uint64_t seed, bool print_trace) {
   SeedResult result;
   Users users(cluster);
   Workload workload(cluster, users, seed % rows_variants);
-  LiveWorkload live(cluster, users, result.live);
+  LiveWorkload live(cluster, users, result.live, result.tally);
+  // Each seed draws only some of the other parts, which keeps it cheap.
+  if (world.chance(0.25)) live.add_zone_index();
+  if (world.chance(0.2)) live.add_table_index();
+  const auto for_each_part = [&](const auto& visit) {
+    visit(workload);
+    visit(live);
+  };
   try {
-    workload.start();
-    live.start();
-    world.wait_until([&] { return users.finished() || world.now() > storm_max; });
-    storm.stop();
-    // What was paused or held back returns, and gets its chance to do harm.
-    world.sleep(Millis(fault_ms_max + 1000));
-    world.wait_until([&] { return users.finished(); });
-    workload.check_final_state();
-    live.check_final_state();
+    for_each_part([](auto& part) { part.start(); });
+    storm.outlast(users);
+    for_each_part([](auto& part) { part.check_final_state(); });
     cluster.check_at_rest();
   } catch (const std::exception& error) {
     result.violation = error.what();

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "test/simulation/tally.h"
+
 namespace sidekey::sim {
 
 // What befell the live table, which shows that a run was not an idle one.
@@ -33,6 +35,7 @@ struct SeedResult {
   uint64_t pauses_by_user = 0;
   uint64_t pauses_for_room = 0;
   LiveCounts live;
+  Tally tally;
 };
 
 // Runs the workload under the faults that the seed picks, stops them, and expects it to finish.

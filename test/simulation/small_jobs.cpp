@@ -11,7 +11,7 @@ namespace sidekey::sim {
 namespace {
 
 // The kinds whose second phase returns a MapSummary.
-const std::set<std::string> shuffling_kinds{"build", "load", "update", "verify"};
+const std::set<std::string> shuffling_kinds{"build", "load", "table-index", "update", "verify"};
 // Makes about 15 rows weigh as much as the smallest share.
 constexpr uint64_t weight_factor = 3000;
 // Makes 16 changed rows call for an update.

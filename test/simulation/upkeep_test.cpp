@@ -66,7 +66,7 @@ TEST_CASE("a long query keeps its version through a compaction and a sweep, or f
   Client& reader = scene.add_client();
   int pages = 0;
   const auto query = [&] {
-    return scene.live.read(reader, {.indexed = indexed, .page_rows = 5}, [&] {
+    return scene.live.read(reader, {.index = indexed ? "by_a" : "", .page_rows = 5}, [&] {
       if (++pages > 1) return;
       scene.delete_row("r9");
       scene.run(LiveTable::compact_request());

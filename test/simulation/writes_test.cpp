@@ -132,7 +132,8 @@ TEST_CASE("a throttled build that fills every slot does not block writers") {
 TEST_CASE("an expired cell stays gone under a master whose calendar is behind") {
   LiveScene scene({}, /*ttl_seconds=*/5);
   scene.run(LiveTable::build_request("by_x"));
-  const LiveQuery query{.column = "tmp:x", .indexed = GENERATE(false, true), .covered = true};
+  const LiveQuery query{
+      .condition = {.column = "tmp:x"}, .index = GENERATE("", "by_x"), .covered = true};
   CHECK(!scene.live.read(scene.client, query).rows.empty());
   scene.world.sleep(Millis(5000));
   CHECK(scene.live.read(scene.client, query).rows.empty());
