@@ -1,5 +1,6 @@
 #include "test/simulation/seed.h"
 
+#include "test/simulation/attached_workload.h"
 #include "test/simulation/live_workload.h"
 #include "test/simulation/workload.h"
 
@@ -119,11 +120,14 @@ SeedResult run_seed(uint64_t seed, bool print_trace) {
   Workload workload(cluster, users, seed % rows_variants);
   LiveWorkload live(cluster, users, result.live, result.tally);
   // Each seed draws only some of the other parts, which keeps it cheap.
+  std::optional<AttachedWorkload> attached;
   if (world.chance(0.25)) live.add_zone_index();
   if (world.chance(0.2)) live.add_table_index();
+  if (world.chance(0.3)) attached.emplace(cluster, users, result.tally);
   const auto for_each_part = [&](const auto& visit) {
     visit(workload);
     visit(live);
+    if (attached) visit(*attached);
   };
   try {
     for_each_part([](auto& part) { part.start(); });
