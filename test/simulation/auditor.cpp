@@ -156,6 +156,11 @@ void Auditor::note_catalog() {
     world_.require(is_whole(name), "{} is published, and is lost or torn", name);
 }
 
+bool Auditor::were_published_together(const std::set<std::string>& names) const {
+  return std::ranges::any_of(
+      published_, [&](const auto& moment) { return std::ranges::includes(moment.second, names); });
+}
+
 std::set<std::string> Auditor::files_of_jobs() const {
   std::set<std::string> names;
   for (const auto& [id, job] : state_.jobs) {

@@ -26,6 +26,8 @@ class Auditor {
     return writes_.contains({write.writer, write.sequence});
   }
   [[nodiscard]] uint64_t pauses(Pause cause) const { return pauses_.count(cause); }
+  // Whether there was a moment at which the catalog named all of these files.
+  [[nodiscard]] bool were_published_together(const std::set<std::string>& names) const;
   // The files in the store that nothing needs.
   [[nodiscard]] std::vector<std::string> litter() const;
 

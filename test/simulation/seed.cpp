@@ -1,7 +1,10 @@
 #include "test/simulation/seed.h"
 
 #include "test/simulation/attached_workload.h"
+#include "test/simulation/backup_workload.h"
+#include "test/simulation/export_workload.h"
 #include "test/simulation/live_workload.h"
+#include "test/simulation/retype_workload.h"
 #include "test/simulation/workload.h"
 
 namespace sidekey::sim {
@@ -109,6 +112,25 @@ Setup draw_setup(uint64_t seed, bool print_trace) {
           .skewed_clocks = random() % 2 == 0};
 }
 
+// A restore needs a cluster with no tables, so it gets a world and a storm of its own.
+void restore_elsewhere(BackupWorkload& backup, uint64_t seed, bool print_trace,
+                       SeedResult& result) {
+  Cluster fresh(draw_setup(~seed, print_trace));
+  fresh.world.trace("a new cluster starts, to restore the backup");
+  Storm storm(fresh);
+  Users users(fresh);
+  try {
+    backup.start_restore(fresh, users);
+    storm.outlast(users);
+    backup.check_restored(fresh);
+    fresh.check_at_rest();
+  } catch (const std::exception& error) {
+    result.violation = fmt::format("in the restored cluster, {}", error.what());
+  }
+  result.trace_hash ^= fresh.world.trace_hash();
+  fresh.world.shut_down();
+}
+
 }  // namespace
 
 SeedResult run_seed(uint64_t seed, bool print_trace) {
@@ -121,13 +143,22 @@ SeedResult run_seed(uint64_t seed, bool print_trace) {
   LiveWorkload live(cluster, users, result.live, result.tally);
   // Each seed draws only some of the other parts, which keeps it cheap.
   std::optional<AttachedWorkload> attached;
+  std::optional<ExportWorkload> exports;
+  std::optional<RetypeWorkload> retype;
+  std::optional<BackupWorkload> backup;
   if (world.chance(0.25)) live.add_zone_index();
   if (world.chance(0.2)) live.add_table_index();
   if (world.chance(0.3)) attached.emplace(cluster, users, result.tally);
+  if (world.chance(0.2)) exports.emplace(cluster, users, result.tally);
+  if (world.chance(0.15)) retype.emplace(cluster, users, result.tally);
+  if (world.chance(0.15)) backup.emplace(cluster, users, live.table(), result.tally);
   const auto for_each_part = [&](const auto& visit) {
     visit(workload);
     visit(live);
     if (attached) visit(*attached);
+    if (exports) visit(*exports);
+    if (retype) visit(*retype);
+    if (backup) visit(*backup);
   };
   try {
     for_each_part([](auto& part) { part.start(); });
@@ -148,6 +179,7 @@ SeedResult run_seed(uint64_t seed, bool print_trace) {
       for (const Task& task : phase.tasks) result.tasks_redone += task.redone;
   // The users' fibers refer to the workload, which goes before the cluster does.
   world.shut_down();
+  if (backup && result.violation.empty()) restore_elsewhere(*backup, seed, print_trace, result);
   return result;
 }
 

@@ -1,6 +1,7 @@
 #include "test/simulation/seed.h"
 
 #include <catch2/catch_test_macros.hpp>
+#include <map>
 #include <set>
 
 #include "test/simulation/scale.h"
@@ -16,14 +17,16 @@ TEST_CASE("a seed replays exactly, whatever ran before it") {
   CHECK(std::set(hashes.begin(), hashes.end()).size() == seeds);
 }
 
-TEST_CASE("seeds write files, compact, update, pause jobs, and answer through indexes") {
-  constexpr uint64_t seeds = 30;
+TEST_CASE("seeds reach every part of the workload") {
+  constexpr uint64_t seeds = 100;
+  Tally tally;
   LiveCounts total;
   uint64_t pauses_by_user = 0;
   uint64_t pauses_for_room = 0;
   for (uint64_t seed = 1; seed <= seeds; ++seed) {
     const SeedResult result = run_seed(seed);
     total.add(result.live);
+    tally.add(result.tally);
     pauses_by_user += result.pauses_by_user;
     pauses_for_room += result.pauses_for_room;
   }
@@ -33,6 +36,29 @@ TEST_CASE("seeds write files, compact, update, pause jobs, and answer through in
   CHECK(total.compactions >= seeds);
   CHECK(total.updates >= seeds);
   CHECK(total.indexed_answers >= seeds);
+
+  const std::vector<std::string> life_of_an_index{"builds", "updates", "verifies", "drops",
+                                                  "answers"};
+  const std::map<std::string, std::vector<std::string>> expected{
+      {"attached table", {"file changes", "answers amid changes", "queries started over"}},
+      {"global index on attached", life_of_an_index},
+      {"table index on attached", life_of_an_index},
+      {"zone index on attached", life_of_an_index},
+      {"table index on live", life_of_an_index},
+      {"zone index on live", life_of_an_index},
+      {"LIKE", {"matches in files", "matches in layers"}},
+      {"export", {"jobs"}},
+      {"retype", {"jobs", "jobs cancelled by a write"}},
+      {"global index on retyped", {"answers"}},
+      {"table index on retyped", {"answers"}},
+      {"backup", {"jobs", "restores"}},
+  };
+  for (const auto& [part, counted] : expected) {
+    for (const std::string& what : counted) {
+      INFO(part << ": " << what);
+      CHECK(tally.of(part, what) > 0);
+    }
+  }
 }
 
 TEST_CASE("a task costs the coordinator no more in a large job than in a small one") {
