@@ -45,28 +45,33 @@ find_program(WEED_BINARY weed)
 
 include(cmake/folders.cmake)
 
-sidekey_folder(shared LINKS Boost::json CapnProto::capnp fmt::fmt RocksDB::rocksdb-shared
+# What each folder may include is what follows its USES. docs/architecture.md has the reasons.
+sidekey_folder(shared LINKS Boost::json CapnProto::capnp fmt::fmt RocksDB::rocksdb-shared re2::re2
                OpenSSL::SSL spdlog::spdlog Threads::Threads ${LZ4_LIBRARY} ${XXHASH_LIBRARY})
 # Their headers lie beside the other libraries', and need none of their compiler flags.
-target_link_libraries(sidekey_shared INTERFACE $<LINK_ONLY:Arrow::arrow_shared>
-                      $<LINK_ONLY:Parquet::parquet_shared> ${ORC_LIBRARY} $<LINK_ONLY:absl::time>
+target_link_libraries(sidekey_shared INTERFACE $<LINK_ONLY:Arrow::arrow_shared> $<LINK_ONLY:absl::time>
                       $<LINK_ONLY:aws-cpp-sdk-s3> $<LINK_ONLY:aws-cpp-sdk-core>)
-sidekey_folder(indexes USES shared LINKS ${ROARING_LIBRARY})
-sidekey_folder(query USES indexes shared LINKS re2::re2)
-sidekey_folder(jobs USES indexes shared
-               LINKS Arrow::arrow_shared Parquet::parquet_shared ${ICONV_LIBRARY})
-sidekey_folder(coordinator USES jobs indexes shared)
-sidekey_folder(worker USES jobs query indexes shared)
-sidekey_folder(cli USES coordinator worker jobs query indexes shared
-               LINKS Boost::program_options OpenSSL::SSL ${EDIT_LIBRARY})
-file(GLOB console_files CONFIGURE_DEPENDS cli/http/console/*)
+sidekey_folder(formats USES shared
+               LINKS Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} ${ICONV_LIBRARY})
+sidekey_folder(tables USES formats shared LINKS ${ROARING_LIBRARY})
+set(data_folders indexes tables formats shared)
+sidekey_folder(indexes USES tables formats shared)
+sidekey_folder(query USES ${data_folders})
+sidekey_folder(jobs USES ${data_folders})
+sidekey_folder(coordinator USES jobs ${data_folders})
+sidekey_folder(worker USES jobs query ${data_folders})
+sidekey_folder(client USES query ${data_folders})
+sidekey_folder(server USES client coordinator worker jobs query ${data_folders})
+sidekey_folder(cli USES server client coordinator worker jobs query ${data_folders}
+               LINKS Boost::program_options ${EDIT_LIBRARY})
+file(GLOB console_files CONFIGURE_DEPENDS server/http/console/*)
 add_custom_command(
   OUTPUT ${generated_dir}/console_files.cpp
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/cli/http/console
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/server/http/console
           -DOUTPUT=${generated_dir}/console_files.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed_console.cmake
   DEPENDS ${console_files} cmake/embed_console.cmake
   DEPENDS_EXPLICIT_ONLY VERBATIM)
-target_sources(sidekey_cli PRIVATE ${generated_dir}/console_files.cpp)
+target_sources(sidekey_server PRIVATE ${generated_dir}/console_files.cpp)
 # Where drills look for etcd last. On one file alone, so that the others stay cached.
 set_source_files_properties(cli/drill/local_etcd.cpp PROPERTIES COMPILE_DEFINITIONS
                             "SIDEKEY_ETCD_BINARY=\"${ETCD_BINARY}\"")

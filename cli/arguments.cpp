@@ -44,14 +44,6 @@ std::vector<std::string> Arguments::list(const std::string& name) const {
   return items;
 }
 
-uint64_t parse_count(std::string_view what, std::string_view text) {
-  uint64_t count = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc() || end != text.end())
-    fail(ErrorKind::usage, "{} must be a whole number, and {} is not", what, quote(text));
-  return count;
-}
-
 uint64_t Arguments::number(const std::string& name, uint64_t otherwise) const {
   return has(name) ? parse_count("--" + name, text(name)) : otherwise;
 }

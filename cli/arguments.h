@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "shared/base/text.h"
+
 namespace sidekey {
 
 // A command line, with what the environment and the config file add. Whatever is wrong with it
@@ -28,8 +30,5 @@ class Arguments {
   [[nodiscard]] std::string choice(const std::string& name,
                                    const std::vector<std::string>& choices) const;
 };
-
-// `what` names it in the error.
-uint64_t parse_count(std::string_view what, std::string_view text);
 
 }  // namespace sidekey

@@ -1,7 +1,7 @@
 // The options that several commands share.
 #include "cli/command.h"
 #include "cli/credentials.h"
-#include "cli/places.h"
+#include "cli/server_options.h"
 
 namespace sidekey {
 

@@ -16,10 +16,6 @@ TokenSource token_source(const Arguments& arguments) {
   return [file = arguments.text("token-file")] { return find_token(file); };
 }
 
-Token server_token(const Arguments& arguments) {
-  return find_or_make_token(arguments.text("token-file"));
-}
-
 std::vector<Option> etcd_access_options() {
   return {
       {.name = "etcd-ca", .value = "FILE", .help = "Who signed an https:// etcd's certificate"},

@@ -10,9 +10,6 @@ namespace sidekey {
 Option token_option();
 // For a client or a worker.
 TokenSource token_source(const Arguments& arguments);
-// Makes the token's file at a server's first start.
-Token server_token(const Arguments& arguments);
-
 std::vector<Option> etcd_access_options();
 EtcdAccess etcd_access(const Arguments& arguments);
 

@@ -2,8 +2,8 @@
 
 #include "cli/job_runner.h"
 #include "cli/output.h"
-#include "cli/table_files.h"
-#include "cli/uploads.h"
+#include "client/table_files.h"
+#include "client/uploads.h"
 #include "jobs/export/export.h"
 #include "shared/base/text.h"
 #include "shared/codec/checksum.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/client.h"
+#include "client/client.h"
 #include "shared/store/store.h"
 
 namespace sidekey {

@@ -6,8 +6,9 @@
 #include <filesystem>
 #include <set>
 
-#include "cli/places.h"
-#include "cli/uploads.h"
+#include "client/uploads.h"
+#include "jobs/load/input_listing.h"
+#include "server/places.h"
 #include "shared/base/random_id.h"
 #include "shared/base/text.h"
 #include "shared/codec/checksum.h"
@@ -64,7 +65,7 @@ LoadInputs::LoadInputs(const Arguments& arguments) {
 }
 
 void LoadInputs::add_pipe(const Arguments& arguments, const std::string& name) {
-  const std::string path = scratch_directory(arguments) / ("sidekey-" + random_id());
+  const std::string path = prepared_scratch(arguments.text("scratch")) / ("sidekey-" + random_id());
   // The file is only its owner's, and has no name by the time that it holds anything.
   const mode_t mask = ::umask(0077);
   const OpenFile copy = open_file(path, "w+bxe");

@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <map>
 
-#include "cli/client.h"
 #include "cli/command.h"
+#include "client/client.h"
 #include "jobs/load/load.h"
 
 namespace sidekey {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/column_types.h"
-#include "jobs/load/text_decoder.h"
+#include "formats/text/text_decoder.h"
 #include "shared/base/text.h"
 #include "shared/model/schema.h"
 

@@ -106,6 +106,7 @@ int dispatch(std::vector<std::string> words, std::string& help_command) {
 
 void prepare_process() {
   prepare_output();
+  set_log_wording(as_flag);
   prepare_environment();
   // Left to itself, glibc raises this until freed buffers of many MiB stay resident.
   ::mallopt(M_MMAP_THRESHOLD, 2 * mebibyte);

@@ -53,8 +53,10 @@ std::string printable_lines(std::string_view text) {
   return lines + printable(text);
 }
 
+std::string as_flag(std::string_view setting) { return fmt::format("--{}", setting); }
+
 void tell(std::string_view message) {
-  std::fputs((printable_lines(message) + '\n').c_str(), stderr);
+  std::fputs((printable_lines(with_flags(message)) + '\n').c_str(), stderr);
 }
 
 }  // namespace sidekey

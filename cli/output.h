@@ -8,6 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include "shared/base/settings.h"
+
 namespace sidekey {
 
 // Makes a closed pipe an error of the write, so that a command can put its things away. Call it
@@ -28,6 +30,10 @@ bool is_closed_pipe(const std::exception& problem);
 
 // As printable() does, but line breaks stay.
 std::string printable_lines(std::string_view text);
+
+// How the command line words a setting that a message names.
+std::string as_flag(std::string_view setting);
+inline std::string with_flags(std::string_view message) { return word_settings(message, as_flag); }
 
 // A message for the user on stderr, with its control characters escaped. Work goes on if nobody
 // can be told.

@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "shared/columnar/parquet_writer.h"
+#include "formats/columnar/parquet_writer.h"
 #include "shared/store/store.h"
 
 namespace sidekey {

@@ -4,6 +4,7 @@
 #include <array>
 #include <ranges>
 
+#include "client/json_row.h"
 #include "shared/base/byte_order_mark.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
@@ -125,19 +126,8 @@ void RowPrinter::print_csv(std::span<const Cell> row) {
   end_line();
 }
 
-std::string json_members(std::span<const ColumnDef> columns, std::span<const Cell> row) {
-  std::string json;
-  for (size_t i = 0; i < row.size(); ++i) {
-    if (i > 0) json += ',';
-    json += json_string(columns[i].name);
-    json += ':';
-    json += row[i].present ? format_json(columns[i].type, row[i]) : "null";
-  }
-  return json;
-}
-
 void RowPrinter::print_json(std::span<const Cell> row) {
-  line_ = '{' + json_members(columns_, row) + '}';
+  line_ = json_row(columns_, row);
   end_line();
 }
 

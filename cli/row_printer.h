@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "client/listing.h"
 #include "shared/model/catalog.h"
 #include "shared/model/value.h"
 
@@ -50,25 +51,5 @@ class RowPrinter {
   std::vector<size_t> widths_;
   std::string line_;
 };
-
-// A row as what goes between the braces of a JSON object.
-std::string json_members(std::span<const ColumnDef> columns, std::span<const Cell> row);
-
-inline ColumnDef text_column(std::string name) { return {.name = std::move(name)}; }
-inline ColumnDef number_column(std::string name) {
-  return {.name = std::move(name), .type = {.kind = TypeKind::int64}};
-}
-inline ColumnDef time_column(std::string name) {
-  return {.name = std::move(name),
-          .type = {.kind = TypeKind::timestamp, .scale = microsecond_scale}};
-}
-
-inline Cell text_cell(std::string_view text) { return text.empty() ? Cell() : Cell::of(text); }
-inline Cell number_cell(uint64_t number) { return Cell::of(static_cast<int64_t>(number)); }
-// Missing for 0.
-inline Cell optional_number_cell(uint64_t number) {
-  return number == 0 ? Cell() : number_cell(number);
-}
-inline Cell time_cell(int64_t time_ms) { return optional_number_cell(time_ms * 1000); }
 
 }  // namespace sidekey

@@ -1,41 +1,31 @@
 #pragma once
 
-#include "cli/client.h"
-#include "cli/directory_locks.h"
-#include "cli/node.h"
+#include "cli/command.h"
+#include "cli/terminal_listener.h"
+#include "server/directory_session.h"
 
 namespace sidekey {
 
-// What a command will do, which decides what it needs of a data directory.
-enum class Intent : uint8_t { read, run_jobs, create };
-
-// A client of the cluster at --connect; or, on --data, of a coordinator and a worker that run in
-// this process, or in another command on that directory for as long as that one lasts. The
-// command's code is the same for all.
+// A command's client: of the cluster at --connect, or of the directory at --data. The command's
+// code is the same for both.
 class Session {
  public:
   Session(const Arguments& arguments, Intent intent);
 
   // Whether this process coordinates and runs the tasks, which can therefore open its files.
-  [[nodiscard]] bool embedded() const { return coordinator_ != nullptr && runs_tasks_; }
+  [[nodiscard]] bool embedded() const { return directory_ && directory_->embedded(); }
   // With no server, jobs go on only while this process lives.
-  [[nodiscard]] bool runs_tasks() const { return runs_tasks_; }
-  Client& client() { return *client_; }
+  [[nodiscard]] bool runs_tasks() const { return directory_ && directory_->runs_tasks(); }
+  Client& client() { return directory_ ? directory_->client() : *remote_; }
 
   // Call after writing. With no server to carry on, the process that runs the tasks sees the
   // compactions and index updates through that the writes called for.
   void finish_upkeep();
 
  private:
-  void take_free_roles();
-
-  Arguments node_arguments_;
-  Intent intent_;
-  std::optional<DirectoryLocks> locks_;
-  bool runs_tasks_ = false;
-  std::unique_ptr<CoordinatorNode> coordinator_;
-  std::unique_ptr<WorkerNode> worker_;
-  std::unique_ptr<Client> client_;
+  TerminalListener listener_;
+  std::unique_ptr<DirectorySession> directory_;  // Exactly one of these two is set.
+  std::unique_ptr<Client> remote_;
 };
 
 }  // namespace sidekey

@@ -1,6 +1,6 @@
 # Writes OUTPUT, which defines console_file() with the bytes of the files in FOLDER.
 file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*)
-set(source "#include \"cli/http/console_files.h\"\n\n")
+set(source "#include \"server/http/console_files.h\"\n\n")
 string(APPEND source "std::string_view sidekey::console_file(std::string_view name) {\n")
 foreach(name IN LISTS names)
   file(READ ${FOLDER}/${name} bytes HEX)

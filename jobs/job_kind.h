@@ -5,44 +5,9 @@
 
 #include "shared/model/job.h"
 #include "shared/rpc/messages.h"
-#include "shared/store/file_name.h"
-#include "shared/store/store.h"
+#include "shared/task/task_context.h"
 
 namespace sidekey {
-
-class Sources;
-
-struct TaskResources {
-  Store& store;
-  size_t memory_bytes;
-  Sources& sources;
-};
-
-// What one attempt works with.
-class TaskContext {
- public:
-  TaskContext(TaskResources resources, FileOwner owner) : resources_(resources), owner_(owner) {}
-  virtual ~TaskContext() = default;
-
-  [[nodiscard]] Store& store() const { return resources_.store; }
-  [[nodiscard]] size_t memory_bytes() const { return resources_.memory_bytes; }
-  [[nodiscard]] Sources& sources() const { return resources_.sources; }
-
-  // A name that no other attempt will use.
-  std::string new_file_name(std::string_view extension) {
-    return file_names_.emplace_back(data_file_name(owner_, file_names_.size(), extension));
-  }
-  [[nodiscard]] const std::vector<std::string>& file_names() const { return file_names_; }
-
-  // Call every few thousand rows. It waits out the job's rate, and throws ErrorKind::stopped once
-  // the attempt is no longer wanted.
-  virtual void advance(uint64_t rows) = 0;
-
- private:
-  TaskResources resources_;
-  FileOwner owner_;
-  std::vector<std::string> file_names_;
-};
 
 struct Admission {
   std::string spec;
@@ -67,7 +32,7 @@ struct Planning {
   int64_t time_ms;
 };
 
-// All but run() are pure, and are called by the master, which logs what they return.
+// Every member but run() is a pure function, and is called by the master.
 class JobKind {
  public:
   virtual ~JobKind() = default;
@@ -88,6 +53,12 @@ class JobKind {
   // What must land together with a phase that advance() has just returned.
   [[nodiscard]] virtual std::vector<CatalogEdit> reserve(const Job& /*job*/, const Phase& /*phase*/,
                                                          const Catalog& /*catalog*/) const {
+    return {};
+  }
+  // The files of earlier tasks that this task reads. They are asked for at each attempt, since a
+  // task whose files were lost runs again, and writes others.
+  [[nodiscard]] virtual std::vector<DataFile> inputs(const Job& /*job*/, const Phase& /*phase*/,
+                                                     const Task& /*task*/) const {
     return {};
   }
   // Why the job has lost its purpose, if it has; it is then cancelled.

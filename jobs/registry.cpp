@@ -3,6 +3,7 @@
 #include "jobs/backup/backup.h"
 #include "jobs/build/build.h"
 #include "jobs/build/table_index.h"
+#include "jobs/build/zone_index.h"
 #include "jobs/compact/compact.h"
 #include "jobs/drop/drop.h"
 #include "jobs/export/export.h"
@@ -12,7 +13,6 @@
 #include "jobs/retype/retype.h"
 #include "jobs/update/update.h"
 #include "jobs/verify/verify.h"
-#include "jobs/zones/zones.h"
 #include "shared/base/text.h"
 
 namespace sidekey {

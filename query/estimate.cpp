@@ -3,16 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "indexes/global/entry_encoder.h"
-#include "indexes/table/shard_files.h"
+#include "indexes/entries/entry_kind.h"
 #include "query/estimate.capnp.h"
-#include "shared/attached/file_pieces.h"
-#include "shared/attached/partitions.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
-#include "shared/store/sst_writer.h"
-#include "shared/table/layer_keys.h"
 
 namespace sidekey {
 
@@ -103,14 +98,10 @@ class EntrySample {
   // In a real file of the entries from every `stride`th place.
   [[nodiscard]] double stored_bytes_each(uint32_t stride) const {
     DiscardingSink nowhere;
-    const auto write = [&](auto&& writer) {
-      for (const Item& item : items_)
-        if (item.place % stride == 0) writer.add(key(item), {key(item).end(), item.value_size});
-      return writer.finish();
-    };
-    const DataFile file = index_.kind == IndexKind::table
-                              ? write(ShardWriter(nowhere, "the sample", index_))
-                              : write(SstWriter(nowhere, "the sample", SstLayout::entries));
+    const auto writer = entry_kind_of(index_).writer(index_, nowhere, "the sample");
+    for (const Item& item : items_)
+      if (item.place % stride == 0) writer->add(key(item), {key(item).end(), item.value_size});
+    const DataFile file = writer->finish();
     return static_cast<double>(file.bytes) / static_cast<double>(file.rows);
   }
 
@@ -130,73 +121,28 @@ class EntrySample {
   uint32_t places_ = 0;
 };
 
-IndexEstimate estimate_index(FileCache& files, const Table& table, const TableView& view,
-                             const std::vector<KeyRange>& places, const IndexDef& index) {
+IndexEstimate estimate_index(FileCache& files, const Table& table, const TableSnapshot& snapshot,
+                             const IndexDef& index) {
   Selection selection;
   select_index_cells(index, selection);
   EntryEncoder encoder(index, selection, table.schema.key);
-  TableReader reader(files, view, selection);
   EntrySample sample(index);
-  uint64_t live_rows = 0;
-  for (const KeyRange& place : places)
-    reader.scan(place, [&](const Batch& batch, Rows rows) {
-      live_rows += rows.size();
-      sample.add_place(encoder.encode(batch, rows), places.size());
-      return false;
-    });
-  const double live_share = static_cast<double>(live_rows) /
-                            static_cast<double>(std::max<uint64_t>(1, reader.rows_passed()));
-  return sample.estimate(std::llround(live_share * static_cast<double>(view.stored_rows())));
-}
-
-// The files that the sample misses are taken to have as many rows for their size as the others.
-IndexEstimate estimate_attached(FileCache& files, const Attachment& table, const IndexDef& index) {
-  const FileListing listing = list_attached(files.sources(), table.uri);
-  const std::vector<KeyRange> places =
-      cut_files(files, listing, std::array{KeyRange()}, {.count = places_max});
-  Selection selection;
-  select_index_cells(index, selection);
-  const std::vector row_key{row_key_column};
-  EntryEncoder encoder(index, selection, row_key);
-  AttachedReader reader(table, selection);
-  EntrySample sample(index);
-  std::map<uint32_t, uint64_t> rows_by_file;
-  for (const KeyRange& place : places) {
-    const uint32_t position = RowPlace::of(place.start).file;
-    if (position >= listing.files.size()) break;
-    const OutsideFile& file = listing.files[position];
-    const auto opened = open_attached(files, file);
-    rows_by_file[position] = opened->rows();
-    encoder.describe_rows_with([&](std::string_view key) {
-      return fmt::format("{},{}", path_of(table, file), RowPlace::of(key).row + 1);
-    });
-    reader.scan(*opened, file, position, std::array{rows_in_file(place, position)},
-                [&](const Batch& batch, Rows rows) {
-                  sample.add_place(encoder.encode(batch, rows), places.size());
-                  return false;
-                });
-  }
-  Wide rows = 0;
-  Wide sampled_bytes = 0;
-  for (const auto& [position, count] : rows_by_file) {
-    rows += count;
-    sampled_bytes += listing.files[position].bytes;
-  }
-  Wide bytes = 0;
-  for (const OutsideFile& file : listing.files) bytes += file.bytes;
-  return sample.estimate(static_cast<uint64_t>(rows * bytes / std::max<Wide>(sampled_bytes, 1)));
+  const auto add_place = [&](const Batch& batch, Rows rows, size_t places,
+                             const RowDescriber& describe) {
+    encoder.describe_rows_with(describe);
+    sample.add_place(encoder.encode(batch, rows), places);
+  };
+  return sample.estimate(snapshot.sample(files, selection, places_max, add_place));
 }
 
 }  // namespace
 
 Estimates estimate_indexes(FileCache& files, const Table& table, int64_t time_ms,
                            const EstimateRequest& request) {
-  const TableView view = TableView::of(table, time_ms);
-  const std::vector<KeyRange> places = split_rows(files, view, places_max);
+  const auto snapshot = snapshot_of(table, time_ms);
   Estimates estimates;
   for (const IndexDef& index : request.indexes)
-    estimates.indexes.push_back(table.attached ? estimate_attached(files, *table.attached, index)
-                                               : estimate_index(files, table, view, places, index));
+    estimates.indexes.push_back(estimate_index(files, table, *snapshot, index));
   return estimates;
 }
 

@@ -1,22 +1,22 @@
 #include "query/hbase_filter.h"
 
-#include "query/condition_parser.h"
-#include "query/text_match.h"
+#include "query/sql/binder.h"
+#include "query/sql/condition_grammar.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
+#include "shared/expression/text_match.h"
+#include "shared/expression/value_set.h"
 #include "shared/model/hbase_bytes.h"
 #include "shared/model/schema.h"
-#include "shared/model/value_set.h"
 
 namespace sidekey {
 namespace {
 
 using Kind = Predicate::Kind;
 
-class FilterParser final : public ConditionParser {
+class FilterParser final : public ConditionGrammar<Predicate> {
  public:
-  FilterParser(const Table& table, std::string_view text)
-      : ConditionParser(table, "the filter", text) {}
+  FilterParser(const Table& table, Scanner& in) : ConditionGrammar(in), table_(table) {}
 
  private:
   Predicate term(size_t /*depth*/) override {
@@ -76,7 +76,7 @@ class FilterParser final : public ConditionParser {
 
   // OP, 'TYPE:value'
   Predicate test(const ColumnDef& column) {
-    const auto comparison = accept_comparison();
+    const auto comparison = accept_comparison(in_);
     if (!comparison) in_.fail_here("expected =, !=, <, <=, > or >=");
     in_.expect(",");
     const size_t place = in_.position();
@@ -134,12 +134,15 @@ class FilterParser final : public ConditionParser {
              type_name(column.type), quote(value));
     return value;
   }
+
+  const Table& table_;
 };
 
 }  // namespace
 
 Predicate parse_hbase_filter(const Table& table, std::string_view text) {
-  return FilterParser(table, text).parse();
+  Scanner in("the filter", text);
+  return FilterParser(table, in).whole_text();
 }
 
 }  // namespace sidekey

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "shared/model/predicate.h"
+#include "shared/expression/predicate.h"
 
 namespace sidekey {
 

@@ -4,7 +4,6 @@
 
 #include "shared/base/text.h"
 #include "shared/model/cell_codec.h"
-#include "shared/model/key_codec.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
 
@@ -13,10 +12,9 @@ namespace sidekey {
 PageWriter::PageWriter(const QueryPlan& plan, const QueryRequest& request, QueryPage& page)
     : filter_(plan.predicate, plan.selection),
       shape_(request.shape),
-      timed_(request.shape == ResultShape::cells && !plan.attached),
+      timed_(request.shape == ResultShape::cells && plan.table->traits().keeps_cell_times),
       rows_max_(request.rows_max),
-      // A page that ends inside an attached file's stripe makes the next decode its start again.
-      bytes_max_((plan.attached ? 16 : 2) * mebibyte),
+      bytes_max_(plan.table->traits().page_bytes),
       page_(page) {
   for (size_t i = 0; i < plan.output.size(); ++i) {
     if (const auto in_batch = position_of(plan.selection, plan.output[i].name))
@@ -64,26 +62,6 @@ void PageWriter::write_row(const Batch& batch, uint32_t row) {
   if (out.size() - start > read_row_bytes_max)
     refuse("a row's cells are larger than {} together; ask for fewer columns",
            format_bytes(read_row_bytes_max));
-}
-
-bool for_each_row(const Schema& result, std::string_view rows, const RowVisitor& visit) {
-  const size_t key_position =
-      std::ranges::find(result.columns, row_key_column) - result.columns.begin();
-  ResultRow row{.cells = std::vector<Cell>(result.columns.size()),
-                .times_ms = std::vector<int64_t>(result.columns.size())};
-  std::string key_text;
-  for (ByteReader in(rows); !in.empty();) {
-    std::ranges::fill(row.cells, Cell());
-    const std::string_view key = in.sized();
-    if (key_position < row.cells.size())
-      row.cells[key_position] = Cell::of(key_text = format_row_key(result.key, key));
-    while (const uint64_t position = in.varint()) {
-      row.cells[position - 1] = read_cell(in, form_of(result.columns.at(position - 1).type));
-      row.times_ms[position - 1] = static_cast<int64_t>(in.varint());
-    }
-    if (!visit(row)) return false;
-  }
-  return true;
 }
 
 }  // namespace sidekey

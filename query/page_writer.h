@@ -4,9 +4,9 @@
 
 #include <unordered_map>
 
-#include "query/filter.h"
 #include "query/plan.h"
-#include "shared/table/table_reader.h"
+#include "shared/expression/filter.h"
+#include "tables/layered/table_reader.h"
 
 namespace sidekey {
 
@@ -25,7 +25,7 @@ class PageWriter {
 
   Filter filter_;
   ResultShape shape_;
-  bool timed_;  // An attached table's cells have no times.
+  bool timed_;
   uint64_t rows_max_;
   size_t bytes_max_;
   QueryPage& page_;

@@ -3,23 +3,20 @@
 #include <algorithm>
 #include <cmath>
 
-#include "query/condition_parser.h"
 #include "query/hbase_filter.h"
-#include "query/partition_pruner.h"
-#include "query/where.h"
+#include "query/sql/binder.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
+#include "shared/expression/value_set.h"
 #include "shared/model/schema.h"
-#include "shared/model/value_set.h"
-#include "shared/table/layer_keys.h"
 
 namespace sidekey {
 namespace {
 
 Predicate whole_condition(const Table& table, const QueryRequest& request) {
   Predicate all;
-  for (Predicate part : {parse_where(table, request.where, request.parameters),
-                         parse_hbase_filter(table, request.filter)})
+  for (Predicate part :
+       {bind_condition(table, request.where), parse_hbase_filter(table, request.filter)})
     if (part.is_leaf() || !part.children.empty()) all.children.push_back(std::move(part));
   for (const RowBound& bound : request.row_bounds)
     all.children.push_back(
@@ -93,25 +90,10 @@ KeyRange row_range(const Predicate& predicate) {
   return {.start = keys.intervals.front().start.bytes, .end = keys.intervals.back().end.bytes};
 }
 
-double share_of_table(FileCache& files, const TableView& view, const KeyRange& rows) {
-  if (rows == KeyRange()) return 1;
-  return std::min(0.99, static_cast<double>(rows_near(files, view, rows)) /
-                            static_cast<double>(view.stored_rows() + 1));
-}
-
-// An attached table is as large as it was when it was attached, or last indexed.
-uint64_t rows_of(const Table& table, const TableView& view) {
-  if (!table.attached) return view.stored_rows();
-  uint64_t rows = table.attached->rows;
-  for (const auto& [name, index] : table.indexes)
-    for (const Segment& segment : index.data.segments) rows = std::max(rows, segment.entries);
-  return rows;
-}
-
 void use_only(const AccessQuestion& question, const Index& index, QueryPlan& plan) {
   if (index.state != IndexState::active)
     refuse("index {} is {}, so it cannot be used", quote(index.def.name), state_name(index.state));
-  if (!is_zoned(index.def.kind)) {
+  if (kind_of(index.def).as_entries() != nullptr) {
     plan.access = force_index(question, index);
     return;
   }
@@ -122,12 +104,11 @@ void use_only(const AccessQuestion& question, const Index& index, QueryPlan& pla
 }
 
 void choose_indexes(AccessQuestion& question, QueryPlan& plan) {
-  const auto& attached = question.table.attached;
   plan.zones = choose_zones(question);
-  question.scan_prunes = plan.zones || (attached && tests_partitions(*attached, plan.predicate));
+  question.scan_prunes = plan.zones || plan.table->prunes_by(plan.predicate);
   plan.access = choose_access(question);
-  // Rows that are fetched one by one from layers gain nothing from zones.
-  if (plan.access.covered || (!attached && !plan.access.uses.empty())) plan.zones.reset();
+  const bool fetches_rows = !plan.access.uses.empty() && plan.table->traits().fetches_single_rows;
+  if (plan.access.covered || fetches_rows) plan.zones.reset();
 }
 
 std::vector<PlanNote> explain(const AccessQuestion& question, const QueryPlan& plan,
@@ -138,7 +119,7 @@ std::vector<PlanNote> explain(const AccessQuestion& question, const QueryPlan& p
     instead = plan.access.uses[0].index->def.name + " finds the rows themselves";
   const std::vector<const Index*> used = plan.indexes();
   for (const auto& [name, index] : question.table.indexes)
-    if (is_zoned(index.def.kind))
+    if (kind_of(index.def).as_zones() != nullptr)
       notes.push_back(explain_zones(question, index, std::ranges::contains(used, &index), instead));
   notes.push_back(
       {.path = "(scan)",
@@ -153,7 +134,7 @@ std::vector<PlanNote> explain(const AccessQuestion& question, const QueryPlan& p
 
 QueryPlan plan_query(FileCache& files, const Table& table, int64_t time_ms,
                      const QueryRequest& request) {
-  QueryPlan plan{.view = TableView::of(table, time_ms),
+  QueryPlan plan{.table = snapshot_of(table, time_ms),
                  .predicate = whole_condition(table, request),
                  .output = output_columns(table, request)};
   plan.selection = selection_for(table, plan.output);
@@ -161,22 +142,23 @@ QueryPlan plan_query(FileCache& files, const Table& table, int64_t time_ms,
   plan.rows = row_range(plan.predicate);
 
   plan.test = value_test(plan.predicate);
-  plan.attached = table.attached.has_value();
 
-  AccessQuestion question{.table = table,
-                          .view = plan.view,
-                          .predicate = plan.predicate,
-                          .test = plan.test,
-                          .selection = plan.selection,
-                          .may_cover = request.shape != ResultShape::cells,
-                          .rows = rows_of(table, plan.view),
-                          .scan_share = share_of_table(files, plan.view, plan.rows)};
+  AccessQuestion question{
+      .table = table,
+      .snapshot = *plan.table,
+      .predicate = plan.predicate,
+      .test = plan.test,
+      .selection = plan.selection,
+      .may_cover = request.shape != ResultShape::cells,
+      .rows = plan.table->likely_rows(),
+      .scan_share = plan.rows == KeyRange() ? 1 : plan.table->share_of_rows(files, plan.rows)};
+  select_columns_of(plan.predicate, question.tested);
   std::string_view order;
   if (!request.use_index.empty()) {
     use_only(question, find_index(table, request.use_index), plan);
-    order = "--use-index";
+    order = SETTING("use-index");
   } else if (request.no_index) {
-    order = "--no-index";
+    order = SETTING("no-index");
   } else {
     choose_indexes(question, plan);
   }
@@ -186,7 +168,7 @@ QueryPlan plan_query(FileCache& files, const Table& table, int64_t time_ms,
 
 std::vector<const Index*> QueryPlan::indexes() const {
   std::vector<const Index*> used = zones ? indexes_of(*zones) : std::vector<const Index*>();
-  for (const IndexUse& use : access.uses)
+  for (const AccessPath& use : access.uses)
     if (!std::ranges::contains(used, use.index)) used.push_back(use.index);
   return used;
 }

@@ -8,15 +8,14 @@ namespace sidekey {
 
 // The same version and request give the same plan, so every page can make it afresh.
 struct QueryPlan {
-  TableView view;
+  std::unique_ptr<TableSnapshot> table;
   Predicate predicate;
   std::vector<ColumnDef> output;  // May hold row_key_column.
   Selection selection;            // What the predicate and the output need.
   KeyRange rows;                  // No row outside it matches.
   ValueTest test;
   Nomination access;
-  std::optional<ZoneAccess> zones;  // With `access`, only on an attached table.
-  bool attached = false;
+  std::optional<ZoneAccess> zones;
   std::vector<PlanNote> notes;  // Only when the request asks for them.
 
   // Each once.

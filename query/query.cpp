@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "query/attached_query.h"
-#include "query/layered_query.h"
+#include "query/executor.h"
 #include "query/query_shape.h"
 #include "shared/model/schema.h"
 #include "shared/store/read_meter.h"
-#include "shared/table/layer_keys.h"
 
 namespace sidekey {
 namespace {
@@ -23,25 +21,18 @@ void describe_result(FileCache& files, const Table& table, const QueryPlan& plan
         {.name = shown == row_key_name ? name : std::string(shown), .type = type});
   }
   for (const Index* index : plan.indexes()) page.indexes.push_back(index->def.name);
-  if (request.count_stripes)
-    page.stripes_total =
-        table.attached ? count_stripes(files, *table.attached) : count_stripes(files, plan.view);
+  if (request.count_stripes) page.stripes_total = plan.table->count_stripes(files);
+  page.may_be_overtaken = plan.table->traits().changes_under_queries;
   page.notes = plan.notes;
 }
 
 QueryPage make_page(FileCache& files, const Table& table, const QueryPlan& plan, uint32_t threads,
                     const QueryRequest& request) {
   QueryPage page;
-  if (!request.cursor) describe_result(files, table, plan, request, page);
+  if (!request.piece) describe_result(files, table, plan, request, page);
   if (request.explain) return page;
   const uint64_t read_before = bytes_read_by_thread;
-  QueryCall call{.files = files,
-                 .request = request,
-                 .plan = plan,
-                 .threads = threads,
-                 .page = page,
-                 .writer = PageWriter(plan, request, page)};
-  table.attached ? answer_from_files(call, *table.attached) : answer_from_layers(call);
+  fill_page(files, plan, request, threads, page);
   page.bytes_read = bytes_read_by_thread - read_before;
   return page;
 }

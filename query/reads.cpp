@@ -1,6 +1,5 @@
 #include "query/reads.h"
 
-#include "query/coverage.h"
 #include "query/estimate.h"
 #include "query/query.capnp.h"
 #include "query/query.h"
@@ -16,7 +15,6 @@ namespace sidekey {
 SIDEKEY_WIRE_TYPE(QueryRequest)
 SIDEKEY_WIRE_TYPE(QueryPage)
 SIDEKEY_WIRE_TYPE(FileRequest)
-SIDEKEY_WIRE_TYPE(Coverage)
 
 namespace {
 
@@ -41,7 +39,7 @@ std::string read_page(FileCache& files, const ReadCall& call, std::optional<Quer
              .shape = std::move(shape),
              .bytes_read = page.bytes_read,
              .rows_matched = page.matches,
-             .first_page = !request.cursor};
+             .first_page = !request.piece};
   return encode(page);
 }
 
@@ -50,7 +48,7 @@ std::string read(FileCache& files, const ReadCall& call) {
     return encode(
         estimate_indexes(files, *call.table, call.time_ms, decode<EstimateRequest>(call.params)));
   if (call.kind == coverage_read)
-    return encode(find_coverage(files, *call.table, !call.params.empty()));
+    return encode(snapshot_of(*call.table)->coverage(files, !call.params.empty()));
   if (call.kind == input_mark_read) return input_mark(files.sources(), call.params);
   if (call.kind == owner_read) return read_owner_mark(files.store());
   if (call.kind == table_read) return encode(*call.table);

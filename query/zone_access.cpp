@@ -13,12 +13,17 @@ bool is_far_behind(const AccessQuestion& question, const Index& index) {
   return question.changed_rows(index) > std::max(few_rows, question.rows / 2);
 }
 
+bool is_usable(const AccessQuestion& question, const Index& index) {
+  return index.state == IndexState::active && kind_of(index.def).as_zones() != nullptr &&
+         !is_far_behind(question, index);
+}
+
 ZoneSearch search_for(const AccessQuestion& question, const Index& index, const ValueTest& test) {
   // A cell that has expired since is missing now, wherever it was.
   if (index.def.key[0].column != test.column || test.values.is_everything() ||
       (test.values.missing && question.may_be_expired(index)))
     return {};
-  return zone_kind(index.def.kind).search(index.def, test.values);
+  return zone_kind(index.def.kind).search(index.def, test);
 }
 
 std::optional<ZoneAccess> access_for(const AccessQuestion& question,
@@ -48,17 +53,14 @@ bool serves_some_branch(const AccessQuestion& question, const Index& index, cons
 std::string reason_against_zones(const AccessQuestion& question, const Index& index,
                                  std::string_view instead) {
   const ColumnDef& column = index.def.key[0].column;
-  Selection tested;
-  select_columns_of(question.predicate, tested);
   if (index.state != IndexState::active) return fmt::format("it is {}", state_name(index.state));
-  if (!std::ranges::contains(tested.columns, column))
+  if (!std::ranges::contains(question.tested.columns, column))
     return fmt::format("the condition does not test {}", column.name);
   if (!instead.empty()) return std::string(instead);
   if (is_far_behind(question, index)) return "most rows have changed since it was built";
   if (serves_some_branch(question, index, question.test))
     return "no index serves the other side of an OR";
-  return fmt::format("a {} index does not serve such a test of {}", kind_name(index.def.kind),
-                     column.name);
+  return fmt::format("a {} index does not serve such a test of {}", index.def.kind, column.name);
 }
 
 }  // namespace
@@ -66,9 +68,7 @@ std::string reason_against_zones(const AccessQuestion& question, const Index& in
 std::optional<ZoneAccess> choose_zones(const AccessQuestion& question, const Index* forced) {
   std::vector<const Index*> usable;
   for (const auto& [name, index] : question.table.indexes)
-    if (forced != nullptr ? &index == forced
-                          : is_active_zoned(index) && !is_far_behind(question, index))
-      usable.push_back(&index);
+    if (forced != nullptr ? &index == forced : is_usable(question, index)) usable.push_back(&index);
   return usable.empty() ? std::nullopt : access_for(question, usable, question.test);
 }
 

@@ -1,8 +1,8 @@
 // Choosing and combining the zone indexes that narrow a scan.
 #pragma once
 
-#include "indexes/zones/candidates.h"
 #include "query/nomination.h"
+#include "tables/candidates.h"
 
 namespace sidekey {
 

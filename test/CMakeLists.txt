@@ -25,13 +25,22 @@ add_test(NAME "the job tests pass with S3 as the store"
 set_tests_properties("the job tests pass with S3 as the store"
                      PROPERTIES ENVIRONMENT SIDEKEY_TEST_STORE=s3 TIMEOUT 600)
 
-add_test(NAME "the build refuses an include from a folder that is not allowed"
-         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFOLDER=query -DALLOWED=shared -P
-                 ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
-set_tests_properties("the build refuses an include from a folder that is not allowed"
-                     PROPERTIES PASS_REGULAR_EXPRESSION "may not have:[ \n]+#include[ \n]+\"indexes/")
+# Each case is a line that client/ must not have, and part of the complaint.
+function(add_refused_line name line complaint)
+  string(MAKE_C_IDENTIFIER "${name}" root)
+  file(CONFIGURE OUTPUT refused/${root}/client/a.cpp CONTENT "${line}\n")
+  add_test(NAME "the build refuses ${name}"
+           COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_BINARY_DIR}/refused/${root} -DFOLDER=client
+                   -DALLOWED=shared -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
+  set_tests_properties("the build refuses ${name}" PROPERTIES PASS_REGULAR_EXPRESSION ${complaint})
+endfunction()
+add_refused_line("an include from a folder that is not allowed" "#include \"jobs/job_kind.h\""
+                 "may not have")
+add_refused_line("a test of a table's kind" "if (table.attached) {}" "asks for a table")
+add_refused_line("a test of an index's kind" "if (index.def.kind == name) {}" "asks for an index")
+add_refused_line("printing below the front ends" "std::puts(text)" "prints or exits")
 
-if(SIDEKEY_FUZZER)
+if(SIDEKEY_SANITIZERS MATCHES fuzzer)
   add_subdirectory(fuzz)
 endif()
 add_subdirectory(simulation)

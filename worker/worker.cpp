@@ -49,7 +49,7 @@ bool Worker::open_store(const Welcome& welcome) {
     if (!identity || identity->cluster != welcome.cluster)
       refuse(
           "{} is not the store of cluster {} on this machine; mount it there, or say where it is "
-          "with --store",
+          "with " SETTING("store"),
           store->uri(), welcome.cluster);
     store_ = std::move(store);
     settings_.memory_bytes -= store_->memory_bytes();

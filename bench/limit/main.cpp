@@ -9,13 +9,14 @@
 #include <future>
 
 #include "cli/session.h"
-#include "indexes/global/entry_encoder.h"
+#include "indexes/entries/entry_encoder.h"
 #include "indexes/global/spec.h"
-#include "jobs/sort/sort_buffer.h"
 #include "shared/model/limits.h"
+#include "shared/sort/sort_buffer.h"
 #include "shared/store/directory_store.h"
 #include "shared/store/sst_writer.h"
-#include "shared/table/layer_keys.h"
+#include "tables/layered/layer_keys.h"
+#include "tables/layered/table_reader.h"
 
 namespace sidekey {
 namespace {

@@ -1,9 +1,11 @@
 #include <cstdlib>
 
-#include "cli/advice/profile.h"
-#include "cli/advice/recommend.h"
+#include "cli/advice_commands.h"
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
+#include "cli/printing.h"
+#include "client/advice/profile.h"
+#include "client/advice/recommend.h"
 #include "shared/base/text.h"
 
 namespace sidekey {
@@ -24,7 +26,7 @@ int profile(const Arguments& arguments) {
   const auto found = client.call<TableInsight>(GetInsight{.table = name}).profile;
   if (!found)
     refuse("table {} has no profile; `sidekey profile` without --last makes one", quote(name));
-  list_profile(table, *found).print(output_format(arguments));
+  print_listing(list_profile(table, *found), output_format(arguments));
   if (!arguments.has("columns") && found->columns.size() < table.schema.columns.size())
     tell(fmt::format("These are {} of the table's {} columns. Choose others with --columns.",
                      found->columns.size(), table.schema.columns.size()));
@@ -51,13 +53,14 @@ int print_recommendations(const Arguments& arguments) {
   Session session(arguments, Intent::read);
   const Table table = session.client().table(arguments.operands[0]);
   const auto insight = session.client().call<TableInsight>(GetInsight{.table = table.name});
-  const std::vector<Recommendation> advice = recommend(table, insight, place_words(arguments));
+  const std::vector<Recommendation> advice = recommend(table, insight);
+  const AdviceWording command = advice_as_commands(place_words(arguments));
   if (const OutputFormat format = output_format(arguments); format != OutputFormat::table) {
-    list_recommendations(table, advice).print(format);
+    print_listing(list_recommendations(table, advice, command), format);
   } else {
     // Each command on a line of its own, whole, to be copied.
     for (const Recommendation& each : advice)
-      print_out("# {}\n{}\n", printable(each.reason), each.command);
+      print_out("# {}\n{}\n", printable(each.reason), command(table, each));
     flush_output();
   }
   if (advice.empty())

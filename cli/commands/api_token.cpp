@@ -2,8 +2,8 @@
 
 #include "cli/commands/commands.h"
 #include "cli/credentials.h"
-#include "cli/http/api_tokens.h"
 #include "cli/output.h"
+#include "server/http/api_tokens.h"
 
 namespace sidekey {
 

@@ -22,12 +22,8 @@ int attach(const Arguments& arguments) {
   Session session(arguments, Intent::create);
   const auto job = run_job(session.client(), arguments, "attach", name, encode(request));
   if (!job) return 0;
-  const Table table = session.client().table(name);
-  const Attachment found = table.attached.value_or(Attachment());
-  print_column_types(arguments, table);
-  tell(job->output + fmt::format("Attached {} rows in {} file{} ({}) as {}.", found.rows,
-                                 found.files, found.files == 1 ? "" : "s",
-                                 format_bytes(found.bytes), printable(name)));
+  print_column_types(arguments, session.client().table(name));
+  tell(job->output);
   session.finish_upkeep();
   return 0;
 }

@@ -8,8 +8,8 @@
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
 #include "cli/row_printer.h"
-#include "cli/table_files.h"
-#include "cli/uploads.h"
+#include "client/table_files.h"
+#include "client/uploads.h"
 #include "shared/base/random_id.h"
 #include "shared/base/text.h"
 #include "shared/codec/checksum.h"
@@ -72,9 +72,7 @@ BackupReport back_up_to_own_folder(Client& client, const BackupRequest& request)
     try {
       return copy_held_tables(client, cluster, folder);
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::unavailable || !client.has_master() || tries == tries_max ||
-          !std::string_view(error.what()).contains("no hold"))
-        throw;
+      if (error.subject() != no_hold_subject || !client.has_master() || tries == tries_max) throw;
       tell("The master has changed, so the backup goes on from a later moment.");
     }
   }

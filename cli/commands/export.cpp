@@ -2,14 +2,14 @@
 
 #include "cli/commands/commands.h"
 #include "cli/export_folder.h"
-#include "cli/index_coverage.h"
 #include "cli/job_runner.h"
-#include "cli/paged_query.h"
 #include "cli/parquet_file.h"
 #include "cli/row_printer.h"
 #include "cli/session.h"
-#include "indexes/global/entry_encoder.h"
-#include "indexes/table/shards.h"
+#include "client/cursor.h"
+#include "client/index_coverage.h"
+#include "indexes/entries/entry_encoder.h"
+#include "indexes/entries/entry_kind.h"
 #include "jobs/update/update.h"
 #include "query/reads.h"
 #include "shared/base/text.h"
@@ -24,17 +24,12 @@ Table pin_table(Client& client, const std::string& name) {
   return decode<Table>(client.call<ReadResult>(Read{.table = name, .kind = table_read}).bytes);
 }
 
-void export_ssts(Client& client, const Table& table, const Index& index, ExportFolder& folder) {
-  size_t count = 0;
-  for (const DataFile& file : index.data.segments.at(0).files)
-    folder.copy(client, table, file, fmt::format("{:06}.sst", ++count));
-}
-
-void export_shards(Client& client, const Table& table, const Index& index, ExportFolder& folder) {
+void copy_files(Client& client, const Table& table, const Index& index, ExportFolder& folder) {
+  const EntryKind& kind = entry_kind_of(index.def);
   size_t count = 0;
   for (const DataFile& file : index.data.segments.at(0).files)
     folder.copy(client, table, file,
-                fmt::format("shard-{:04}-{:06}.parquet", shard_of_key(file.first_key), ++count));
+                fmt::format("{}{:06}.{}", kind.export_prefix(file), ++count, kind.file_format()));
 }
 
 void export_parquet(Client& client, const Table& table, const Index& index, ExportFolder& folder) {
@@ -48,28 +43,31 @@ void export_parquet(Client& client, const Table& table, const Index& index, Expo
       request.columns.push_back(column.name);
   request.columns.emplace_back(row_key_name);
 
-  PagedQuery pages(client, table.name, request);
+  Cursor pages(client, table.name, request);
   ParquetFile file(folder.create(client, "000001.parquet"), pages.summary().result.columns);
-  pages.for_each([&](const ResultRow& row) {
-    file.add(row.cells);
-    return true;
-  });
+  while (const ResultRow* row = pages.next()) file.add(row->cells);
   file.finish();
 }
 
-// A table index's own files hold those as text.
-bool has_intervals(const IndexDef& index) {
-  return std::ranges::any_of(index.layout.columns, [](const ColumnDef& column) {
-    return column.type.kind == TypeKind::interval;
-  });
+// Whether the index's files can go out as they lie, if `format` is asked for. Otherwise its rows
+// are written anew, which only Parquet can be.
+bool can_be_copied(const IndexDef& index, const std::string& format) {
+  const EntryKind* kind = kind_of(index).as_entries();
+  if (kind == nullptr)
+    refuse("{} is a {} index; only global and table indexes can be exported", quote(index.name),
+           index.kind);
+  const bool is_own_format = format.empty() || format == kind->file_format();
+  if (!is_own_format && format != "parquet")
+    refuse("{} is a {} index, which is exported as Parquet", quote(index.name), index.kind);
+  return is_own_format && kind->has_portable_files(index);
 }
 
 // Files that are copied as they lie must be one segment, with nothing changed or expired since.
 bool is_whole(Client& client, const Table& table, const Index& index) {
   return index.data.segments.size() == 1 && index.data.segments[0].left_out.empty() &&
          is_in_sync(table, index, read_coverage(client, table, /*count_rows=*/false)) &&
-         !TableView::of(table, SystemClock().calendar_time().count())
-              .may_have_expired_since(index.data.time_ms);
+         !snapshot_of(table, SystemClock().calendar_time().count())
+              ->may_have_expired_since(index.data.time_ms);
 }
 
 int export_index(const Arguments& arguments) {
@@ -79,14 +77,7 @@ int export_index(const Arguments& arguments) {
   Client& client = session.client();
   const std::vector<std::string> names{arguments.operands[1]};
   Table table = pin_table(client, arguments.operands[0]);
-  const IndexKind kind = built_indexes(table, names)[0].def.kind;
-  if (is_zoned(kind))
-    refuse("{} is a {} index; only global and table indexes can be exported", quote(names[0]),
-           kind_name(kind));
-  if (kind == IndexKind::table && format == "sst")
-    refuse("{} is a table index, which is exported as Parquet", quote(names[0]));
-  const bool copied = kind == IndexKind::table ? !has_intervals(built_indexes(table, names)[0].def)
-                                               : format != "parquet";
+  const bool copied = can_be_copied(built_indexes(table, names)[0].def, format);
   if (copied && !is_whole(client, table, built_indexes(table, names)[0])) {
     run_step(client, "update", table.name, encode(UpdateRequest{.names = names, .rebuild = true}));
     table = pin_table(client, table.name);
@@ -97,7 +88,7 @@ int export_index(const Arguments& arguments) {
          "the index was updated just as it was to be copied; run the command again");
 
   if (copied)
-    (kind == IndexKind::table ? export_shards : export_ssts)(client, table, index, *folder);
+    copy_files(client, table, index, *folder);
   else
     export_parquet(client, table, index, *folder);
   const auto files = folder->finish(client, table);

@@ -4,7 +4,7 @@
 #include "cli/commands/indexes.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "cli/table_names.h"
+#include "client/table_names.h"
 #include "shared/base/text.h"
 
 namespace sidekey {

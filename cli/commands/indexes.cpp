@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
-#include "cli/advice/dry_run.h"
-#include "cli/catalog_listing.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/table_index.h"
-#include "cli/index_coverage.h"
+#include "cli/dry_run.h"
 #include "cli/job_runner.h"
+#include "cli/printing.h"
 #include "cli/row_printer.h"
+#include "client/catalog_listing.h"
+#include "client/index_coverage.h"
+#include "indexes/index_kind.h"
 #include "jobs/alter/alter.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
@@ -27,11 +29,13 @@ void print_indexes(const Arguments& arguments, Client& client, Table table,
       .usage = client.call<TableInsight>(GetInsight{.table = table.name}).usage};
   for (const auto& [name, behind] : read_coverage(client, table, /*count_rows=*/true).indexes)
     options.changed_rows[name] = behind.rows_behind;
-  list_indexes(table, options).print(format);
+  constexpr auto usual = std::to_array<std::string_view>(
+      {"name", "kind", "columns", "state", "entries", "bytes", "changed_rows", "hits", "reason"});
+  print_briefly(list_indexes(table, options), usual, arguments);
 }
 
 void warn_of_lopsided_partitions(const Index& index) {
-  const std::vector<uint64_t> entries = partition_sizes(index);
+  const std::vector<uint64_t> entries = kind_of(index.def).partition_sizes(index);
   const uint64_t all = std::ranges::fold_left(entries, uint64_t{0}, std::plus());
   if (index.def.split_keys.empty() || all == 0) return;
   const uint64_t percent = std::ranges::max(entries) * 100 / all;
@@ -116,6 +120,7 @@ Command build_command() {
            .help = R"(Where partitions start: 'idx=>[\x01a,\x01m]' (default: sampled))"},
           {.name = "dry-run",
            .help = "Only estimate entries, bytes, scratch space, skew and split keys"},
+          wide_option(),
       }),
       .run = [](const Arguments& arguments) {
         if (asks_for_table_index(arguments)) return build_table_index(arguments);
@@ -151,7 +156,7 @@ Command show_command() {
           .operands_max = 1,
           .summary = "List a table's indexes, with their definitions, states and sizes",
           .example = "sidekey show flights --format jsonl",
-          .options = with_client_options({}),
+          .options = with_client_options({wide_option()}),
           .run = [](const Arguments& arguments) {
             return show_indexes(arguments, arguments.operands[0]);
           }};

@@ -1,8 +1,8 @@
 // What the index commands and the HBase indexer's flags both do. Each returns the exit status.
 #pragma once
 
-#include "cli/client.h"
 #include "cli/command.h"
+#include "client/client.h"
 #include "jobs/build/build.h"
 
 namespace sidekey {

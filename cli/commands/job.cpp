@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <boost/json/serialize.hpp>
 
 #include "cli/commands/commands.h"
-#include "cli/job_listings.h"
 #include "cli/job_runner.h"
+#include "cli/printing.h"
+#include "client/job_listings.h"
 #include "shared/base/text.h"
 
 namespace sidekey {
@@ -11,18 +13,25 @@ namespace {
 
 const std::string rate_option = "max-rows-per-second";
 
+void print_jobs(const Arguments& arguments, std::span<const JobStatus> jobs) {
+  constexpr auto usual = std::to_array<std::string_view>(
+      {"id", "kind", "table", "state", "phase", "percent", "rows", "eta", "started", "message"});
+  print_briefly(list_jobs(jobs), usual, arguments);
+}
+
 // CSV has room for one listing, and gets the tasks.
-void show_job(OutputFormat format, const JobStatus& job) {
+void show_job(const Arguments& arguments, const JobStatus& job) {
+  const OutputFormat format = output_format(arguments);
   if (format == OutputFormat::jsonl) {
-    print_out("{}\n", job_json(job));
+    print_out("{}\n", with_flags(boost::json::serialize(job_json(job))));
   } else if (format != OutputFormat::table) {
-    list_tasks(job).print(format);
+    print_listing(list_tasks(job), format);
   } else {
-    list_jobs({&job, 1}).print(format);
+    print_jobs(arguments, {&job, 1});
     for (const Listing& more : {list_tasks(job), list_events(job)}) {
       if (more.rows.empty()) continue;
       print_out("\n");
-      more.print(format);
+      print_listing(more, format);
     }
   }
 }
@@ -45,7 +54,7 @@ void require_usage(const Arguments& arguments) {
 }
 
 int print_job(const Arguments& arguments, const JobStatus& job) {
-  list_jobs({&job, 1}).print(output_format(arguments));
+  print_jobs(arguments, {&job, 1});
   return 0;
 }
 
@@ -86,11 +95,11 @@ int job(const Arguments& arguments) {
                                 : print_job(arguments, resumed);
   }
   if (action == "cancel") return print_job(arguments, cancel_job(client, id));
-  const OutputFormat format = output_format(arguments);
   if (action == "list")
-    list_jobs(client.call<JobList>(ListJobs()).jobs).print(format);
+    print_jobs(arguments, client.call<JobList>(ListJobs()).jobs);
   else
-    show_job(format, client.call<JobStatus>(WatchJob{.job = id, .tasks = true, .timeline = true}));
+    show_job(arguments,
+             client.call<JobStatus>(WatchJob{.job = id, .tasks = true, .timeline = true}));
   return 0;
 }
 
@@ -104,10 +113,10 @@ Command job_command() {
       .operands_max = 3,
       .summary = "List jobs, or show, wait for, pause, resume, cancel or throttle one",
       .example = "sidekey job throttle 7 50000 --connect 127.0.0.1:7410",
-      .options =
-          with_client_options({{.name = rate_option,
-                                .value = "N",
-                                .help = "For throttle, in place of ROWS; 0 lifts the limit"}}),
+      .options = with_client_options({{.name = rate_option,
+                                       .value = "N",
+                                       .help = "For throttle, in place of ROWS; 0 lifts the limit"},
+                                      wide_option()}),
       .run = job};
 }
 

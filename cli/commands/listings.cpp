@@ -1,21 +1,24 @@
-#include "cli/catalog_listing.h"
-#include "cli/cluster_listings.h"
 #include "cli/commands/commands.h"
+#include "cli/printing.h"
 #include "cli/row_printer.h"
 #include "cli/session.h"
+#include "client/catalog_listing.h"
+#include "client/cluster_listings.h"
 
 namespace sidekey {
 namespace {
 
 int print_tables(const Arguments& arguments) {
-  list_tables(Session(arguments, Intent::read).client().call<TableList>(GetTables()).tables)
-      .print(output_format(arguments));
+  Session session(arguments, Intent::read);
+  print_listing(list_tables(session.client().call<TableList>(GetTables()).tables),
+                output_format(arguments));
   return 0;
 }
 
 int print_processes(const Arguments& arguments) {
-  list_processes(Session(arguments, Intent::read).client().call<ProcessList>(ListProcesses()))
-      .print(output_format(arguments));
+  Session session(arguments, Intent::read);
+  print_listing(list_processes(session.client().call<ProcessList>(ListProcesses())),
+                output_format(arguments));
   return 0;
 }
 

@@ -30,7 +30,7 @@ std::string mark_address(Client& client, const std::string& uri, bool must_know)
       if (!client.has_master()) throw;
       // The job will wait for a worker, or say what is wrong. It must not pass for an earlier one.
       if (!must_know || error.kind() != ErrorKind::unavailable) return random_id();
-      if (!std::string_view(error.what()).starts_with("no worker")) throw;
+      if (error.subject() != no_worker_subject) throw;
       if (!std::exchange(told, true)) tell("Waiting for a worker...");
     }
   }
@@ -98,7 +98,7 @@ std::string take_output(const Arguments& arguments, std::string_view output) {
                                    arguments.operands[0]);
   if (!arguments.has("rejects")) return loaded;
   const std::string path = arguments.text("rejects");
-  write_rejects(path, rejects, std::ios::trunc);
+  write_rejects(path, with_flags(rejects), std::ios::trunc);
   return fmt::format("{} Rejected {}; see {}.", loaded, std::ranges::count(rejects, '\n'),
                      printable(path));
 }

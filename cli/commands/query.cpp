@@ -1,8 +1,8 @@
 #include "cli/commands/commands.h"
-#include "cli/paged_query.h"
-#include "cli/query_output.h"
+#include "cli/printing.h"
 #include "cli/row_printer.h"
 #include "cli/session.h"
+#include "client/cursor.h"
 
 namespace sidekey {
 namespace {
@@ -25,14 +25,15 @@ int query(const Arguments& arguments) {
       arguments.has("limit") ? std::optional(arguments.number("limit", 0)) : std::nullopt;
   Session session(arguments, Intent::read);
   const auto start = std::chrono::steady_clock::now();
-  QueryPage summary = print_query(session.client(), arguments.operands[0], request, limit,
-                                  output_format(arguments));
+  PrintingSink sink(output_format(arguments));
+  QueryPage summary = read_answer(session.client(), arguments.operands[0], request, limit, sink);
+  sink.finish();
   const auto elapsed = std::chrono::steady_clock::now() - start;
   if (!arguments.has("stats")) return 0;
   // Counting opens every file, which is no part of the query's time.
   summary.stripes_total =
-      PagedQuery(session.client(), arguments.operands[0],
-                 {.count_stripes = true, .shape = ResultShape::count, .explain = true})
+      Cursor(session.client(), arguments.operands[0],
+             {.count_stripes = true, .shape = ResultShape::count, .explain = true})
           .summary()
           .stripes_total;
   tell(stats_json(summary, elapsed));

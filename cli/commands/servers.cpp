@@ -5,15 +5,18 @@
 #include <cstdlib>
 #include <ranges>
 
+#include "cli/advice_commands.h"
 #include "cli/commands/commands.h"
-#include "cli/directory_locks.h"
-#include "cli/http/listener.h"
-#include "cli/http/site.h"
-#include "cli/node.h"
-#include "cli/places.h"
+#include "cli/credentials.h"
 #include "cli/row_printer.h"
+#include "cli/server_options.h"
 #include "coordinator/log/recovery.h"
 #include "coordinator/log/rocks_log.h"
+#include "server/directory_locks.h"
+#include "server/http/listener.h"
+#include "server/http/site.h"
+#include "server/node.h"
+#include "server/places.h"
 #include "shared/base/log.h"
 #include "shared/store/s3/s3_store.h"
 
@@ -52,7 +55,7 @@ class Service {
   sigset_t endings_{};
 };
 
-std::vector<Option> place_options() {
+std::vector<Option> place_flags() {
   std::vector<Option> options{
       {.name = "data",
        .value = "DIR",
@@ -72,8 +75,8 @@ std::vector<Option> with_server_options(std::vector<Option> own, const std::stri
   return with_http_options(std::move(own), http_default);
 }
 
-std::vector<Option> coordinator_options() {
-  std::vector<Option> options = place_options();
+std::vector<Option> coordinator_flags() {
+  std::vector<Option> options = place_flags();
   options.push_back({.name = "listen",
                      .value = "HOST:PORT",
                      .help = "Where to listen (default: " + default_address + ")"});
@@ -101,22 +104,25 @@ int coordinate(const Arguments& arguments, bool with_worker) {
     fail(ErrorKind::usage,
          "--etcd needs --store, the directory or bucket that both coordinators share");
   const Service service(arguments);
+  CoordinatorOptions options =
+      coordinator_options(arguments, arguments.text("listen", default_address));
   std::optional<DirectoryLocks> locks;
-  if (!arguments.has("etcd")) {
-    locks.emplace(data_directory(arguments));
+  if (!options.place.etcd) {
+    locks.emplace(options.place.data);
     // A command's worker may read all its user's files, so it must not work for a server's clients.
     if (!locks->try_to_hold() || !locks->try_to_run_tasks())
       refuse("{} is in use by another sidekey; wait for it, or reach a server with --connect",
-             data_directory(arguments).string());
+             options.place.data.string());
+    options.socket = locks->socket_path();
   }
-  const std::string listen = arguments.text("listen", default_address);
-  const HttpListener http = open_http(arguments, listen);
-  CoordinatorNode coordinator(arguments, listen, http.url(), locks ? locks->socket_path() : "");
+  const HttpListener http = open_http(http_options(arguments), options.listen);
+  options.http_url = http.url();
+  CoordinatorNode coordinator(options);
   std::optional<WorkerNode> worker;
-  if (with_worker) worker.emplace(arguments, WorkerRole::server, &coordinator);
+  if (with_worker) worker.emplace(worker_options(arguments), WorkerRole::server, &coordinator);
   const auto site = serve_coordinator_site(
       http, {.coordinator = &coordinator, .worker = worker ? &*worker : nullptr},
-      server_token(arguments));
+      find_or_make_token(options.token_file), advice_as_commands());
   log_info("listening on {}", log_field("address", coordinator.address()));
   service.wait();
   if (worker) worker->leave();
@@ -127,8 +133,10 @@ int work(const Arguments& arguments) {
   if (!arguments.has("connect"))
     fail(ErrorKind::usage, "worker needs --connect, with the coordinators' addresses");
   const Service service(arguments);
-  const HttpListener http = open_http(arguments);
-  WorkerNode worker(arguments, WorkerRole::server, nullptr);
+  const HttpListener http = open_http(http_options(arguments));
+  WorkerOptions options = worker_options(arguments);
+  options.coordinators = arguments.list("connect");
+  WorkerNode worker(options, WorkerRole::server, nullptr);
   const auto site = serve_worker_site(http, worker);
   log_info("looking for the master");
   service.wait();
@@ -160,19 +168,19 @@ bool save_copied_log(const std::filesystem::path& folder, Store& store) {
 }
 
 int recover_cluster(const Arguments& arguments) {
-  const auto store = open_store(arguments);
+  const PlaceOptions place = place_options(arguments);
+  const auto store = open_own_store(place);
   // A data directory has its log beside its store.
   if (const auto old_log =
-          (is_s3(store->uri()) ? data_directory(arguments)
-                               : std::filesystem::path(store->uri()).parent_path()) /
+          (is_s3(store->uri()) ? place.data : std::filesystem::path(store->uri()).parent_path()) /
           "log";
       arguments.has("etcd") && std::filesystem::exists(old_log / "CURRENT"))
     save_last_writes(*store, *open_rocks_log(old_log));
-  const std::filesystem::path own_log = data_directory(arguments) / "log";
+  const std::filesystem::path own_log = place.data / "log";
   const bool is_copy = !arguments.has("etcd") && save_copied_log(own_log, *store);
   const bool is_whole = check_files(arguments, *store);
   if (is_copy) std::filesystem::remove_all(own_log);
-  const auto [state, files_set_aside] = recover(*store, *open_log(arguments));
+  const auto [state, files_set_aside] = recover(*store, *open_log(place));
   const auto running = std::ranges::count(state.jobs, JobState::running,
                                           [](const auto& each) { return each.second.state; });
   RowPrinter printer(
@@ -198,7 +206,7 @@ Command serve_command() {
   return {.name = "serve",
           .summary = "Run a coordinator and a worker in one process",
           .example = "sidekey serve --data ./sidekey-data",
-          .options = with_worker_options(coordinator_options()),
+          .options = with_worker_options(coordinator_flags()),
           .run = [](const Arguments& arguments) { return coordinate(arguments, true); }};
 }
 
@@ -207,7 +215,7 @@ Command coordinator_command() {
       .name = "coordinator",
       .summary = "Run a coordinator; two with the same --etcd and --store are master and standby",
       .example = "sidekey coordinator --store /srv/sidekey --etcd http://127.0.0.1:2379",
-      .options = coordinator_options(),
+      .options = coordinator_flags(),
       .run = [](const Arguments& arguments) { return coordinate(arguments, false); }};
 }
 
@@ -227,7 +235,7 @@ Command worker_command() {
 }
 
 Command recover_command() {
-  std::vector<Option> options = place_options();
+  std::vector<Option> options = place_flags();
   options.push_back(format_option());
   options.push_back({.name = "accept-damage",
                      .help = "Go on although files of the store are missing or damaged"});

@@ -1,4 +1,5 @@
 #include <fmt/ranges.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -6,18 +7,33 @@
 #include <sstream>
 
 #include "cli/commands/commands.h"
+#include "cli/printing.h"
 #include "cli/session.h"
 #include "cli/shell/hbase_commands.h"
 #include "cli/shell/line_editor.h"
-#include "cli/shell/sql.h"
 #include "cli/shell/statement_reader.h"
+#include "client/statements.h"
+#include "query/sql/parser.h"
 #include "shared/base/text.h"
 
 namespace sidekey {
 namespace {
 
+std::string user_name() {
+  const passwd* user = ::getpwuid(::geteuid());
+  return user == nullptr ? std::to_string(::geteuid()) : user->pw_name;
+}
+
+void run_sql(Client& client, OutputFormat format, std::string_view text) {
+  static const std::string user = user_name();
+  PrintingSink sink(format);
+  const std::string done = run_statement(client, parse_statement(text), user, sink);
+  sink.finish();
+  if (!done.empty()) tell(printable(done));
+}
+
 // Returns false for `exit`.
-bool run_statement(Client& client, OutputFormat format, const Statement& statement, bool timed) {
+bool run_typed(Client& client, OutputFormat format, const Statement& statement, bool timed) {
   const auto start = std::chrono::steady_clock::now();
   if (statement.sql)
     run_sql(client, format, statement.text);
@@ -44,7 +60,7 @@ void run_prompt(Client& client, OutputFormat format) {
   for (bool more = true; more;) {
     try {
       const auto statement = statements.next();
-      more = statement && run_statement(client, format, *statement, /*timed=*/true);
+      more = statement && run_typed(client, format, *statement, /*timed=*/true);
     } catch (const Error& error) {
       flush_output();
       statements.skip_rest_of_line();
@@ -78,7 +94,7 @@ void run_script(Client& client, const Arguments& arguments, std::istream& script
   const OutputFormat format = output_format(arguments);
   while (const auto statement = statements.next()) {
     try {
-      if (!run_statement(client, format, *statement, arguments.has("timing"))) return;
+      if (!run_typed(client, format, *statement, arguments.has("timing"))) return;
     } catch (const Error& error) {
       refuse("line {}: {}", statement->line, error.what());
     }

@@ -1,8 +1,8 @@
 #include "cli/commands/table_index.h"
 
-#include "cli/advice/profile.h"
 #include "cli/commands/indexes.h"
 #include "cli/job_runner.h"
+#include "client/advice/profile.h"
 #include "indexes/table/definition.h"
 #include "shared/codec/wire.h"
 #include "shared/model/limits.h"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "cli/client.h"
 #include "cli/drill/waiting.h"
 #include "cli/output.h"
+#include "client/client.h"
 
 namespace sidekey {
 namespace {

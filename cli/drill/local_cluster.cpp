@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "cli/client.h"
 #include "cli/drill/waiting.h"
+#include "client/client.h"
 
 namespace sidekey {
 namespace {

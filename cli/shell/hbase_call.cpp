@@ -4,7 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/output.h"
-#include "cli/table_names.h"
+#include "client/table_names.h"
 #include "shared/base/text.h"
 #include "shared/model/number.h"
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "cli/client.h"
 #include "cli/shell/ruby_value.h"
+#include "client/client.h"
 
 namespace sidekey {
 

@@ -5,10 +5,11 @@
 #include "cli/job_runner.h"
 #include "cli/output.h"
 #include "cli/shell/hbase_reads.h"
-#include "cli/shell/sql.h"
+#include "indexes/index_kind.h"
 #include "jobs/alter/alter.h"
 #include "jobs/compact/compact.h"
 #include "jobs/update/update.h"
+#include "query/sql/parser.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/cell_codec.h"
@@ -119,9 +120,10 @@ void describe(const HBaseCall& call) {
   print_out("{} row(s)\n", table.schema.families.size());
 }
 
-void alter_only(const HBaseCall& call, const Alteration& alteration) {
+void alter_only(const HBaseCall& call, const Alteration& alteration, std::string_view done) {
   call.expect_at_most(1);
   alter(call, alteration);
+  tell(fmt::format("{} table {}.", done, printable(call.table())));
 }
 
 void compact(const HBaseCall& call) {
@@ -129,15 +131,16 @@ void compact(const HBaseCall& call) {
   // Layers that are being merged cannot join another merge.
   wait_for_upkeep(call.client(), call.table());
   run_step(call.client(), "compact", call.table(), encode(CompactRequest{.thorough = true}));
+  tell(fmt::format("Compacted table {}.", printable(call.table())));
 }
 
 // Layers cannot be merged across an index's segments, so those go first.
 void major_compact(const HBaseCall& call) {
   call.expect_at_most(1);
-  // Each zone index takes a job of its own, and the others share the first.
+  // The indexes that can share a job share the first.
   std::vector<std::vector<std::string>> jobs(1);
   for (const Index& index : built_indexes(call.client().table(call.table()), {}))
-    (is_zoned(index.def.kind) ? jobs.emplace_back() : jobs[0]).push_back(index.def.name);
+    (kind_of(index.def).shares_jobs() ? jobs[0] : jobs.emplace_back()).push_back(index.def.name);
   for (const std::vector<std::string>& names : jobs)
     if (!names.empty())
       run_step(call.client(), "update", call.table(),
@@ -169,11 +172,20 @@ constexpr std::array commands = std::to_array<HBaseCommand>({
     {.usage = "describe 't'", .run = describe},
     {.usage = "desc 't'", .run = describe},
     {.usage = "disable 't'",
-     .run = [](const HBaseCall& call) { alter_only(call, SetDisabled{.disabled = true}); }},
+     .run =
+         [](const HBaseCall& call) {
+           alter_only(call, SetDisabled{.disabled = true}, "Disabled");
+         }},
     {.usage = "enable 't'",
-     .run = [](const HBaseCall& call) { alter_only(call, SetDisabled{.disabled = false}); }},
+     .run =
+         [](const HBaseCall& call) {
+           alter_only(call, SetDisabled{.disabled = false}, "Enabled");
+         }},
     {.usage = "drop 't'",
-     .run = [](const HBaseCall& call) { alter_only(call, DropTable{.only_if_disabled = true}); }},
+     .run =
+         [](const HBaseCall& call) {
+           alter_only(call, DropTable{.only_if_disabled = true}, "Dropped");
+         }},
     {.usage = "compact 't'", .run = compact},
     {.usage = "major_compact 't'", .run = major_compact},
     {.usage = "help", .run = help},
@@ -184,7 +196,7 @@ constexpr std::array commands = std::to_array<HBaseCommand>({
 void help(const HBaseCall& /*call*/) {
   print_out("HBase commands:\n");
   for (const HBaseCommand& command : commands) print_out("  {}\n", command.usage);
-  print_out("\nSQL, ending with ';':\n{}", sql_help);
+  print_out("\nSQL, ending with ';':\n{}", sql_help());
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "cli/shell/hbase_reads.h"
 
 #include "cli/output.h"
-#include "cli/paged_query.h"
 #include "cli/shell/cell_formatter.h"
+#include "client/cursor.h"
 #include "shared/model/hbase_bytes.h"
 
 namespace sidekey {
@@ -73,14 +73,15 @@ bool take_row_option(const HBaseCall& call, const std::string& name, const RubyV
 
 // As in HBase, a row that has none of the columns asked for is left out.
 void print_cells(const HBaseCall& call, const CellRead& read, bool with_rows) {
-  PagedQuery pages(call.client(), call.table(), read.request);
+  Cursor pages(call.client(), call.table(), read.request);
   const std::vector<ColumnDef> columns = pages.summary().result.columns;
   const Formatter of_names =
       read.formatter == Formatter::to_string ? read.formatter : Formatter::to_string_binary;
   print_out("{:<{}} {}\n", with_rows ? "ROW" : "COLUMN", first_column_width + 1,
             with_rows ? "COLUMN+CELL" : "CELL");
   uint64_t rows = 0;
-  pages.for_each([&](const ResultRow& row) {
+  while (const ResultRow* found = pages.next()) {
+    const ResultRow& row = *found;
     bool shown = false;
     for (size_t i = 1; i < columns.size(); ++i) {
       if (!row.cells[i].present) continue;
@@ -93,8 +94,8 @@ void print_cells(const HBaseCall& call, const CellRead& read, bool with_rows) {
                 format_for_shell(own != read.column_formatters.end() ? own->second : read.formatter,
                                  columns[i].type, row.cells[i]));
     }
-    return !shown || ++rows != read.request.rows_max;
-  });
+    if (shown && ++rows == read.request.rows_max) break;
+  }
   print_out("{} row(s)\n", rows);
 }
 
@@ -136,7 +137,7 @@ void hbase_count(const HBaseCall& call) {
     });
   }
   include_equal_stop(request);
-  print_out("{} row(s)\n", PagedQuery(call.client(), call.table(), request).count());
+  print_out("{} row(s)\n", Cursor(call.client(), call.table(), request).count());
 }
 
 }  // namespace sidekey

@@ -33,7 +33,7 @@ EtcdClient::EtcdClient(EtcdAccess access, Millis timeout)
   // Before any URL is quoted: a comma in a password would have cut it into several.
   if (std::ranges::any_of(access_.urls, [](const std::string& url) { return url.contains('@'); }))
     fail(ErrorKind::usage,
-         "an etcd URL must hold no user or password; give --etcd-user, and --etcd-password-file or "
+         "an etcd URL must hold no user or password; give " SETTING("etcd-user") ", and " SETTING("etcd-password-file") " or "
          "SIDEKEY_ETCD_PASSWORD");
   for (const std::string& url : access_.urls) members_.emplace_back(url, access_);
 }
@@ -53,11 +53,11 @@ json::object EtcdClient::parse(const HttpLink::Answer& answer) const {
   if (is_about_credentials(answer))
     throw Error(
         has_worked_ ? ErrorKind::unavailable : ErrorKind::invalid,
-        fmt::format(
-            "etcd refuses {}: {}; check the password, and that its role may read and "
-            "write under --etcd-prefix",
-            access_.user.empty() ? "a client without --etcd-user" : "user " + quote(access_.user),
-            said),
+        fmt::format("etcd refuses {}: {}; check the password, and that its role may read and "
+                    "write under " SETTING("etcd-prefix"),
+                    access_.user.empty() ? "a client without " SETTING("etcd-user")
+                                         : "user " + quote(access_.user),
+                    said),
         refusal_subject);
   if (said.starts_with("404 page not found"))
     fail(ErrorKind::unavailable,

@@ -20,7 +20,7 @@ bool says_compacted(const Error& error) {
 void warn(const std::string& finding, const std::string& obstacle) {
   log_warning(
       "{}, and sidekey does not compact it, since {}; a full etcd stops the cluster, so start etcd "
-      "with --auto-compaction-retention=1h, or give sidekey etcd's root role and --etcd-compact "
+      "with --auto-compaction-retention=1h, or give sidekey etcd's root role and " SETTING("etcd-compact") " "
       "always",
       finding, obstacle);
 }
@@ -41,7 +41,7 @@ bool EtcdHistory::has_other_keys() {
 }
 
 std::optional<std::string> EtcdHistory::obstacle_to_compacting(int64_t revision) {
-  if (compaction_ == EtcdCompaction::never) return "--etcd-compact is never";
+  if (compaction_ == EtcdCompaction::never) return SETTING("etcd-compact") " is never";
   try {
     if (compaction_ == EtcdCompaction::if_alone && has_other_keys())
       return "it holds keys outside " + prefix_;

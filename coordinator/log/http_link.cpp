@@ -133,7 +133,9 @@ HttpLink::HttpLink(const std::string& url, const EtcdAccess& access)
   if (url.starts_with("https://"))
     parts_->context = tls_context(access);
   else if (!access.authority_file.empty() || !access.certificate_file.empty())
-    fail(ErrorKind::usage, "--etcd-ca and --etcd-cert need https://, and {} lacks it", quote(url));
+    fail(ErrorKind::usage,
+         SETTING("etcd-ca") " and " SETTING("etcd-cert") " need https://, and {} lacks it",
+         quote(url));
 }
 
 HttpLink::HttpLink(HttpLink&&) noexcept = default;

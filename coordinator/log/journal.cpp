@@ -17,7 +17,7 @@ Identity Journal::settle_identity() {
   std::optional<std::string> text = log_.identity();
   if (!text && in_store)
     refuse(
-        "the store {} belongs to a cluster, and {} is empty; check --store and --etcd, or if the "
+        "the store {} belongs to a cluster, and {} is empty; check " SETTING("store") " and " SETTING("etcd") ", or if the "
         "log is lost, run `sidekey recover`",
         store_.uri(), log_.description());
   if (!text) text = log_.claim_identity(format_identity({.cluster = new_cluster_}));
@@ -25,8 +25,8 @@ Identity Journal::settle_identity() {
   if (!in_store && in_log.incarnation == 1 && log_.read(0).empty()) write_identity(store_, in_log);
   if (!in_store) in_store = read_identity(store_);
   if (!in_store)
-    refuse("{} belongs to a cluster, and the store {} is empty; check --store", log_.description(),
-           store_.uri());
+    refuse("{} belongs to a cluster, and the store {} is empty; check " SETTING("store"),
+           log_.description(), store_.uri());
   if (in_store->cluster != in_log.cluster)
     refuse("the store {} belongs to cluster {}, and {} to cluster {}", store_.uri(),
            in_store->cluster, log_.description(), in_log.cluster);

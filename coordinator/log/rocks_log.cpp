@@ -51,7 +51,8 @@ class RocksLog final : public Log {
     const rocksdb::Status status = open();
     if (is_full(status)) check(status);
     if (status.IsIOError() && status.ToString().contains("LOCK"))
-      refuse("{} is in use by another sidekey; wait for it, or reach a server with --connect",
+      refuse("{} is in use by another sidekey; wait for it, or reach a server with " SETTING(
+                 "connect"),
              directory_.parent_path().string());
     if (!status.ok())
       refuse("cannot open the log in {}: {}", directory_.string(), status.ToString());

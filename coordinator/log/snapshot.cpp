@@ -9,7 +9,7 @@
 namespace sidekey {
 namespace {
 
-constexpr uint8_t log_format_version = 1;
+constexpr uint8_t log_format_version = 2;
 const std::string snapshots_folder = "snapshots";
 const std::string spills_folder = "entries";
 

@@ -1,28 +1,42 @@
 #include "coordinator/master/client_files.h"
 
+#include <algorithm>
+
 #include "shared/base/text.h"
 #include "shared/codec/checksum.h"
 #include "shared/store/file_name.h"
 
 namespace sidekey {
 
-std::shared_ptr<const Table> ClientFiles::pin(PeerId peer, const std::string& table,
-                                              uint64_t revision) {
-  const auto& held = holdings_[peer].held_tables;
-  if (const auto found = held.find(table);
-      found != held.end() && found->second->revision == revision)
-    return found->second;
-  std::shared_ptr<const Table>& pinned = holdings_[peer].table;
-  if (pinned && pinned->name == table && pinned->revision == revision) return pinned;
-  const Table& newest = find_table(state_.catalog, table);
+std::shared_ptr<const Table> ClientFiles::pin(PeerId peer, const Read& read) {
+  if (read.place >= cursor_places) refuse("there is no cursor place {}", read.place);
+  Holdings& holdings = holdings_[peer];
+  if (const auto held = holdings.held_tables.find(read.table);
+      held != holdings.held_tables.end() && held->second->revision == read.revision)
+    return held->second;
+
+  const auto found = holdings.pinned.find(read.place);
+  const auto pinned = found == holdings.pinned.end() ? nullptr : found->second;
+  if (pinned && pinned->name == read.table && pinned->revision == read.revision) return pinned;
+
+  const Table& newest = find_table(state_.catalog, read.table);
   require_enabled(newest);
-  if (revision != 0 && revision != newest.revision)
-    fail(ErrorKind::unavailable,
-         "table {} changed while this command had no hold on it; run the command again",
-         quote(table));
-  if (!pinned || pinned->revision != newest.revision)
-    pinned = std::make_shared<const Table>(newest);
-  return pinned;
+  if (read.revision != 0 && read.revision != newest.revision)
+    throw Error(
+        ErrorKind::unavailable,
+        fmt::format("table {} changed while this command had no hold on it; run the command again",
+                    quote(read.table)),
+        no_hold_subject);
+  if (pinned && pinned->revision == newest.revision) return pinned;
+  return holdings.pinned[read.place] = std::make_shared<const Table>(newest);
+}
+
+void ClientFiles::keep_cursors(PeerId peer, uint64_t open_cursors) {
+  const auto holdings = holdings_.find(peer);
+  if (holdings == holdings_.end()) return;
+  std::erase_if(holdings->second.pinned, [&](const auto& pin) {
+    return pin.first != 0 && ((open_cursors >> pin.first) & 1) == 0;
+  });
 }
 
 void ClientFiles::hold(PeerId peer, const std::vector<Table>& tables) {
@@ -33,7 +47,7 @@ void ClientFiles::hold(PeerId peer, const std::vector<Table>& tables) {
 
 void ClientFiles::unpin(PeerId peer) {
   if (const auto holdings = holdings_.find(peer); holdings != holdings_.end())
-    holdings->second.table.reset();
+    holdings->second.pinned.erase(0);
 }
 
 std::string ClientFiles::new_file_name(std::string_view extension) {
@@ -73,18 +87,19 @@ void ClientFiles::hand_over_uploads(PeerId peer, const std::vector<std::string>&
 bool ClientFiles::release(PeerId peer) {
   const auto released = holdings_.extract(peer);
   if (released.empty()) return false;
-  const auto& [table, uploads, held_tables] = released.mapped();
+  const auto& [pinned, uploads, held_tables] = released.mapped();
   if (!uploads.empty() || !held_tables.empty()) return true;
-  if (!table) return false;
-  const auto newest = state_.catalog.tables.find(table->name);
-  return newest == state_.catalog.tables.end() || newest->second.revision != table->revision;
+  return std::ranges::any_of(pinned, [&](const auto& pin) {
+    const auto newest = state_.catalog.tables.find(pin.second->name);
+    return newest == state_.catalog.tables.end() || newest->second.revision != pin.second->revision;
+  });
 }
 
 std::set<std::string> ClientFiles::held() const {
   std::set<std::string> names;
   for (const auto& [peer, holdings] : holdings_) {
     names.insert_range(holdings.uploads);
-    if (holdings.table) names.insert_range(file_names(*holdings.table));
+    for (const auto& [place, table] : holdings.pinned) names.insert_range(file_names(*table));
     for (const auto& [name, table] : holdings.held_tables) names.insert_range(file_names(*table));
   }
   return names;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "coordinator/core/state.h"
+#include "shared/rpc/messages.h"
 #include "shared/rpc/network.h"
 #include "shared/store/store.h"
 
@@ -17,10 +18,12 @@ class ClientFiles {
  public:
   ClientFiles(const State& state, Store& store) : state_(state), store_(store) {}
 
-  std::shared_ptr<const Table> pin(PeerId peer, const std::string& table, uint64_t revision);
+  std::shared_ptr<const Table> pin(PeerId peer, const Read& read);
+  // Lets go of the tables of the cursors that the peer has closed.
+  void keep_cursors(PeerId peer, uint64_t open_cursors);
   // Keeps all of these for pin() to find, in place of any that the peer held before.
   void hold(PeerId peer, const std::vector<Table>& tables);
-  // So that a client's own last query does not keep what its next job frees.
+  // So that a client's own last read does not keep what its next job frees.
   void unpin(PeerId peer);
 
   // The master's own files are dead unless something holds them by the next sweep.
@@ -39,7 +42,7 @@ class ClientFiles {
 
  private:
   struct Holdings {
-    std::shared_ptr<const Table> table;
+    std::map<uint32_t, std::shared_ptr<const Table>> pinned;  // By Read::place.
     std::set<std::string> uploads;
     std::map<std::string, std::shared_ptr<const Table>> held_tables;
   };

@@ -111,6 +111,11 @@ void Dispatcher::settle_failure(AttemptId id, TaskRef task, const Failure& failu
 bool Dispatcher::rebuild_lost_input(TaskRef reader, const Failure& failure, Millis now) {
   if (failure.subject.empty()) return false;
   const Job& job = state_.jobs.at(reader.job);
+  // Only a task's inputs are looked up anew for each attempt. A file that its params name, such as
+  // a listing, would keep its old name there.
+  const Phase& phase = job.phases.at(reader.phase);
+  const auto inputs = jobs_.kind_of(job).inputs(job, phase, phase.tasks.at(reader.task));
+  if (!std::ranges::contains(inputs, failure.subject, &DataFile::name)) return false;
   const auto writer = committed_writer(job, failure.subject);
   if (!writer || writer->phase >= reader.phase || task_at(state_, *writer).redone >= redone_max)
     return false;
@@ -118,7 +123,6 @@ bool Dispatcher::rebuild_lost_input(TaskRef reader, const Failure& failure, Mill
               log_field("task", task_label(state_, *writer)), failure.message);
   journal_.propose(RedoTask{.task = *writer, .detail = failure.message});
   scheduler_.retry(*writer, now);
-  inputs_.erase(job.id);
   return true;
 }
 
@@ -130,7 +134,6 @@ void Dispatcher::end_attempt(AttemptId id, AttemptEnd why, const std::string& de
 
 void Dispatcher::on_job_ended(JobId job) {
   scheduler_.job_ended(job);
-  inputs_.erase(job);
   on_job_changed(job);
 }
 
@@ -235,13 +238,6 @@ void Dispatcher::copy_stragglers(Millis now) {
   }
 }
 
-const std::vector<DataFile>& Dispatcher::inputs_of(const Job& job, uint32_t phase) {
-  PhaseInputs& inputs = inputs_[job.id];
-  if (std::exchange(inputs.phase, phase) != phase)
-    inputs.files = phase == 0 ? std::vector<DataFile>() : output_files(job.phases[phase - 1]);
-  return inputs.files;
-}
-
 Order Dispatcher::order_for(AttemptId id, const WorkerView& view) {
   const TaskRef task = state_.attempts.at(id).task;
   const Job& job = state_.jobs.at(task.job);
@@ -257,11 +253,11 @@ Order Dispatcher::order_for(AttemptId id, const WorkerView& view) {
   if (view.reported.contains(id)) return order;
   order.assignment = {.kind = job.kind,
                       .spec = job.spec,
-                      .phase = task.phase,
+                      .phase = phase.name,
                       .task = task.task,
                       .phase_params = phase.params,
                       .task_params = phase.tasks[task.task].params,
-                      .inputs = inputs_of(job, task.phase),
+                      .inputs = jobs_.kind_of(job).inputs(job, phase, phase.tasks[task.task]),
                       .upkeep = job.upkeep};
   return order;
 }

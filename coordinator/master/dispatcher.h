@@ -29,11 +29,6 @@ class Dispatcher {
   void send_orders(const ReadRouter& reads, Millis now);
 
  private:
-  struct PhaseInputs {
-    uint32_t phase = 0;
-    std::vector<DataFile> files;
-  };
-
   void settle(AttemptReport& report, Millis now);
   void take_back(WorkerView& leaver, Millis now);
   void pause_for_room(AttemptId id, JobId job, const Failure& failure, Millis now);
@@ -45,7 +40,6 @@ class Dispatcher {
   void grant_to(const std::string& worker, WorkerView& view, TaskRef task, Millis now);
   void even_out_shares(Millis now);
   void copy_stragglers(Millis now);
-  const std::vector<DataFile>& inputs_of(const Job& job, uint32_t phase);
   Order order_for(AttemptId id, const WorkerView& view);
 
   Journal& journal_;
@@ -56,8 +50,7 @@ class Dispatcher {
   Scheduler scheduler_;
   std::set<std::string> maybe_idle_;
   std::set<std::string> awaiting_orders_;
-  // Kept so that an order costs no walk over all tasks or attempts.
-  std::map<JobId, PhaseInputs> inputs_;
+  // Kept so that an order costs no walk over all attempts.
   std::map<JobId, uint64_t> rate_sharers_;
   uint64_t sequence_ = 0;
   Millis next_expiry_check_{};

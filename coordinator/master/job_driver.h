@@ -10,6 +10,8 @@ class JobDriver {
  public:
   JobDriver(Journal& journal, const JobKinds& kinds) : journal_(journal), kinds_(kinds) {}
 
+  [[nodiscard]] const JobKind& kind_of(const Job& job) const { return find_kind(kinds_, job.kind); }
+
   // The job that an earlier try of the request made, or that the same command left running.
   std::optional<JobId> continue_job(const Submit& submit);
   // Cancels the running job of the same command, which continue_job() found to be out of date.

@@ -3,7 +3,7 @@
 #include "shared/base/overloaded.h"
 #include "shared/source/input_mark.h"
 #include "shared/store/owner_mark.h"
-#include "shared/table/table_view.h"
+#include "tables/layered/table_view.h"
 
 namespace sidekey {
 
@@ -52,6 +52,7 @@ void Master::on_closed(PeerId peer) {
 
 void Master::serve(PeerId peer, Request request) {
   outbox_.needs_lead = true;
+  clients_.keep_cursors(peer, request.open_cursors);
   const auto reply = [&](auto body) {
     outbox_.messages.emplace_back(peer, Reply{.id = request.id, .body = std::move(body)});
   };
@@ -113,7 +114,7 @@ JobId Master::submit(PeerId peer, const Submit& submit) {
 void Master::read(PeerId peer, uint64_t request, Read read) {
   auto table = read.table.empty() && (read.kind == input_mark_read || read.kind == owner_read)
                    ? std::make_shared<const Table>()
-                   : clients_.pin(peer, read.table, read.revision);
+                   : clients_.pin(peer, read);
   if (read.revision == 0) {
     // Each step of time costs an append, so cells expire up to this late.
     constexpr int64_t time_step_ms = 100;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "indexes/index_kind.h"
 #include "shared/rpc/preload.h"
 
 namespace sidekey {
@@ -19,7 +20,7 @@ void Preloader::tell(const Table& table, const std::set<PeerId>& workers) {
 
 void Preloader::on_job_ended(JobId job) {
   const auto made = [&](const auto& named) {
-    return named.second.job == job && is_active_zoned(named.second);
+    return named.second.job == job && wants_preloading(named.second);
   };
   for (const auto& [name, table] : state_.catalog.tables)
     if (std::ranges::any_of(table.indexes, made)) tell(table, greeted_);
@@ -38,7 +39,7 @@ void Preloader::greet_new_workers(Millis now) {
   greeted_ = std::move(present);
   for (const auto& [name, table] : state_.catalog.tables)
     if (!fresh.empty() && std::ranges::any_of(table.indexes, [](const auto& named) {
-          return is_active_zoned(named.second);
+          return wants_preloading(named.second);
         }))
       tell(table, fresh);
 }

@@ -91,8 +91,8 @@ void ReadRouter::route(Millis now) {
     on_reply(
         {.id = id,
          .body = Failure{
-             .message =
-                 "no worker is connected to read the table; start one with `sidekey worker`"}});
+             .message = "no worker is connected to read the table; start one with `sidekey worker`",
+             .subject = no_worker_subject}});
 }
 
 }  // namespace sidekey

@@ -5,7 +5,7 @@
 #include "coordinator/master/client_files.h"
 #include "coordinator/master/job_driver.h"
 #include "coordinator/master/outbox.h"
-#include "shared/table/write_buffer.h"
+#include "tables/layered/write_buffer.h"
 
 namespace sidekey {
 

@@ -3,20 +3,23 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "indexes/global/entry_encoder.h"
+#include "indexes/entries/entry_encoder.h"
+#include "indexes/index_kind.h"
 #include "shared/base/text.h"
+#include "shared/model/cell_codec.h"
 #include "shared/model/column_finder.h"
 #include "shared/model/hbase_bytes.h"
 #include "shared/model/key_codec.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
+#include "tables/table_snapshot.h"
 
 namespace sidekey {
 
 ParsedWrite::ParsedWrite(const Table& table, const Write& write, int64_t last_row_number)
     : table_(table), write_(write), last_row_number_(last_row_number) {
   require_enabled(table);
-  require_writable(table);
+  snapshot_of(table)->require_writable();
   if (write.values.size() > write_bytes_max)
     refuse("one write takes at most {}", format_bytes(write_bytes_max));
   if (write.deletes_rows) deleted_ = row_deleted_marks;
@@ -31,7 +34,7 @@ ParsedWrite::ParsedWrite(const Table& table, const Write& write, int64_t last_ro
   resolve_columns();
   for (ByteReader values(write.values); !values.empty();) parse_row(values);
   for (const auto& [name, index] : table.indexes)
-    if (is_kept_up(index) && !is_zoned(index.def.kind)) require_fit(index.def);
+    if (guards_writes(index)) require_fit(index.def);
 }
 
 void ParsedWrite::resolve_columns() {

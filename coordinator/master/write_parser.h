@@ -4,7 +4,7 @@
 
 #include "shared/codec/bytes.h"
 #include "shared/rpc/messages.h"
-#include "shared/table/write_buffer.h"
+#include "tables/layered/write_buffer.h"
 
 namespace sidekey {
 

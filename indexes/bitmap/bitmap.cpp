@@ -1,5 +1,5 @@
-#include "indexes/bitmap/bitmap.h"
-
+// Maps each value to a Roaring bitmap of the rows that hold it. So two such indexes rule out a zone
+// in which both values occur, but never in one row.
 #include <roaring/roaring.hh>
 
 #include "indexes/zones/postings.h"
@@ -64,18 +64,17 @@ class BitmapKind final : public ZoneKind {
     return std::make_unique<BitmapWriter>(std::move(sink));
   }
 
-  [[nodiscard]] ZoneSearch search(const IndexDef& index, const ValueSet& values) const override {
-    return [ranges = value_key_ranges(form_of(index.key[0].column.type), values)](ZonePart& part) {
-      return find_rows(part, ranges);
-    };
+  [[nodiscard]] ZoneSearch search(const IndexDef& index, const ValueTest& test) const override {
+    return [ranges = value_key_ranges(form_of(index.key[0].column.type), test.values)](
+               ZonePart& part) { return find_rows(part, ranges); };
   }
 
-  void preload(ZonePart& part) const override { part.entries(); }
+  void preload_part(ZonePart& part) const override { part.entries(); }
 };
 
 }  // namespace
 
-const ZoneKind& bitmap_kind() {
+const IndexKind& bitmap_indexes() {
   static const BitmapKind kind;
   return kind;
 }

@@ -1,19 +1,33 @@
-#include "indexes/bloom/bloom.h"
-
+// Keeps a Bloom filter for each zone, sized for its distinct values and the index's bloom.fpp.
+//
+// The filters are ours because they are stored, and are probed where they lie in a mapped file.
 #include <algorithm>
 #include <numbers>
 
 #include "indexes/zones/properties.h"
 #include "indexes/zones/value_keys.h"
 #include "indexes/zones/zone_part.h"
+#include "shared/base/text.h"
 #include "shared/codec/checksum.h"
-#include "shared/model/value_test.h"
+#include "shared/expression/value_test.h"
+#include "shared/model/number.h"
 
 namespace sidekey {
 namespace {
 
 // The formula for a filter's size is too hopeful about very small ones.
 constexpr size_t spare_bytes = 2;
+
+const std::string fpp = "bloom.fpp";
+const std::string mapped = "bloom.mmapEnabled";
+constexpr double fpp_min = 1e-9;
+
+std::string settle_rate(const std::string& name, const std::string& value) {
+  const auto rate = parse_double(value);
+  if (!rate || std::isnan(*rate) || *rate < fpp_min || *rate >= 1)
+    refuse("{} must be a number from {} to below 1, not {}", name, fpp_min, quote(value));
+  return fmt::to_string(*rate);
+}
 
 uint64_t hash_of(Type type, Cell cell) {
   if (!cell.present) return 0;
@@ -96,25 +110,35 @@ class BloomKind final : public ZoneKind {
  public:
   [[nodiscard]] std::unique_ptr<ZoneWriter> writer(const IndexDef& index,
                                                    EntrySink sink) const override {
-    return std::make_unique<BloomWriter>(index.key[0].column.type, false_positive_rate(index),
+    return std::make_unique<BloomWriter>(index.key[0].column.type,
+                                         parse_double(index.properties.at(fpp)).value_or(fpp_min),
                                          std::move(sink));
   }
 
-  [[nodiscard]] ZoneSearch search(const IndexDef& index, const ValueSet& values) const override {
+  [[nodiscard]] ZoneSearch search(const IndexDef& index, const ValueTest& test) const override {
     const Type type = index.key[0].column.type;
-    const auto cells = listed_cells(type, values);
+    const auto cells = listed_cells(type, test.values);
     if (!cells) return {};
     std::vector<uint64_t> hashes;
     for (const Cell cell : *cells) hashes.push_back(hash_of(type, cell));
     return [hashes](ZonePart& part) { return find_zones(part, hashes); };
   }
 
-  void preload(ZonePart& part) const override { part.summaries(); }
+  void preload_part(ZonePart& part) const override { part.summaries(); }
+
+  [[nodiscard]] std::vector<PropertyRule> own_properties() const override {
+    return {{.name = fpp, .fallback = "0.001", .settle = settle_rate},
+            {.name = mapped, .settle = settle_truth}};
+  }
+
+  [[nodiscard]] bool maps_summaries(const IndexDef& index) const override {
+    return property_is(index, mapped, "true");
+  }
 };
 
 }  // namespace
 
-const ZoneKind& bloom_kind() {
+const IndexKind& bloom_indexes() {
   static const BloomKind kind;
   return kind;
 }

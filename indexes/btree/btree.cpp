@@ -1,5 +1,4 @@
-#include "indexes/btree/btree.h"
-
+// Maps each value, in order, to the zones that hold it.
 #include "indexes/zones/postings.h"
 #include "indexes/zones/value_keys.h"
 
@@ -42,18 +41,17 @@ class BtreeKind final : public ZoneKind {
     return std::make_unique<BtreeWriter>(std::move(sink));
   }
 
-  [[nodiscard]] ZoneSearch search(const IndexDef& index, const ValueSet& values) const override {
-    return [ranges = value_key_ranges(form_of(index.key[0].column.type), values)](ZonePart& part) {
-      return find_zones(part, ranges);
-    };
+  [[nodiscard]] ZoneSearch search(const IndexDef& index, const ValueTest& test) const override {
+    return [ranges = value_key_ranges(form_of(index.key[0].column.type), test.values)](
+               ZonePart& part) { return find_zones(part, ranges); };
   }
 
-  void preload(ZonePart& part) const override { part.entries(); }
+  void preload_part(ZonePart& part) const override { part.entries(); }
 };
 
 }  // namespace
 
-const ZoneKind& btree_kind() {
+const IndexKind& btree_indexes() {
   static const BtreeKind kind;
   return kind;
 }

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "indexes/global/key_column.h"
+#include "indexes/entries/key_column.h"
+#include "indexes/index_kind.h"
 #include "shared/base/scanner.h"
 #include "shared/base/text.h"
 #include "shared/model/hbase_bytes.h"
@@ -183,20 +184,11 @@ void read_covering(const Table& table, const IndexSpecs& specs, std::vector<Inde
 
 }  // namespace
 
-void store_unrestorable_cells(IndexDef& index) {
-  for (const KeyColumn& key : index.key) {
-    if (restores_cell(key))
-      std::erase(index.stored.columns, key.column);
-    else
-      select_column(index.stored, key.column);
-  }
-}
-
 std::vector<IndexDef> define_indexes(const Table& table, const IndexSpecs& specs) {
   std::vector<IndexDef> indexes = read_indexes(table, specs.indexes);
   read_covering(table, specs, indexes);
   read_sections("the split keys", specs.split_keys, indexes, read_split_keys);
-  for (IndexDef& index : indexes) store_unrestorable_cells(index);
+  for (IndexDef& index : indexes) kind_of(index).fit_to_types(index);
   return indexes;
 }
 

@@ -20,9 +20,6 @@ struct IndexSpecs {
 // Refuses wrong grammar and unknown names, and points at the place.
 std::vector<IndexDef> define_indexes(const Table& table, const IndexSpecs& specs);
 
-// Leaves exactly those key columns in `stored` whose cells the key does not give back.
-void store_unrestorable_cells(IndexDef& index);
-
 // `idx1#idx2`, in which no name may come twice.
 std::vector<std::string> parse_index_names(const std::string& text);
 

@@ -1,5 +1,4 @@
-#include "indexes/minmax/minmax.h"
-
+// Keeps each zone's least and greatest value, and whether it has a missing cell.
 #include <algorithm>
 
 #include "indexes/zones/value_keys.h"
@@ -61,9 +60,10 @@ class MinmaxKind final : public ZoneKind {
     return std::make_unique<MinmaxWriter>(std::move(sink));
   }
 
-  [[nodiscard]] ZoneSearch search(const IndexDef& index, const ValueSet& values) const override {
-    return [missing = values.missing,
-            ranges = value_key_ranges(form_of(index.key[0].column.type), values)](ZonePart& part) {
+  [[nodiscard]] ZoneSearch search(const IndexDef& index, const ValueTest& test) const override {
+    return [missing = test.values.missing,
+            ranges =
+                value_key_ranges(form_of(index.key[0].column.type), test.values)](ZonePart& part) {
       const auto summaries = part.summaries();
       std::vector<ZoneMatch> matches;
       for (uint32_t zone = 0; zone < part.zones().size(); ++zone)
@@ -72,12 +72,12 @@ class MinmaxKind final : public ZoneKind {
     };
   }
 
-  void preload(ZonePart& part) const override { part.summaries(); }
+  void preload_part(ZonePart& part) const override { part.summaries(); }
 };
 
 }  // namespace
 
-const ZoneKind& minmax_kind() {
+const IndexKind& minmax_indexes() {
   static const MinmaxKind kind;
   return kind;
 }

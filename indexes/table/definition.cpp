@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "indexes/global/spec.h"
+#include "indexes/index_kind.h"
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
+#include "tables/table_snapshot.h"
 
 namespace sidekey {
 namespace {
@@ -25,7 +26,7 @@ std::vector<ColumnDef> find_columns(const Table& table, const std::vector<std::s
 }
 
 uint32_t default_shards(const Table& table) {
-  return std::min(default_shards_max, (table_rows(table) / rows_per_shard) + 1);
+  return std::min(default_shards_max, (snapshot_of(table)->recorded_rows() / rows_per_shard) + 1);
 }
 
 }  // namespace
@@ -41,7 +42,7 @@ IndexDef define_table_index(const Table& table, const TableIndexRequest& request
     refuse("a table index sorts by at most {} columns", key_columns_max);
   if (request.shards > shards_max) refuse("a table index takes at most {} shards", shards_max);
 
-  IndexDef index{.name = request.name, .kind = IndexKind::table};
+  IndexDef index{.name = request.name, .kind = "table"};
   TableLayout& layout = index.layout;
   layout.columns = request.base ? table.schema.columns : find_columns(table, request.columns);
   layout.shards = request.shards == 0 ? default_shards(table) : request.shards;
@@ -62,8 +63,23 @@ IndexDef define_table_index(const Table& table, const TableIndexRequest& request
     layout.shard_by = column.name;
   }
   index.stored.columns = layout.columns;
-  store_unrestorable_cells(index);
+  kind_of(index).fit_to_types(index);
   return index;
+}
+
+void require_editable(const Index& index) {
+  const std::string name = quote(index.def.name);
+  if (index.def.kind != "table")
+    refuse("index {} is a {} index, not a table index", name, index.def.kind);
+  if (index.def.layout.origin == IndexOrigin::recommended)
+    refuse("index {} was recommended, so it can be dropped but not edited", name);
+  if (index.state == IndexState::dropping) refuse("index {} is being dropped", name);
+}
+
+void require_one_base(const Table& table, const IndexDef& base) {
+  for (const auto& [name, index] : table.indexes)
+    if (name != base.name && index.def.layout.origin == IndexOrigin::base)
+      refuse("table {} already has a base index, {}", quote(table.name), quote(name));
 }
 
 }  // namespace sidekey

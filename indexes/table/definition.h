@@ -7,7 +7,7 @@
 
 namespace sidekey {
 
-// A table index as users ask for it. Twin: jobs/build/build.capnp.
+// A table index as users ask for it. Twin: indexes/requests.capnp.
 struct TableIndexRequest {
   std::string name;
   std::vector<std::string> columns;  // Empty for the base index, which has all.
@@ -21,5 +21,10 @@ struct TableIndexRequest {
 
 // Refuses unknown names, and a SortBy or ShardBy column that is not among the columns.
 IndexDef define_table_index(const Table& table, const TableIndexRequest& request);
+
+// Refuses an index of another kind, one that was recommended, and one that is being dropped.
+void require_editable(const Index& index);
+// Refuses `base` if the table has another base index.
+void require_one_base(const Table& table, const IndexDef& base);
 
 }  // namespace sidekey

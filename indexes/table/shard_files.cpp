@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "indexes/table/shards.h"
+#include "indexes/entries/shards.h"
+#include "shared/model/batch.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
 #include "shared/store/file_cache.h"
-#include "shared/table/page.h"
 
 namespace sidekey {
 namespace {

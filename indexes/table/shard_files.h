@@ -1,9 +1,10 @@
 // A table index's files: Parquet, each within one shard, with the row key as a last column.
 #pragma once
 
-#include "indexes/global/entry_decoder.h"
-#include "shared/attached/attached_reader.h"
-#include "shared/columnar/parquet_writer.h"
+#include "formats/columnar/parquet_writer.h"
+#include "formats/columnar/stripe_scan.h"
+#include "indexes/entries/entry_decoder.h"
+#include "indexes/entries/entry_kind.h"
 #include "shared/store/data_file.h"
 
 namespace sidekey {
@@ -11,14 +12,13 @@ namespace sidekey {
 constexpr uint64_t table_index_group_rows = 32 * 1024;
 
 // Takes entries of one shard, in order.
-class ShardWriter {
+class ShardWriter final : public EntryFileWriter {
  public:
   // `index` must outlive it.
   ShardWriter(FileSink& store, const std::string& name, const IndexDef& index);
 
-  void add(std::string_view key, std::string_view value);
-  // REQUIRES: at least one entry.
-  DataFile finish();
+  void add(std::string_view key, std::string_view value) override;
+  DataFile finish() override;
 
  private:
   void flush();

@@ -1,23 +1,17 @@
 #include "indexes/zones/properties.h"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <functional>
+#include <fmt/ranges.h>
 
-#include "shared/base/error.h"
+#include <algorithm>
+
+#include "indexes/zones/zone_kind.h"
 #include "shared/base/text.h"
-#include "shared/model/number.h"
 
 namespace sidekey {
 namespace {
 
 const std::string level = "level";
 const std::string autoload = "autoload";
-const std::string fpp = "bloom.fpp";
-const std::string mapped = "bloom.mmapEnabled";
-
-constexpr double fpp_min = 1e-9;
 
 std::string one_of(const std::string& name, const std::string& value, const char* first,
                    const char* second) {
@@ -26,47 +20,55 @@ std::string one_of(const std::string& name, const std::string& value, const char
   refuse("{} must be {} or {}, not {}", name, first, second, quote(value));
 }
 
-std::string settled_value(const std::string& name, const std::string& value) {
-  if (name == level) return one_of(name, value, "STRIPE", "PARTITION");
-  if (name != fpp) return one_of(name, value, "true", "false");
-  const auto rate = parse_double(value);
-  if (!rate || std::isnan(*rate) || *rate < fpp_min || *rate >= 1)
-    refuse("{} must be a number from {} to below 1, not {}", fpp, fpp_min, quote(value));
-  return fmt::to_string(*rate);
+std::string settle_level(const std::string& name, const std::string& value) {
+  return one_of(name, value, "STRIPE", "PARTITION");
 }
 
-bool says(const IndexDef& index, const std::string& name, std::string_view value) {
-  const auto found = index.properties.find(name);
-  return found != index.properties.end() && found->second == value;
+[[noreturn]] void refuse_property(std::string_view kind, const std::string& spelt) {
+  std::vector<std::string> known{level, autoload};
+  for (const std::string& other : zone_kind_names()) {
+    for (const PropertyRule& rule : zone_kind(other).own_properties()) {
+      if (equal_ignoring_case(rule.name, spelt))
+        refuse("{} is for a {} index, not a {} index", rule.name, other, kind);
+      known.push_back(rule.name);
+    }
+  }
+  refuse("there is no index property {}; there are {} and {}", quote(spelt),
+         fmt::join(known.begin(), known.end() - 1, ", "), known.back());
 }
 
 }  // namespace
 
-Properties settle_properties(IndexKind kind, const Properties& given) {
-  const std::array known{level, autoload, fpp, mapped};
+std::string settle_truth(const std::string& name, const std::string& value) {
+  return one_of(name, value, "true", "false");
+}
+
+Properties settle_properties(std::string_view kind, const Properties& given) {
+  std::vector<PropertyRule> rules{{.name = level, .fallback = "STRIPE", .settle = settle_level},
+                                  {.name = autoload, .settle = settle_truth}};
+  rules.append_range(zone_kind(kind).own_properties());
   Properties settled;
   for (const auto& [spelt, value] : given) {
-    const auto* name = std::ranges::find_if(known, std::bind_front(equal_ignoring_case, spelt));
-    if (name == known.end())
-      refuse("there is no index property {}; there are {}, {}, {} and {}", quote(spelt), level,
-             autoload, fpp, mapped);
-    if (name->starts_with("bloom.") && kind != IndexKind::bloom)
-      refuse("{} is for a bloom index, not a {} index", *name, kind_name(kind));
-    if (!settled.emplace(*name, settled_value(*name, value)).second)
-      refuse("{} is given twice", *name);
+    const auto rule = std::ranges::find_if(rules, std::bind_front(equal_ignoring_case, spelt),
+                                           &PropertyRule::name);
+    if (rule == rules.end()) refuse_property(kind, spelt);
+    if (!settled.emplace(rule->name, rule->settle(rule->name, value)).second)
+      refuse("{} is given twice", rule->name);
   }
-  settled.try_emplace(level, "STRIPE");
-  if (kind == IndexKind::bloom) settled.try_emplace(fpp, "0.001");
+  for (const PropertyRule& rule : rules)
+    if (!rule.fallback.empty()) settled.try_emplace(rule.name, rule.fallback);
   return settled;
 }
 
-bool zones_are_partitions(const IndexDef& index) { return says(index, level, "PARTITION"); }
-double false_positive_rate(const IndexDef& index) {
-  return parse_double(index.properties.at(fpp)).value_or(fpp_min);
+bool property_is(const IndexDef& index, const std::string& name, std::string_view value) {
+  const auto found = index.properties.find(name);
+  return found != index.properties.end() && found->second == value;
 }
-bool is_mapped(const IndexDef& index) { return says(index, mapped, "true"); }
+
+bool zones_are_partitions(const IndexDef& index) { return property_is(index, level, "PARTITION"); }
+
 bool autoloads(const IndexDef& index, bool otherwise) {
-  return !says(index, autoload, "false") && (otherwise || says(index, autoload, "true"));
+  return otherwise ? !property_is(index, autoload, "false") : property_is(index, autoload, "true");
 }
 
 }  // namespace sidekey

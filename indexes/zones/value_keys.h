@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "shared/codec/bytes.h"
-#include "shared/model/value_set.h"
+#include "shared/expression/value_set.h"
 
 namespace sidekey {
 

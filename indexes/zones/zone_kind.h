@@ -5,8 +5,10 @@
 #include <functional>
 #include <memory>
 
-#include "shared/model/value_set.h"
-#include "shared/table/table_reader.h"
+#include "indexes/index_kind.h"
+#include "shared/expression/value_set.h"
+#include "shared/expression/value_test.h"
+#include "shared/model/batch.h"
 
 namespace sidekey {}  // namespace sidekey
 
@@ -40,19 +42,42 @@ struct ZoneMatch {
 // Gives, in order, every zone of a part that may hold one of some values.
 using ZoneSearch = std::function<std::vector<ZoneMatch>(ZonePart&)>;
 
-class ZoneKind {
+// Something that CREATE INDEX takes in its WITH.
+struct PropertyRule {
+  std::string name;
+  std::string fallback;  // If not empty, it is stored when the property is not given.
+  // Returns the value in its one spelling, or refuses it.
+  std::string (*settle)(const std::string& name, const std::string& value);
+};
+
+class ZoneKind : public IndexKind {
  public:
-  virtual ~ZoneKind() = default;
+  [[nodiscard]] const ZoneKind* as_zones() const final { return this; }
+  // Scattered changes make all of its parts again.
+  [[nodiscard]] uint64_t changed_rows_tolerated(uint64_t rows) const final { return rows / 100; }
+  [[nodiscard]] bool is_preloaded() const final { return true; }
+  bool preload(FileCache& files, const Index& index) const final;
+  // Its partitions are its parts.
+  [[nodiscard]] std::vector<uint64_t> partition_sizes(const Index& index) const final;
 
   [[nodiscard]] virtual std::unique_ptr<ZoneWriter> writer(const IndexDef& index,
                                                            EntrySink sink) const = 0;
-  // Empty if this kind cannot tell zones apart by such values.
-  [[nodiscard]] virtual ZoneSearch search(const IndexDef& index, const ValueSet& values) const = 0;
+  // `test` is of the index's column. The search may find too many zones, but never too few, also
+  // for missing cells. It is empty if this kind cannot tell zones apart by such a test.
+  [[nodiscard]] virtual ZoneSearch search(const IndexDef& index, const ValueTest& test) const = 0;
   // Brings into the cache what a search would.
-  virtual void preload(ZonePart& part) const = 0;
+  virtual void preload_part(ZonePart& part) const = 0;
+
+  // Beside those that every zone kind has.
+  [[nodiscard]] virtual std::vector<PropertyRule> own_properties() const { return {}; }
+  // Whether ZonePart::summaries() should lie in a mapped file, and not in memory.
+  [[nodiscard]] virtual bool maps_summaries(const IndexDef& /*index*/) const { return false; }
 };
 
-// REQUIRES: is_zoned(kind).
-const ZoneKind& zone_kind(IndexKind kind);
+// Refuses the name of any other kind.
+const ZoneKind& zone_kind(std::string_view name);
+std::vector<std::string> zone_kind_names();
+// As in "BLOOM, MINMAX or BITMAP".
+std::string listed_zone_kinds();
 
 }  // namespace sidekey

@@ -6,7 +6,6 @@
 #include "shared/store/mapped_bytes.h"
 #include "shared/store/read_meter.h"
 #include "shared/store/sst_reader.h"
-#include "shared/table/stripe.h"
 
 namespace sidekey {
 namespace {
@@ -111,13 +110,15 @@ ZoneSummaries ZonePart::read_summaries() {
   }
   if (summaries.starts.size() != zones().size() + 1) fail_damaged("it lacks an entry for a zone");
   bytes->shrink_to_fit();
-  summaries.bytes = is_mapped(index_) ? map_copy(*bytes, files_.scratch())
-                                      : std::shared_ptr<const char>(bytes, bytes->data());
+  summaries.bytes = zone_kind(index_.kind).maps_summaries(index_)
+                        ? map_copy(*bytes, files_.scratch())
+                        : std::shared_ptr<const char>(bytes, bytes->data());
   return summaries;
 }
 
 std::shared_ptr<const ZoneSummaries> ZonePart::summaries() {
-  ObjectCache& cache = is_mapped(index_) ? files_.mapped_objects() : files_.objects();
+  ObjectCache& cache =
+      zone_kind(index_.kind).maps_summaries(index_) ? files_.mapped_objects() : files_.objects();
   auto found = cache.get<ZoneSummaries>(file_.name + " summaries", [&] {
     ZoneSummaries made = read_summaries();
     const size_t bytes = made.starts.back() + (made.starts.size() * sizeof(size_t));
@@ -125,6 +126,19 @@ std::shared_ptr<const ZoneSummaries> ZonePart::summaries() {
   });
   bytes_read_by_thread += found->starts.back();
   return found;
+}
+
+void keep_parts(FileCache& files, const IndexDef& index, Segment& segment,
+                const std::function<bool(const KeyRange&)>& keep) {
+  std::vector<DataFile> kept;
+  for (size_t part = 0; part < segment.files.size(); ++part)
+    if (keep(range_of_part(segment, part))) kept.push_back(segment.files[part]);
+  if (kept.size() == segment.files.size()) return;
+  segment.files = std::move(kept);
+  segment.entries = total_rows(segment.files);
+  segment.checksum = 0;
+  for (const DataFile& file : segment.files)
+    segment.checksum += ZonePart(files, index, file).directory().checksum;
 }
 
 KeyRange range_of_part(const Segment& segment, size_t part) {

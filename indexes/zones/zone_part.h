@@ -79,6 +79,10 @@ class ZonePart {
   std::shared_ptr<const PartDirectory> directory_;
 };
 
+// Takes out of the segment each part whose range of rows `keep` turns down.
+void keep_parts(FileCache& files, const IndexDef& index, Segment& segment,
+                const std::function<bool(const KeyRange&)>& keep);
+
 // The keys of the rows that one of a segment's parts stands for.
 KeyRange range_of_part(const Segment& segment, size_t part);
 

@@ -2,17 +2,14 @@
 
 #include <algorithm>
 
-#include "jobs/alter/alter.capnp.h"
 #include "jobs/build/new_generation.h"
 #include "jobs/build/segment_job.h"
 #include "shared/base/text.h"
-#include "shared/codec/wire_bridge.h"
+#include "shared/codec/wire.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
 
 namespace sidekey {
-
-SIDEKEY_WIRE_TYPE(Alteration)
 
 namespace {
 

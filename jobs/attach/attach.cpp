@@ -1,16 +1,19 @@
 #include "jobs/attach/attach.h"
 
+#include "formats/columnar/versioned_rows.h"
 #include "jobs/attach/attach.capnp.h"
 #include "jobs/attach/found_shape.h"
 #include "jobs/build/new_generation.h"
 #include "jobs/scan/table_scan.h"
-#include "shared/attached/attached_reader.h"
-#include "shared/attached/file_pieces.h"
-#include "shared/attached/lake_formats.h"
-#include "shared/attached/partitions.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/schema.h"
+#include "tables/files/attached_reader.h"
+#include "tables/files/file_listing.h"
+#include "tables/files/file_pieces.h"
+#include "tables/files/files_snapshot.h"
+#include "tables/files/lake_formats.h"
+#include "tables/files/partitions.h"
 
 namespace sidekey {
 
@@ -19,8 +22,6 @@ SIDEKEY_WIRE_TYPE(FoundShape)
 
 namespace {
 
-constexpr uint32_t list_phase = 0;
-constexpr uint32_t inspect_phase = 1;
 constexpr size_t files_per_task = 256;
 
 TaskResult list_files(const AttachRequest& request, TaskContext& context) {
@@ -65,22 +66,20 @@ const Table* table_to_refresh(const Catalog& catalog, const std::string& name,
                               const AttachRequest& request) {
   const auto found = catalog.tables.find(name);
   if (found == catalog.tables.end()) return nullptr;
-  const auto& attached = found->second.attached;
-  if (!attached || attached->uri != request.uri)
+  const std::string address = snapshot_of(found->second)->address();
+  if (address != request.uri)
     refuse("table {} already exists{}; drop it or choose another name", quote(name),
-           attached ? ", on " + printable(attached->uri) : "");
+           address.empty() ? "" : ", on " + printable(address));
   return &found->second;
 }
 
 PutTable attached_table(const Planning& planning, const std::string& name, Attachment attachment,
                         const Table* before) {
   // With the same columns, what its indexes hold is still true.
-  const bool same = before != nullptr && before->attached &&
-                    before->attached->columns == attachment.columns &&
-                    before->attached->partitions == attachment.partitions;
+  const bool same = before != nullptr && has_same_columns(*before, attachment);
   Schema schema{.families = {{.name = attached_family}},
                 .columns = attachment.columns,
-                .key = attached_row_key()};
+                .key = file_row_key()};
   PutTable put =
       same ? PutTable{.table = *before} : new_generation(planning, name, std::move(schema), {});
   put.table.attached = std::move(attachment);
@@ -99,25 +98,28 @@ class AttachKind final : public JobKind {
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
-    if (job.phases.size() == list_phase)
-      return Phase{.name = "list", .tasks = std::vector<Task>(1)};
-    if (job.phases.size() == inspect_phase)
-      return plan_surveyed_ranges("inspect", job.phases[list_phase], /*last=*/true);
+    if (job.phases.empty()) return Phase{.name = "list", .tasks = std::vector<Task>(1)};
+    if (last_phase(job) == "list")
+      return plan_ranges("inspect", job.phases.back(), /*rows=*/std::nullopt, /*last=*/true);
     const auto request = decode<AttachRequest>(job.spec);
     FoundShape shape;
-    for (const Task& task : job.phases[inspect_phase].tasks)
+    for (const Task& task : phase_named(job, "inspect").tasks)
       merge_shapes(shape, decode<FoundShape>(result_of(task).summary));
     Publication publication;
+    Attachment found = settle_attachment(shape, request, publication.output);
+    publication.output +=
+        fmt::format("Attached {} rows in {} file{} ({}) as {}.", found.rows, found.files,
+                    found.files == 1 ? "" : "s", format_bytes(found.bytes), printable(job.table));
     publication.edits.emplace_back(
-        attached_table(planning, job.table, settle_attachment(shape, request, publication.output),
+        attached_table(planning, job.table, std::move(found),
                        table_to_refresh(planning.catalog, job.table, request)));
     return publication;
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     const auto request = decode<AttachRequest>(assignment.spec);
-    return assignment.phase == list_phase ? list_files(request, context)
-                                          : inspect_files(request, assignment, context);
+    return assignment.phase == "list" ? list_files(request, context)
+                                      : inspect_files(request, assignment, context);
   }
 };
 

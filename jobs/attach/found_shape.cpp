@@ -4,13 +4,13 @@
 #include <array>
 #include <unordered_map>
 
+#include "formats/columnar/stripe_scan.h"
 #include "jobs/load/column_names.h"
-#include "shared/attached/field_finder.h"
-#include "shared/attached/partitions.h"
 #include "shared/base/text.h"
-#include "shared/columnar/stripe_scan.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
+#include "tables/files/field_finder.h"
+#include "tables/files/partitions.h"
 
 namespace sidekey {
 namespace {
@@ -66,7 +66,7 @@ std::map<std::string, Type> given_types(const FoundShape& shape, const AttachReq
   for (const auto& [typed, type] : request.types) {
     const std::string name = names.adopt(typed, /*trims=*/false);
     if (!known.contains(name))
-      refuse("--types names the column {}, which the files lack", quote(typed));
+      refuse(SETTING("types") " names the column {}, which the files lack", quote(typed));
     if (!given.emplace(name, type).second) refuse("column {} is given a type twice", quote(name));
   }
   return given;

@@ -1,9 +1,9 @@
 // The columns of an attached table, as its files and folders reveal them. Twins: attach.capnp.
 #pragma once
 
+#include "formats/input/found_column.h"
+#include "formats/input/inference.h"
 #include "jobs/attach/attach.h"
-#include "jobs/load/found_column.h"
-#include "jobs/load/inference.h"
 
 namespace sidekey {
 

@@ -10,10 +10,6 @@
 namespace sidekey {
 namespace {
 
-constexpr uint32_t check_phase = 0;
-constexpr uint32_t copy_phase = 1;
-constexpr uint32_t commit_phase = 2;
-
 // Returns how many bytes it copied.
 uint64_t copy_files(const CopiedFiles& work, BackupFolder& folder, TaskContext& context) {
   uint64_t copied = 0;
@@ -44,14 +40,12 @@ class BackupKind final : public JobKind {
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& /*planning*/) const override {
-    if (job.phases.size() == check_phase)
-      return Phase{.name = "check", .tasks = std::vector<Task>(1)};
-    if (job.phases.size() == commit_phase)
-      return Phase{.name = "commit", .tasks = std::vector<Task>(1)};
+    if (job.phases.empty()) return Phase{.name = "check", .tasks = std::vector<Task>(1)};
+    if (last_phase(job) == "copy") return Phase{.name = "commit", .tasks = std::vector<Task>(1)};
     const Manifest manifest = decode<BackupRequest>(job.spec).manifest;
-    if (job.phases.size() == copy_phase) return plan_copying(files_to_copy(manifest));
+    if (last_phase(job) == "check") return plan_copying(files_to_copy(manifest));
     uint64_t copied = 0;
-    for (const Task& task : job.phases[copy_phase].tasks)
+    for (const Task& task : phase_named(job, "copy").tasks)
       copied += std::stoull(result_of(task).summary);
     return Publication{.output = encode(report_on(manifest, copied))};
   }
@@ -59,12 +53,12 @@ class BackupKind final : public JobKind {
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     const auto request = decode<BackupRequest>(assignment.spec);
     BackupFolder folder(context.sources().open_folder(request.folder));
-    if (assignment.phase == copy_phase)
+    if (assignment.phase == "copy")
       return {.summary = std::to_string(
                   copy_files(decode<CopiedFiles>(assignment.task_params), folder, context))};
     // Another cluster may have put its backup there since the check.
     folder.claim(request.manifest.cluster, request.replaces);
-    if (assignment.phase == commit_phase) folder.commit(request.manifest);
+    if (assignment.phase == "commit") folder.commit(request.manifest);
     return {};
   }
 };

@@ -99,7 +99,7 @@ void BackupFolder::claim(const std::string& cluster, bool replaces) {
   if ((standing ? standing->cluster : folder_->get(marker_file)) != cluster && !replaces)
     refuse(
         "{} holds the backup of another cluster or data directory; choose another folder, or give "
-        "that backup up with --replace",
+        "that backup up with " SETTING("replace"),
         place_);
 }
 

@@ -6,9 +6,6 @@
 namespace sidekey {
 namespace {
 
-constexpr uint32_t restore_check_phase = 0;
-constexpr uint32_t restore_copy_phase = 1;
-
 // Each file gets a new name, since a name says which attempt of which cluster wrote it.
 TaskResult copy_back(const RestoreRequest& request, const CopiedFiles& work, TaskContext& context) {
   std::optional<BackupFolder> folder;
@@ -62,19 +59,16 @@ class RestoreKind final : public JobKind {
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
     require_no_tables(planning.catalog.tables.size());
-    if (job.phases.size() == restore_check_phase)
-      return Phase{.name = "check", .tasks = std::vector<Task>(1)};
-    auto manifest =
-        decode<Manifest>(result_of(job.phases[restore_check_phase].tasks.at(0)).summary);
-    if (job.phases.size() > restore_copy_phase)
-      return publish(std::move(manifest), job.phases[restore_copy_phase]);
+    if (job.phases.empty()) return Phase{.name = "check", .tasks = std::vector<Task>(1)};
+    auto manifest = decode<Manifest>(result_of(phase_named(job, "check").tasks.at(0)).summary);
+    if (last_phase(job) == "copy") return publish(std::move(manifest), job.phases.back());
     const auto request = decode<RestoreRequest>(job.spec);
     return plan_copying(request.folder.empty() ? request.uploaded : files_to_copy(manifest));
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     const auto request = decode<RestoreRequest>(assignment.spec);
-    if (assignment.phase == restore_copy_phase)
+    if (assignment.phase == "copy")
       return copy_back(request, decode<CopiedFiles>(assignment.task_params), context);
     if (request.folder.empty()) return {.summary = encode(request.manifest)};
     return {.summary =

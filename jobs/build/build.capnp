@@ -3,24 +3,6 @@
 $import "/capnp/c++.capnp".namespace("sidekey::proto");
 using Model = import "/shared/model/model.capnp";
 
-struct IndexSpecs {
-  indexes @0 :Data;
-  covered @1 :Data;
-  coveredFamilies @2 :Data;
-  coveredAll @3 :Data;
-  splitKeys @4 :Data;
-}
-struct BuildRequest { specs @0 :IndexSpecs; defineOnly @1 :Bool; }
-struct TableIndexRequest {
-  name @0 :Data;
-  columns @1 :List(Data);
-  sortBy @2 :List(Data);
-  shardBy @3 :Data;
-  shards @4 :UInt32;
-  base @5 :Bool;
-  replace @6 :Bool;
-  recommended @7 :Bool;
-}
 struct ScanStream {
   def @0 :Model.IndexDef;
   after @1 :UInt64;

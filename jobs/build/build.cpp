@@ -33,7 +33,7 @@ class BuildKind final : public BuildingKind {
         request.define_only || request.specs.indexes.find_first_of("=[:") != std::string::npos;
     // With no rows, an index with no entries is complete.
     const IndexState unbuilt =
-        table.layers.empty() && !table.attached ? IndexState::active : IndexState::inactive;
+        snapshot_of(table)->rows_changed_after(0) == 0 ? IndexState::active : IndexState::inactive;
     std::vector<ScanStream> streams;
     std::vector<CatalogEdit> edits;
     for (const IndexDef& def :

@@ -1,77 +1,48 @@
 #include "jobs/build/index_scan.h"
 
 #include <deque>
+#include <ranges>
 
-#include "indexes/global/entry_encoder.h"
-#include "jobs/sort/sorter.h"
-#include "jobs/sort/table_split.h"
+#include "indexes/entries/entry_encoder.h"
+#include "jobs/shuffle/shuffle.h"
 #include "shared/codec/checksum.h"
 #include "shared/codec/wire.h"
-#include "shared/table/layer_keys.h"
+#include "shared/sort/sorter.h"
 
 namespace sidekey {
 namespace {
 
-// The streams that one reading of the table serves.
-struct Pass {
-  TableView view;
-  uint64_t after;
-  std::vector<uint32_t> streams;
-
-  [[nodiscard]] TableView changed() const { return view.after(after); }
-};
+// The numbers of the streams that one reading of the table serves.
+using Pass = std::vector<uint32_t>;
 
 std::vector<Pass> passes_of(const IndexScan& scan) {
   std::map<std::tuple<uint64_t, uint64_t, int64_t, std::string>, Pass> by_version;
   for (uint32_t number = 0; number < scan.streams.size(); ++number) {
     const ScanStream& stream = scan.streams[number];
-    const auto pass = by_version
-                          .try_emplace({stream.after, stream.through, stream.time_ms,
-                                        stream.listing ? stream.listing->name : ""},
-                                       source_of(scan, stream).view, stream.after)
-                          .first;
-    pass->second.streams.push_back(number);
+    by_version[{stream.after, stream.through, stream.time_ms,
+                stream.listing ? stream.listing->name : ""}]
+        .push_back(number);
   }
-  std::vector<Pass> passes;
-  passes.reserve(by_version.size());
-  for (auto& [version, pass] : by_version) passes.push_back(std::move(pass));
-  return passes;
+  return {std::from_range, by_version | std::views::values};
 }
 
-uint64_t rows_to_scan(const IndexScan& scan) {
-  uint64_t rows = 0;
-  for (const Pass& pass : passes_of(scan)) rows += pass.changed().stored_rows();
-  return rows;
-}
-
-// Returns the stored rows that it went through.
-uint64_t read_changed_rows(const Pass& pass, const Selection& selection, const KeyRange& range,
-                           TaskContext& context, const BatchVisitor& visit) {
-  FileCache files(context.store());
-  TableReader reader(files, pass.view, selection);
-  return LayerKeys(files, pass.changed())
-      .for_each(range, [&](std::span<const std::string_view> keys) {
-        reader.fetch(keys, [&](const Batch& batch, Rows rows) {
-          context.advance(rows.size());
-          return visit(batch, rows);
-        });
-      });
-}
-
-void map_pass(const IndexScan& scan, const Pass& pass, const Assignment& assignment,
-              TaskContext& context, TaskResult& result, MapSummary& summary) {
-  const ScanStream& first = scan.streams[pass.streams[0]];
-  RangeScanner scanner(source_of(scan, first), assignment, context, first.listing);
+void map_pass(const IndexScan& scan, const Table& table, const Pass& pass,
+              const Assignment& assignment, TaskContext& context, TaskResult& result,
+              MapSummary& summary) {
+  const ScanStream& first = scan.streams[pass[0]];
+  const auto scanner =
+      snapshot_of(table, first.time_ms, first.through)
+          ->scanner(context, first.listing ? first.listing : listing_of(assignment), first.after);
   Selection selection;
-  for (const uint32_t stream : pass.streams)
-    select_index_cells(scan.streams[stream].def, selection);
+  for (const uint32_t stream : pass) select_index_cells(scan.streams[stream].def, selection);
+
   // The other third is for pages, encoded batches and write buffers.
-  const size_t memory_each = context.memory_bytes() * 2 / 3 / pass.streams.size();
+  const size_t memory_each = context.memory_bytes() * 2 / 3 / pass.size();
   std::deque<EntryEncoder> encoders;
   std::deque<Sorter> sorters;
-  for (const uint32_t stream : pass.streams) {
+  for (const uint32_t stream : pass) {
     encoders.emplace_back(scan.streams[stream].def, selection, scan.row_key)
-        .describe_rows_with([&](std::string_view key) { return scanner.describe_row(key); });
+        .describe_rows_with([&](std::string_view key) { return scanner->describe_row(key); });
     sorters.emplace_back(context, stream, memory_each, /*sample_tails=*/true);
   }
 
@@ -83,26 +54,38 @@ void map_pass(const IndexScan& scan, const Pass& pass, const Assignment& assignm
         sum += entry_checksum(entry.key, entry.value);
         sorter.add(entry.key, entry.columns_size, entry.value);
       }
-      summary.streams[pass.streams[i]].checksum += sum;
+      summary.streams[pass[i]].checksum += sum;
     }
     return true;
   };
-  const auto range = decode<KeyRange>(assignment.task_params);
-  result.rows += pass.after == 0 ? scanner.scan(range, selection, map_rows)
-                                 : read_changed_rows(pass, selection, range, context, map_rows);
-  for (const uint32_t stream : pass.streams) {
+  result.rows += scanner->scan(decode<KeyRange>(assignment.task_params), selection, map_rows, {});
+
+  for (const uint32_t stream : pass) {
     summary.streams[stream].samples = sorters.front().finish(result.files);
-    summary.streams[stream].left_out = scanner.changed_files();
+    summary.streams[stream].left_out = scanner->left_out();
     sorters.pop_front();
   }
 }
 
-}  // namespace
-
-TableSource source_of(const IndexScan& scan, const ScanStream& stream) {
-  const TableView all{.families = scan.families, .layers = scan.layers, .time_ms = stream.time_ms};
-  return {.view = all.through(stream.through), .row_key = scan.row_key, .attached = scan.attached};
+// Where the catalog does not have the table's version, its files may change under the map tasks.
+// The reduce phase's params then say what they found.
+std::string reduce_params(const IndexScan& scan, const Phase& map) {
+  if (rows_to_scan(scan)) return {};
+  MapSummary mapped{.streams = summarise(map, scan.streams.size())};
+  for (StreamSummary& stream : mapped.streams) stream.samples.clear();
+  return encode(mapped);
 }
+
+Phase plan_reduce(std::string name, const IndexScan& scan, const Phase& map, uint32_t slots) {
+  Phase reduce{.name = std::move(name),
+               .params = reduce_params(scan, map),
+               .rows = total_rows(output_files(map))};
+  for (const Share& share : plan_shares(summarise(map, scan.streams.size()), slots))
+    reduce.tasks.push_back({.params = encode(share)});
+  return reduce;
+}
+
+}  // namespace
 
 Admission admit_scan(const Table& table, IndexScan scan) {
   Admission admission{.inputs = file_names(table.layers), .generation = table.generation};
@@ -120,55 +103,58 @@ Admission admit_scan(const Table& table, IndexScan scan) {
   return admission;
 }
 
-Phase plan_scan_phase(const Job& job, uint32_t slots, std::string reduce_name) {
-  const auto scan = decode<IndexScan>(job.spec);
-  const uint64_t rows = rows_to_scan(scan);
-  const bool surveys = scan.attached && !scan.streams.empty();
-  if (job.phases.size() == split_phase)
-    return surveys ? plan_survey(slots) : plan_split(rows, scan.range_rows_min, slots);
-  const Phase& split = job.phases[split_phase];
-  if (job.phases.size() == map_phase)
-    return surveys ? plan_surveyed_ranges("map", split) : plan_ranges("map", split, rows);
+Table table_of(const IndexScan& scan) {
+  return {.schema = {.families = scan.families, .key = scan.row_key},
+          .layers = scan.layers,
+          .attached = scan.attached};
+}
 
-  const Phase& map = job.phases[map_phase];
-  // An attached file's rows are counted against its footer as they are read.
-  if (!surveys) require_all_rows_read(map);
-  MapSummary mapped{.streams = summarise(map, scan.streams.size())};
-  Phase reduce{.name = std::move(reduce_name), .rows = total_rows(output_files(map))};
-  for (const Share& share : plan_shares(mapped.streams, slots))
-    reduce.tasks.push_back({.params = encode(share)});
-  for (StreamSummary& stream : mapped.streams) stream.samples.clear();
-  if (surveys) reduce.params = encode(mapped);
-  return reduce;
+std::optional<uint64_t> rows_to_scan(const IndexScan& scan) {
+  // Only the survey finds out how much of an index can stay.
+  if (!scan.standing.empty() && !scan.standing[0].files.empty()) return std::nullopt;
+  const Table table = table_of(scan);
+  uint64_t rows = 0;
+  for (const Pass& pass : passes_of(scan)) {
+    const ScanStream& first = scan.streams[pass[0]];
+    const auto changed =
+        snapshot_of(table, first.time_ms, first.through)->rows_changed_after(first.after);
+    if (!changed) return std::nullopt;
+    rows += *changed;
+  }
+  return rows;
+}
+
+std::optional<Phase> plan_scan_phase(const Job& job, const IndexScan& scan, uint32_t slots,
+                                     const std::string& reduce_name) {
+  const std::optional<uint64_t> rows = rows_to_scan(scan);
+  if (job.phases.empty()) return plan_split(rows, scan.range_rows_min, slots);
+  const Phase& last = job.phases.back();
+  if (last.name == "split") return plan_ranges("map", last, rows);
+  const Phase& map = phase_named(job, "map");
+  require_all_rows_read(map, rows);
+  // A map task whose runs were lost has run again, and may have found other files than before.
+  const bool is_outdated =
+      last.name == reduce_name && !rows && last.params != reduce_params(scan, map);
+  if (last.name == "map" || is_outdated) return plan_reduce(reduce_name, scan, map, slots);
+  return std::nullopt;
 }
 
 TaskResult run_scan_task(const Assignment& assignment, TaskContext& context) {
   const auto scan = decode<IndexScan>(assignment.spec);
+  const Table table = table_of(scan);
   const std::vector<Pass> passes = passes_of(scan);
-  if (assignment.phase == split_phase) {
-    const ScanStream& first = scan.streams.at(0);
-    if (!scan.attached) return run_split(assignment, passes.at(0).changed(), context);
-    if (first.listing)
-      return survey_again(*first.listing, decode<TableSplit>(assignment.task_params).count,
-                          context);
-    return run_split(assignment, source_of(scan, first), context,
-                     {.index = &first.def, .standing = scan.standing});
+  if (assignment.phase == "split") {
+    // All passes share the ranges, which are cut to suit the first.
+    const ScanStream& first = scan.streams.at(passes.at(0).at(0));
+    return run_split(assignment, *snapshot_of(table, first.time_ms, first.through), context,
+                     {.after = first.after, .listing = first.listing, .standing = scan.standing});
   }
+
   TaskResult result;
   MapSummary summary{.streams = std::vector<StreamSummary>(scan.streams.size())};
-  for (const Pass& pass : passes) map_pass(scan, pass, assignment, context, result, summary);
+  for (const Pass& pass : passes) map_pass(scan, table, pass, assignment, context, result, summary);
   result.summary = encode(summary);
   return result;
-}
-
-std::vector<Segment> attached_segments(const Job& job, Segment made) {
-  const Phase& split = job.phases[split_phase];
-  const Phase& map = job.phases[map_phase];
-  std::vector<Segment> segments = decode<Survey>(result_of(split.tasks.at(0)).summary).kept;
-  made.listing = listing_read(split, map);
-  // An index of no files has a segment too, since one without any is due for an update.
-  if (!map.tasks.empty() || segments.empty()) segments.push_back(std::move(made));
-  return segments;
 }
 
 }  // namespace sidekey

@@ -4,7 +4,7 @@
 
 #include "jobs/job_kind.h"
 #include "jobs/scan/table_scan.h"
-#include "jobs/sort/shuffle.h"
+#include "jobs/shuffle/shuffle.h"
 
 namespace sidekey {
 
@@ -15,12 +15,14 @@ struct ScanStream {
   uint64_t after = 0;
   uint64_t through = 0;
   int64_t time_ms = 0;
-  std::vector<DataFile> stored;     // For a verify to compare them with.
-  std::optional<DataFile> listing;  // Likewise, with the next, as the segment has them.
+  // Only a verify sets the last three. They are the files, listing and left_out of the segment that
+  // the entries are compared with.
+  std::vector<DataFile> stored;
+  std::optional<DataFile> listing;
   std::vector<uint32_t> left_out;
 };
 
-// The job's spec.
+// The job's spec. It has what a scan needs of the table, and the segments to make.
 struct IndexScan {
   std::vector<ColumnDef> row_key;
   std::vector<Family> families;
@@ -33,24 +35,21 @@ struct IndexScan {
   std::vector<Index> zoned;  // For a verify.
 };
 
-// The table as the stream sees it.
-TableSource source_of(const IndexScan& scan, const ScanStream& stream);
-
-constexpr uint32_t split_phase = 0;
-constexpr uint32_t map_phase = 1;
-constexpr uint32_t reduce_phase = 2;
-
 // Fills in what `scan` needs of the table.
 Admission admit_scan(const Table& table, IndexScan scan);
 
-// The next of the three phases; the last gets the name `reduce_name`, and a Share for each task.
-// On an attached table its params are a MapSummary, for the files that were left out.
-Phase plan_scan_phase(const Job& job, uint32_t slots, std::string reduce_name);
+// The table as it was when the job was admitted, without its columns and indexes.
+Table table_of(const IndexScan& scan);
 
-// REQUIRES: a task of the split or the map phase.
+// The stored rows that the phase after `split` will go through, if the catalog tells.
+std::optional<uint64_t> rows_to_scan(const IndexScan& scan);
+
+// The next of the phases `split`, `map` and `reduce_name`, or nothing after them. The last has a
+// Share for each task. Its params are a MapSummary if the map tasks could have left rows out.
+std::optional<Phase> plan_scan_phase(const Job& job, const IndexScan& scan, uint32_t slots,
+                                     const std::string& reduce_name);
+
+// REQUIRES: a task of `split` or `map`.
 TaskResult run_scan_task(const Assignment& assignment, TaskContext& context);
-
-// The segments of an attached table's index, once the job's listing has become `made`.
-std::vector<Segment> attached_segments(const Job& job, Segment made);
 
 }  // namespace sidekey

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "indexes/global/key_column.h"
-#include "indexes/global/spec.h"
+#include "indexes/entries/key_column.h"
+#include "indexes/index_kind.h"
 #include "jobs/build/segment_job.h"
 #include "shared/base/text.h"
 #include "shared/model/schema.h"
@@ -37,7 +37,7 @@ void follow_schema(const Schema& schema, IndexDef& index) {
       refuse("index {} is on partitions of {}, whose type would change; drop the index first",
              quote(index.name), quote(chosen.name));
   }
-  if (!is_zoned(index.kind)) store_unrestorable_cells(index);
+  kind_of(index).fit_to_types(index);
   if (!index.key.empty() && key_type(index.key[0]) != leading) index.split_keys.clear();
 }
 

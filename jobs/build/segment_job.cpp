@@ -2,103 +2,38 @@
 
 #include <algorithm>
 
-#include "indexes/table/shard_files.h"
-#include "indexes/table/shards.h"
+#include "indexes/index_kind.h"
+#include "jobs/build/reduce.h"
 #include "jobs/build/zone_job.h"
-#include "jobs/progress.h"
-#include "jobs/sort/merger.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
-#include "shared/store/sst_writer.h"
 
 namespace sidekey {
 namespace {
 
-// The planner estimates from these, to about one part in this many.
-constexpr uint64_t planner_samples_max = 128;
-constexpr size_t planner_sample_bytes_max = 48;
-
-std::vector<std::string> planner_samples(const IndexDef& index, std::vector<Sample> samples,
-                                         uint64_t entries) {
-  for (Sample& sample : samples) sample.key.erase(0, shard_prefix_size(index));
-  thin_samples(samples, std::min(planner_samples_max, (entries / 32) + 1));
-  std::vector<std::string> keys;
-  keys.reserve(samples.size());
-  for (const Sample& sample : samples)
-    keys.push_back(sample.key.substr(0, planner_sample_bytes_max));
-  return keys;
+// A zone index takes a job of its own, so the first stream speaks for all.
+bool is_of_zones(const IndexScan& scan) {
+  return kind_of(scan.streams.at(0).def).as_zones() != nullptr;
 }
 
-void add_segment(const Job& job, const IndexScan& scan, uint32_t number,
-                 const StreamSummary& mapped, IndexData& data) {
+void add_segment(const Job& job, const IndexScan& scan, uint32_t number, IndexData& data) {
   const ScanStream& stream = scan.streams.at(number);
-  Segment segment{.version = stream.through, .left_out = mapped.left_out};
-  std::vector<std::string> sampled_split_keys;
-  for (const Task& task : job.phases[reduce_phase].tasks) {
-    const auto share = decode<Share>(task.params);
-    if (share.stream != number) continue;
-    const TaskResult& result = result_of(task);
-    segment.files.append_range(result.files);
-    segment.checksum += decode<ReduceSummary>(result.summary).checksum;
-    if (!share.range.start.empty() && stream.def.kind == IndexKind::global)
-      sampled_split_keys.push_back(share.range.start);
-  }
-  segment.entries = total_rows(segment.files);
-  const uint64_t mapped_entries =
-      total_rows(files_of_stream(output_files(job.phases[map_phase]), number));
-  if (segment.entries != mapped_entries || segment.checksum != mapped.checksum)
-    fail(ErrorKind::corrupt,
-         "index {} was not published: {} entries with checksum {:016x} were mapped, and {} with "
-         "{:016x} written",
-         quote(stream.def.name), mapped_entries, mapped.checksum, segment.entries,
-         segment.checksum);
-  segment.samples = planner_samples(stream.def, mapped.samples, segment.entries);
+  const Phase& ranges = phase_named(job, is_of_zones(scan) ? "zones" : "map");
+  const Phase& split = phase_named(job, "split");
+  NewSegment made{
+      .segment = is_of_zones(scan) ? zone_segment(ranges, scan) : entry_segment(job, scan, number),
+      .after = stream.after,
+      .kept = survey_of(split).kept,
+      .had_ranges = !ranges.tasks.empty()};
+  made.segment.version = stream.through;
+  made.segment.listing = listing_read(split, ranges);
 
-  if (stream.after == 0 && scan.standing.empty())
-    data = {
-        .time_ms = stream.time_ms,
-        .split_keys = stream.def.split_keys.empty() ? sampled_split_keys : stream.def.split_keys};
-  if (scan.attached) {
-    data.segments = attached_segments(job, std::move(segment));
-    return;
-  }
-  std::erase_if(data.segments, [&](const Segment& older) { return older.version > stream.after; });
-  data.segments.push_back(std::move(segment));
-}
-
-// Where the file that starts with `key` must end.
-KeyRange file_range(const IndexDef& index, std::string_view key) {
-  if (index.kind == IndexKind::table) return {.end = shard_start(shard_of_key(key) + 1)};
-  const auto next_split = std::ranges::upper_bound(index.split_keys, key, std::less());
-  return {.end = next_split == index.split_keys.end() ? "" : *next_split};
-}
-
-TaskResult write_share(const Assignment& assignment, const IndexScan& scan, TaskContext& context) {
-  const auto share = decode<Share>(assignment.task_params);
-  const IndexDef& index = scan.streams.at(share.stream).def;
-  Merger entries = merge_share(share, assignment.inputs, context);
-  TaskResult result;
-  ReduceSummary summary;
-  Progress progress(context);
-  bool more = entries.next();
-  const auto fill = [&](auto&& file) {
-    for (const KeyRange range = file_range(index, entries.key());
-         more && !range.ends_before(entries.key()); more = entries.next()) {
-      file.add(entries.key(), entries.value());
-      summary.checksum += entry_checksum(entries.key(), entries.value());
-      progress.count(entries.key().size() + entries.value().size());
-    }
-    result.files.push_back(file.finish());
-  };
-  while (more) {
-    if (index.kind == IndexKind::table)
-      fill(ShardWriter(context.store(), context.new_file_name("parquet"), index));
-    else
-      fill(SstWriter(context.store(), context.new_file_name("sst"), SstLayout::entries));
-  }
-  result.rows = progress.report();
-  result.summary = encode(summary);
-  return result;
+  const bool starts_over = stream.after == 0 && scan.standing.empty();
+  if (starts_over)
+    data = {.time_ms = stream.time_ms,
+            .split_keys =
+                is_of_zones(scan) ? std::vector<std::string>() : split_keys_of(job, scan, number)};
+  snapshot_of(table_of(scan))->add_segment(data.segments, std::move(made));
 }
 
 }  // namespace
@@ -125,9 +60,9 @@ void BuildingKind::require_new_or_failed(const Table& table, const IndexDef& def
 Admission SegmentJobKind::admit_segments(const Table& table, std::vector<ScanStream> streams,
                                          uint64_t range_rows_min, std::vector<Segment> standing) {
   for (const ScanStream& stream : streams)
-    if (is_zoned(stream.def.kind) && streams.size() > 1)
+    if (!kind_of(stream.def).shares_jobs() && streams.size() > 1)
       refuse("{} is a {} index, which takes a job of its own", quote(stream.def.name),
-             kind_name(stream.def.kind));
+             stream.def.kind);
   const int64_t time_ms =
       streams.empty() ? 0 : std::ranges::min(streams, {}, &ScanStream::time_ms).time_ms;
   Admission admission = admit_scan(table, {.streams = std::move(streams),
@@ -149,13 +84,10 @@ std::vector<Index> SegmentJobKind::indexes_of(const Job& job, const Catalog& cat
 Step SegmentJobKind::advance(const Job& job, const Planning& planning) const {
   const auto scan = decode<IndexScan>(job.spec);
   if (scan.streams.empty()) return Publication();
-  const bool zoned = is_zoned(scan.streams[0].def.kind);
-  if (auto phase = zoned ? plan_zone_phase(job, scan, planning.slots) : std::nullopt)
+  if (auto phase = is_of_zones(scan) ? plan_zone_phase(job, scan, planning.slots)
+                                     : plan_scan_phase(job, scan, planning.slots, "reduce"))
     return std::move(*phase);
-  if (!zoned && job.phases.size() <= reduce_phase)
-    return plan_scan_phase(job, planning.slots, "reduce");
 
-  const std::vector<StreamSummary> mapped = summarise(job.phases[map_phase], scan.streams.size());
   Publication publication;
   for (Index& index : indexes_of(job, planning.catalog)) {
     const auto name_of = [](const ScanStream& stream) { return stream.def.name; };
@@ -163,10 +95,7 @@ Step SegmentJobKind::advance(const Job& job, const Planning& planning) const {
         std::ranges::find(scan.streams, index.def.name, name_of) - scan.streams.begin();
     // An edited table index takes on its new definition only here.
     index.def = scan.streams.at(number).def;
-    if (zoned)
-      index.data = {.time_ms = scan.streams[0].time_ms, .segments = zone_segments(job, scan)};
-    else
-      add_segment(job, scan, number, mapped[number], index.data);
+    add_segment(job, scan, number, index.data);
     if (index.state == IndexState::building) index.state = IndexState::active;
     publication.edits.emplace_back(PutIndex{.table = job.table, .index = std::move(index)});
   }
@@ -192,9 +121,15 @@ std::vector<CatalogEdit> SegmentJobKind::undo(const Job& job, const Catalog& cat
 
 TaskResult SegmentJobKind::run(const Assignment& assignment, TaskContext& context) const {
   const auto scan = decode<IndexScan>(assignment.spec);
-  if (is_zoned(scan.streams.at(0).def.kind)) return run_zone_task(assignment, scan, context);
-  return assignment.phase == reduce_phase ? write_share(assignment, scan, context)
-                                          : run_scan_task(assignment, context);
+  if (is_of_zones(scan)) return run_zone_task(assignment, scan, context);
+  return assignment.phase == "reduce" ? write_share(assignment, scan, context)
+                                      : run_scan_task(assignment, context);
+}
+
+std::vector<DataFile> SegmentJobKind::inputs(const Job& job, const Phase& phase,
+                                             const Task& task) const {
+  if (phase.name != "reduce") return {};
+  return runs_for(task, phase_named(job, "map"));
 }
 
 }  // namespace sidekey

@@ -4,11 +4,6 @@
 
 namespace sidekey {
 
-// A reduce task's TaskResult::summary. Twin: build.capnp.
-struct ReduceSummary {
-  uint64_t checksum = 0;
-};
-
 // What building and updating share: each stream of the scan becomes the newest segment of its
 // index, in place of those that it covers. An index belongs to the job until another takes it.
 class SegmentJobKind : public JobKind {
@@ -18,6 +13,8 @@ class SegmentJobKind : public JobKind {
                                                     const Catalog& catalog) const override;
   [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job, const Catalog& catalog,
                                               const Failure& cause) const override;
+  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
+                                             const Task& task) const override;
   TaskResult run(const Assignment& assignment, TaskContext& context) const override;
 
  protected:

@@ -1,26 +1,12 @@
 #include "jobs/build/table_index.h"
 
+#include "indexes/requests.h"
 #include "jobs/build/segment_job.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 
 namespace sidekey {
 namespace {
-
-void require_editable(const Index& index) {
-  const std::string name = quote(index.def.name);
-  if (index.def.kind != IndexKind::table)
-    refuse("index {} is a {} index, not a table index", name, kind_name(index.def.kind));
-  if (index.def.layout.origin == IndexOrigin::recommended)
-    refuse("index {} was recommended, so it can be dropped but not edited", name);
-  if (index.state == IndexState::dropping) refuse("index {} is being dropped", name);
-}
-
-void require_one_base(const Table& table, const IndexDef& base) {
-  for (const auto& [name, index] : table.indexes)
-    if (name != base.name && index.def.layout.origin == IndexOrigin::base)
-      refuse("table {} already has a base index, {}", quote(table.name), quote(name));
-}
 
 class TableIndexKind final : public BuildingKind {
  public:

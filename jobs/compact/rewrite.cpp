@@ -2,20 +2,18 @@
 
 #include <unordered_map>
 
-#include "jobs/sort/table_split.h"
+#include "jobs/scan/table_scan.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/conversion.h"
 #include "shared/model/hbase_bytes.h"
 #include "shared/model/key_codec.h"
-#include "shared/table/layer_writer.h"
-#include "shared/table/table_reader.h"
+#include "tables/layered/layer_writer.h"
+#include "tables/layered/table_reader.h"
 
 namespace sidekey {
 namespace {
 
-constexpr uint32_t split_phase = 0;
-constexpr uint32_t merge_phase = 1;
 constexpr uint64_t range_rows_min = 250'000;
 
 TableView view_of(const Rewrite& rewrite) {
@@ -94,16 +92,17 @@ Admission admit_rewrite(const Table& table, const Rewrite& rewrite) {
 }
 
 std::optional<Phase> plan_rewrite_phase(const Job& job, uint32_t slots) {
-  if (job.phases.size() > merge_phase) return std::nullopt;
+  if (find_phase(job, {"merge"}) != nullptr) return std::nullopt;
   const auto rewrite = decode<Rewrite>(job.spec);
   const uint64_t rows = view_of(rewrite).stored_rows();
   return job.phases.empty() ? plan_split(rows, range_rows_min, slots)
-                            : plan_ranges("merge", job.phases[split_phase], rows, /*last=*/true);
+                            : plan_ranges("merge", job.phases.back(), rows, /*last=*/true);
 }
 
 TaskResult run_rewrite_task(const Assignment& assignment, TaskContext& context) {
   const auto rewrite = decode<Rewrite>(assignment.spec);
-  if (assignment.phase == split_phase) return run_split(assignment, view_of(rewrite), context);
+  if (assignment.phase == "split")
+    return run_split(assignment, *snapshot_of({.layers = rewrite.layers}), context);
   const Selection selection = select_whole_rows(rewrite.schema);
   RowCopier copier(rewrite, selection, context);
   FileCache files(context.store());
@@ -118,8 +117,9 @@ TaskResult run_rewrite_task(const Assignment& assignment, TaskContext& context) 
 }
 
 Layer rewritten_layer(const Job& job, const Rewrite& rewrite) {
-  require_all_rows_read(job.phases[merge_phase]);
-  Layer layer{.files = output_files(job.phases[merge_phase]),
+  const Phase& merge = phase_named(job, "merge");
+  require_all_rows_read(merge, merge.rows);
+  Layer layer{.files = output_files(merge),
               .oldest_ms = std::numeric_limits<int64_t>::max(),
               .swept_ms = rewrite.time_ms};
   layer.rows = total_rows(layer.files);

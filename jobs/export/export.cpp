@@ -14,10 +14,6 @@ SIDEKEY_WIRE_TYPE(ExportRequest)
 
 namespace {
 
-constexpr uint32_t check_phase = 0;
-constexpr uint32_t copy_phase = 1;
-constexpr uint32_t confirm_phase = 2;
-
 void copy_part(const DataFile& part, WritableFile& out, TaskContext& context) {
   const auto in = open_data_file(context.store(), part);
   in->will_read(0, part.bytes);
@@ -56,25 +52,23 @@ class ExportKind final : public JobKind {
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& /*planning*/) const override {
-    if (job.phases.size() == check_phase)
-      return Phase{.name = "check", .tasks = std::vector<Task>(1)};
+    if (job.phases.empty()) return Phase{.name = "check", .tasks = std::vector<Task>(1)};
     const size_t files = decode<ExportRequest>(job.spec).files.size();
-    if (job.phases.size() == copy_phase && files > 0)
+    if (last_phase(job) == "check" && files > 0)
       return Phase{.name = "copy", .tasks = std::vector<Task>(files)};
-    if (job.phases.size() == confirm_phase)
-      return Phase{.name = "confirm", .tasks = std::vector<Task>(1)};
+    if (last_phase(job) == "copy") return Phase{.name = "confirm", .tasks = std::vector<Task>(1)};
     return Publication();
   }
 
   // No attempt removes anything, since a late one could remove what its successor wrote.
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     const auto request = decode<ExportRequest>(assignment.spec);
-    if (assignment.phase == check_phase) {
+    if (assignment.phase == "check") {
       if (const auto found = context.sources().list(request.folder); found && !found->empty())
         refuse("{} is in the way; export to a new or empty folder", printable(request.folder));
       return {};
     }
-    if (assignment.phase == confirm_phase) {
+    if (assignment.phase == "confirm") {
       require_all_there(request, context.sources());
       return {};
     }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "indexes/global/entry_encoder.h"
+#include "indexes/entries/entry_encoder.h"
+#include "indexes/index_kind.h"
 #include "shared/codec/wire.h"
+#include "tables/layered/table_reader.h"
 
 namespace sidekey {
 
@@ -13,8 +15,7 @@ std::optional<Phase> plan_fit_check(const Table& table, const Layer& layer, cons
   };
   FitCheck check{.row_key = table.schema.key};
   for (const auto& [name, index] : table.indexes)
-    if (is_kept_up(index) && !is_zoned(index.def.kind) &&
-        std::ranges::any_of(index.def.key, may_refuse))
+    if (guards_writes(index) && std::ranges::any_of(index.def.key, may_refuse))
       check.indexes.push_back({.name = name, .key = index.def.key});
   Phase phase{.name = "check", .params = encode(check), .rows = layer.rows};
   if (check.indexes.empty() || phase.params == last.params) return std::nullopt;

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "indexes/global/entry_encoder.h"
+#include "formats/input/input_file.h"
+#include "indexes/entries/entry_encoder.h"
 #include "jobs/build/new_generation.h"
 #include "jobs/load/fit_check.h"
-#include "jobs/load/input_file.h"
 #include "jobs/load/load_phases.h"
-#include "jobs/load/named_tasks.h"
-#include "jobs/sort/shuffle.h"
+#include "jobs/shuffle/shuffle.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/schema.h"
+#include "tables/table_snapshot.h"
 
 namespace sidekey {
 namespace {
@@ -25,7 +25,8 @@ void require_same_types(const Table& table, const Schema& loaded) {
   for (const auto& [name, type] : typed.columns) types[name] = type;
   for (const auto& [name, type] : loaded.columns)
     if (const auto standing = types.find(name); standing != types.end() && standing->second != type)
-      refuse("column {} is a {} in the table or its indexes, and a {} in this load; use --types",
+      refuse("column {} is a {} in the table or its indexes, and a {} in this load; use " SETTING(
+                 "types"),
              quote(name), type_name(standing->second), type_name(type));
 }
 
@@ -78,7 +79,7 @@ Step publish(const Job& job, const Planning& planning) {
     check = plan_fit_check(put.table, layer, job.phases.back());
     publication.edits.emplace_back(std::move(put));
   }
-  if (check) return with_named_tasks(std::move(*check));
+  if (check) return std::move(*check);
   return publication;
 }
 
@@ -99,9 +100,10 @@ class LoadKind final : public JobKind {
 
     const Table& table = found->second;
     require_enabled(table);
-    require_writable(table);
+    snapshot_of(table)->require_writable();
     if (table.schema.key.empty() && spec.request.mode == LoadMode::merge)
-      refuse("table {} already exists, and has no key to match rows by; say --append or --replace",
+      refuse("table {} already exists, and has no key to match rows by; say " SETTING(
+                 "append") " or " SETTING("replace"),
              quote(table.name));
     spec.before = table.schema;
     const bool replaces = spec.request.mode == LoadMode::replace;
@@ -120,7 +122,7 @@ class LoadKind final : public JobKind {
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
-    if (auto phase = next_load_phase(job, planning)) return with_named_tasks(std::move(*phase));
+    if (auto phase = next_load_phase(job, planning)) return std::move(*phase);
     return publish(job, planning);
   }
 
@@ -136,6 +138,12 @@ class LoadKind final : public JobKind {
       return {};
     // No layer has a version from 1 to 0.
     return {PutLayer{.table = job.table, .replaces_from = 1, .last_row_number = last}};
+  }
+
+  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
+                                             const Task& task) const override {
+    if (phase.name != "write") return {};
+    return runs_for(task, phase_named(job, "sort"));
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {

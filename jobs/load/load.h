@@ -1,36 +1,12 @@
 // Twins: load.capnp.
 #pragma once
 
+#include "formats/input/input_file.h"
+#include "formats/input/read_options.h"
 #include "jobs/job_kind.h"
-#include "jobs/load/quoting.h"
 #include "shared/model/spelling.h"
 
 namespace sidekey {
-
-// A user's file: uploaded to the store in parts, or where the worker's sources reach it.
-struct InputFile {
-  std::string name;  // As the user gave it; its ending tells the format.
-  uint64_t bytes = 0;
-  std::vector<DataFile> parts;
-  std::string local_path;
-  int64_t modified_ns = 0;  // Of the local file.
-  bool headerless = false;
-  // For a file or folder that only workers can see. A task lists it.
-  std::string uri;
-  std::string identity;
-  std::string folder;  // Where it lies below the folder that the user named.
-};
-
-// Refuses what is not a regular file.
-InputFile describe_local_file(const std::string& name);
-// The file at `uri`, or the data files of that folder, named after `name`.
-std::vector<InputFile> list_input(const std::string& name, const std::string& uri,
-                                  Sources& sources);
-// Refuses the file or folder at `uri` if a log in a folder above it says which rows count. `file`
-// is it, or one of its files.
-void require_outside_logs(const std::string& uri, const InputFile& file, Sources& sources);
-// Refuses a local file that is no longer as it was described.
-void require_unchanged(const InputFile& file);
 
 // What a load does to a table that has rows.
 enum class LoadMode : uint8_t {
@@ -38,15 +14,6 @@ enum class LoadMode : uint8_t {
   append,
   replace,
 };
-
-// Among LoadRequest::columns, the one that is the row key.
-constexpr std::string_view hbase_row_key = "HBASE_ROW_KEY";
-
-// As LoadRequest::encoding, it takes cells as they are, UTF-8 or not.
-constexpr std::string_view bytes_encoding = "bytes";
-
-// What becomes of rows that may or may not be data.
-enum class RowChoice : uint8_t { unsaid, skip, keep };
 
 struct ColumnFamily {
   std::string column;
@@ -78,11 +45,8 @@ struct LoadRequest {
   bool trusts_folders = false;  // A file's own column is passed over where its folder names it.
 };
 
-// Whether the files are those of HBase's ImportTsv, which have no quoting.
+// Whether the files are those of HBase's ImportTsv.
 bool is_import_tsv(const LoadRequest& request);
-inline Quoting quoting_of(const LoadRequest& request) {
-  return is_import_tsv(request) ? Quoting::none : request.quoting;
-}
 
 // Adds one layer to a table, new or old: inspects each file for its columns' types, sorts the rows
 // by key, writes them, and checks that they fit the table's indexes.

@@ -1,11 +1,12 @@
 #include "jobs/load/load_phases.h"
 
+#include "formats/text/text_source.h"
 #include "jobs/load/fit_check.h"
 #include "jobs/load/load_rows.h"
-#include "jobs/load/named_tasks.h"
 #include "jobs/load/ordered_rows.h"
+#include "jobs/load/rejects.h"
 #include "jobs/load/survey.h"
-#include "jobs/load/text_source.h"
+#include "shared/base/text.h"
 #include "shared/codec/wire.h"
 
 namespace sidekey {
@@ -25,7 +26,7 @@ std::vector<FileShape> shapes_so_far(const Job& job) {
   auto shapes = summaries_of<FileShape>(*survey);
   for (const Phase& inspect : std::span(survey + 1, &job.phases.back() + 1))
     for (const Task& task : inspect.tasks)
-      extend_shape(shapes.at(decode<TextRange>(split_params(task.params).params).position),
+      extend_shape(shapes.at(decode<TextRange>(task.params).position),
                    decode<FileShape>(result_of(task).summary));
   return shapes;
 }
@@ -38,8 +39,7 @@ Phase read_again(const Phase& reading, std::string name) {
               .throttled = true,
               .rows = reading.rows,
               .percent_of_rest = percent};
-  for (const Task& task : reading.tasks)
-    phase.tasks.push_back({.params = std::string(split_params(task.params).params)});
+  for (const Task& task : reading.tasks) phase.tasks.push_back({.params = task.params});
   return phase;
 }
 
@@ -100,20 +100,19 @@ std::optional<Phase> next_load_phase(const Job& job, const Planning& planning) {
 }
 
 TaskResult run_load_task(const Assignment& assignment, TaskContext& context) {
-  const auto [phase, params] = split_params(assignment.task_params);
+  const std::string& phase = assignment.phase;
+  const std::string& params = assignment.task_params;
   if (phase == "list")
     return {.summary = encode(list_files(decode<FoundFile>(params), context.sources()))};
   if (phase == "rejects")
     return {.summary = read_rejects(decode<RejectsFiles>(params), context.store())};
-  if (phase == "check")
-    return run_fit_check(
-        {.phase_params = assignment.phase_params, .task_params = std::string(params)}, context);
+  if (phase == "check") return run_fit_check(assignment, context);
   const auto spec = decode<LoadSpec>(assignment.spec);
   if (phase == "survey")
     return {.summary = encode(survey_file(spec, decode<FoundFile>(params), context))};
   if (phase == "inspect") {
     const auto range = decode<TextRange>(params);
-    return {.summary = encode(inspect_text(FileTask(spec, range.file, context), range))};
+    return {.summary = encode(inspect_text(file_task(spec, range.file, context), range))};
   }
   const auto plan = [&] { return decode<LoadPlan>(assignment.phase_params); };
   if (phase == "probe") return probe_piece(spec, plan(), decode<LoadPiece>(params), context);
@@ -121,8 +120,7 @@ TaskResult run_load_task(const Assignment& assignment, TaskContext& context) {
   if (phase == "sort") return sort_piece(spec, plan(), decode<LoadPiece>(params), context);
   if (phase == "write")
     return write_rows(spec.request, plan(), decode<Share>(params), assignment.inputs, context);
-  // Version 0.1.0 did not name its tasks. They do nothing, and their job then starts over.
-  return {};
+  refuse("a load has no phase {}", quote(phase));
 }
 
 }  // namespace sidekey

@@ -6,13 +6,13 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "formats/input/found_column.h"
 #include "jobs/load/column_names.h"
-#include "jobs/load/found_column.h"
 #include "jobs/load/spelling_judge.h"
-#include "shared/attached/partitions.h"
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
 #include "shared/model/schema.h"
+#include "tables/files/partitions.h"
 
 namespace sidekey {
 namespace {
@@ -90,7 +90,7 @@ class LoadPlanner {
       refuse("the table has run out of row numbers");
     if (schema_.columns.empty()) refuse("the input has no columns");
     for (const auto& [name, family] : request_.column_families)
-      std::ignore = find_named(name, "--families");
+      std::ignore = find_named(name, SETTING("families"));
     settle_types(shapes);
     settle_key();
     return std::move(plan_);
@@ -130,7 +130,8 @@ class LoadPlanner {
       if (positions_.contains(family.name + ":" + name))
         holders.push_back(family.name + ":" + name);
     if (holders.size() != 1)
-      refuse("the table has several families; say with --family which one column {} belongs to",
+      refuse("the table has several families; say with " SETTING(
+                 "family") " which one column {} belongs to",
              quote(name));
     return holders[0];
   }
@@ -215,8 +216,8 @@ class LoadPlanner {
         std::ranges::contains(kinds, stated->kind))
       refuse(
           "column {0} has the type {1} in the files, and STRING in the table, whose cells may be "
-          "spelled in another way; load all files again with --replace --types {2}={1}, or accept "
-          "that with --types {2}=STRING",
+          "spelled in another way; load all files again with " SETTING("replace") " " SETTING("types") " {2}={1}, or accept "
+          "that with " SETTING("types") " {2}=STRING",
           quote(found_[position].name), type_name(*stated), printable(found_[position].name));
   }
 
@@ -224,7 +225,7 @@ class LoadPlanner {
   std::vector<std::optional<Type>> given_types() {
     std::vector<std::optional<Type>> given(found_.size());
     for (const auto& [name, type] : request_.types) {
-      const uint32_t position = find_named(name, "--types");
+      const uint32_t position = find_named(name, SETTING("types"));
       const Type standing = schema_.columns[position].type;
       if (position < known_count_ && standing != type && !starts_over())
         refuse("column {} is a {} in the table; `sidekey retype` changes that", quote(name),
@@ -271,14 +272,15 @@ class LoadPlanner {
   std::vector<uint32_t> key_positions() {
     std::vector<uint32_t> positions;
     for (const std::string& name : request_.key) {
-      const uint32_t position = find_named(name, "--key");
+      const uint32_t position = find_named(name, SETTING("key"));
       if (std::ranges::contains(positions, position))
-        refuse("--key names the column {} twice", quote(name));
+        refuse(SETTING("key") " names the column {} twice", quote(name));
       positions.push_back(position);
     }
     if (std::ranges::contains(schema_.key, row_key_column)) {
       if (positions.size() != 1)
-        refuse("the table's row keys are plain text; say with --key which one column holds them");
+        refuse("the table's row keys are plain text; say with " SETTING(
+            "key") " which one column holds them");
       return positions;
     }
     std::vector<uint32_t> standing;
@@ -289,7 +291,7 @@ class LoadPlanner {
     }
     if (positions.empty()) positions = standing;
     if (positions != standing && !starts_over())
-      refuse("--key differs from the table's key, which is {}",
+      refuse(SETTING("key") " differs from the table's key, which is {}",
              names.empty() ? "the row number" : fmt::to_string(fmt::join(names, ",")));
     schema_.key.clear();
     for (const uint32_t position : positions) schema_.key.push_back(schema_.columns[position]);
@@ -300,7 +302,8 @@ class LoadPlanner {
     if (is_hbase_) {
       if (is_new_) schema_.key = {row_key_column};
       if (!std::ranges::contains(schema_.key, row_key_column))
-        refuse("--columns is for tables whose row keys are plain text, and this one's are not");
+        refuse(SETTING(
+            "columns") " is for tables whose row keys are plain text, and this one's are not");
       for (FilePlan& file : plan_.files)
         file.key_columns = {static_cast<uint32_t>(std::ranges::find(file.columns, ignored_column) -
                                                   file.columns.begin())};

@@ -1,7 +1,7 @@
 // What the inspected files make of a load. Twins: load.capnp.
 #pragma once
 
-#include "jobs/load/file_shape.h"
+#include "jobs/load/load_spec.h"
 
 namespace sidekey {
 

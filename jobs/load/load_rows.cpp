@@ -4,13 +4,13 @@
 
 #include "jobs/load/piece_reader.h"
 #include "jobs/load/row_writer.h"
-#include "jobs/progress.h"
-#include "jobs/sort/merger.h"
-#include "jobs/sort/sorter.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/cell_codec.h"
 #include "shared/model/key_codec.h"
+#include "shared/sort/merger.h"
+#include "shared/sort/sorter.h"
+#include "shared/task/progress.h"
 
 namespace sidekey {
 namespace {
@@ -93,19 +93,20 @@ TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Sh
   const bool merges_repeats = is_import_tsv(request);
   Progress progress(context);
   std::string scratch;
-  for (Merger entries = merge_share(share, runs, context); entries.next();) {
+  for (Merger entries = merge_runs(runs, share.range, context); entries.next();) {
     ByteReader in(entries.key());
     const std::string_view next_key = read_ordered_bytes(in, scratch);
     const int64_t next_line = read_ordered_word(in);
     if (line == 0 || next_key != row_key)
       write_waiting();
     else if (!request.keep_last_duplicate)
-      refuse(
-          "the row key {} is repeated, in {} and {}; {}keep the later row with --on-duplicate last",
-          quote(format_row_key(plan.schema.key, row_key)), describe_load_line(plan, line),
-          describe_load_line(plan, next_line),
-          std::ranges::contains(plan.schema.key, row_key_column) ? ""
-                                                                 : "add a column to --key, or ");
+      refuse("the row key {} is repeated, in {} and {}; {}keep the later row with " SETTING(
+                 "on-duplicate") " last",
+             quote(format_row_key(plan.schema.key, row_key)), describe_load_line(plan, line),
+             describe_load_line(plan, next_line),
+             std::ranges::contains(plan.schema.key, row_key_column)
+                 ? ""
+                 : "add a column to " SETTING("key") ", or ");
     const bool adds_to_row = merges_repeats && line != 0 && next_key == row_key;
     if (adds_to_row)
       value = merge_cells(value, entries.value());

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "jobs/load/load_plan.h"
-#include "jobs/sort/shuffle.h"
+#include "jobs/shuffle/shuffle.h"
 
 namespace sidekey {
 

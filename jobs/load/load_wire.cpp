@@ -1,8 +1,9 @@
-#include "jobs/load/bad_rows.h"
+#include "formats/input/bad_rows.h"
 #include "jobs/load/fit_check.h"
 #include "jobs/load/load.capnp.h"
 #include "jobs/load/load_plan.h"
 #include "jobs/load/ordered_rows.h"
+#include "jobs/load/rejects.h"
 #include "shared/codec/wire_bridge.h"
 
 namespace sidekey {

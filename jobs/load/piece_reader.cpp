@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "formats/input/columnar_source.h"
+#include "formats/text/text_source.h"
 #include "jobs/load/column_names.h"
-#include "jobs/load/columnar_source.h"
-#include "jobs/load/text_source.h"
-#include "shared/attached/partitions.h"
 #include "shared/base/text.h"
+#include "shared/expression/value_set.h"
 #include "shared/model/key_codec.h"
-#include "shared/model/value_set.h"
+#include "tables/files/partitions.h"
 
 namespace sidekey {
 namespace {
@@ -137,7 +137,7 @@ std::optional<TaskResult> read_piece(const LoadSpec& spec, const LoadPlan& plan,
                                      const LoadPiece& piece, TaskContext& context,
                                      const std::function<bool(const TableRow&)>& visit) {
   const FilePlan& file_plan = plan.files.at(piece.file);
-  const FileTask file(spec, file_plan.file, context);
+  const FileTask file = file_task(spec, file_plan.file, context);
   RowMaker maker(spec.request, plan, file_plan);
   BadRows bad_rows(file);
   bool goes_on = true;

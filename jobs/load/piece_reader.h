@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/load/cell_reader.h"
+#include "formats/input/cell_reader.h"
 #include "jobs/load/load_plan.h"
 
 namespace sidekey {

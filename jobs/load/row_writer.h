@@ -4,7 +4,7 @@
 
 #include "jobs/job_kind.h"
 #include "shared/model/schema.h"
-#include "shared/table/layer_writer.h"
+#include "tables/layered/layer_writer.h"
 
 namespace sidekey {
 

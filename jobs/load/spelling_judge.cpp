@@ -17,7 +17,8 @@ bool may_be_dates(const SpellingEvidence& found) {
 
 [[noreturn]] void refuse_ambiguous(const FileColumn& column, std::string_view doubt,
                                    std::string_view option) {
-  refuse("column {} holds {}, and {}; say which with {}, or keep the text with --types {}=STRING",
+  refuse("column {} holds {}, and {}; say which with {}, or keep the text with " SETTING(
+             "types") " {}=STRING",
          quote(column.name), quote(column.spellings.example), doubt, option,
          printable(column.name));
 }
@@ -30,14 +31,15 @@ std::string note_on_text(const FileColumn& column) {
   if (found.plain_cells == 0 || 2 * found.plain_cells < found.cells) return {};
   const std::string start = fmt::format("Column {} is a STRING, since", quote(column.name));
   if (found.shows(Sign::typed_in_text) && found.plain_cells == found.cells)
-    return fmt::format("{} only --types makes a UUID or a BOOLEAN of text such as {}.", start,
-                       quote(found.odd));
+    return fmt::format("{} only " SETTING("types") " makes a UUID or a BOOLEAN of text such as {}.",
+                       start, quote(found.odd));
   if (!found.odd.empty())
-    return fmt::format("{} it holds {}; see --null and --types.", start, quote(found.odd));
+    return fmt::format("{} it holds {}; see " SETTING("null") " and " SETTING("types") ".", start,
+                       quote(found.odd));
   if (found.shows(Sign::json_string) && !found.shows(Sign::no_number))
-    return start + " it has numbers in JSON strings; see --types.";
+    return start + " it has numbers in JSON strings; see " SETTING("types") ".";
   if (!found.shows(Sign::no_number)) return note_on_numbers(column.name);
-  return start + " no one type holds all its cells as they are meant; see --types.";
+  return start + " no one type holds all its cells as they are meant; see " SETTING("types") ".";
 }
 
 std::string note_on(const FileColumn& column, const Reading& reading) {
@@ -112,7 +114,7 @@ void SpellingJudge::require_alike_files(const FileColumn& column, Sign one, Sign
 }
 
 Spelling SpellingJudge::number_spelling(const FileColumn& column, bool typed) const {
-  constexpr std::string_view option = "--decimal-mark point or comma";
+  constexpr std::string_view option = SETTING("decimal-mark") " point or comma";
   const SpellingEvidence& found = column.spellings;
   if (request_.numbers != Spelling::plain) return request_.numbers;
   require_alike_files(column, Sign::only_point, Sign::only_comma);
@@ -120,7 +122,7 @@ Spelling SpellingJudge::number_spelling(const FileColumn& column, bool typed) co
   if (found.shows(Sign::only_comma)) {
     if (has_commas_ && !typed)
       refuse_ambiguous(column, "its comma may be a decimal mark or part of a text",
-                       "--decimal-mark comma");
+                       SETTING("decimal-mark") " comma");
     return Spelling::comma;
   }
   const bool others_have_points = others_.shows(Sign::only_point);
@@ -143,7 +145,7 @@ Spelling SpellingJudge::date_spelling(const FileColumn& column) const {
   const SpellingEvidence& witness = speaks ? found : others_;
   if (witness.shows(Sign::only_day) == witness.shows(Sign::only_month))
     refuse_ambiguous(column, "its dates do not settle whether the day or the month comes first",
-                     "--date-order dmy or mdy");
+                     SETTING("date-order") " dmy or mdy");
   return witness.shows(Sign::only_day) ? Spelling::day_first : Spelling::month_first;
 }
 

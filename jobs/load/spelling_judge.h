@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "jobs/load/file_shape.h"
+#include "jobs/load/load_spec.h"
 
 namespace sidekey {
 

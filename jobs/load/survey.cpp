@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "jobs/load/columnar_source.h"
-#include "jobs/load/input_file.h"
-#include "jobs/load/text_source.h"
+#include "formats/input/columnar_source.h"
+#include "formats/input/input_file.h"
+#include "formats/text/text_source.h"
+#include "jobs/load/input_listing.h"
 #include "shared/codec/wire.h"
 
 namespace sidekey {
@@ -76,7 +77,7 @@ Phase plan_survey(const LoadRequest& request, std::span<const FoundFiles> listed
 }
 
 FileShape survey_file(const LoadSpec& spec, FoundFile found, TaskContext& context) {
-  FileTask file(spec, found, context);
+  FileTask file = file_task(spec, found, context);
   file.format = found.format = format_of(file.input, context);
   FileShape shape =
       file.format == FileFormat::columnar ? inspect_columnar(file) : survey_text(file);

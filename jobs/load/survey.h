@@ -5,7 +5,7 @@
 // that fails, one task inspects the rest of the file.
 #pragma once
 
-#include "jobs/load/file_shape.h"
+#include "jobs/load/load_spec.h"
 
 namespace sidekey {
 

@@ -5,9 +5,9 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <span>
 
+#include "shared/model/batch.h"
 #include "shared/model/insight.h"
 #include "shared/model/limits.h"
-#include "shared/table/column.h"
 
 namespace sidekey {
 

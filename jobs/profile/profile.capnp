@@ -3,6 +3,5 @@
 $import "/capnp/c++.capnp".namespace("sidekey::proto");
 using Model = import "/shared/model/model.capnp";
 
-struct ProfileRequest { columns @0 :List(Data); }
 struct ProfileSpec { table @0 :Model.Table; timeMs @1 :Int64; columns @2 :List(Model.ColumnDef); }
 struct ScannedRows { live @0 :UInt64; }

@@ -5,15 +5,12 @@
 #include "jobs/profile/column_sketch.h"
 #include "jobs/profile/sketch_file.h"
 #include "jobs/scan/table_scan.h"
-#include "jobs/sort/table_split.h"
 #include "shared/codec/wire.h"
+#include "shared/model/batch.h"
 #include "shared/model/schema.h"
-#include "shared/table/table_reader.h"
 
 namespace sidekey {
 namespace {
-
-enum : uint8_t { split_phase, sketch_phase, merge_phase };
 
 // A task's sketches cost about as much to write and merge as this many rows to read.
 constexpr uint64_t range_rows_min = 8192;
@@ -42,12 +39,6 @@ void for_each_group(std::span<const ColumnDef> columns, const TaskContext& conte
   }
 }
 
-TableSource source_of(const ProfileSpec& spec) {
-  return {.view = TableView::of(spec.table, spec.time_ms),
-          .row_key = spec.table.schema.key,
-          .attached = spec.table.attached};
-}
-
 TaskResult sketch_range(const ProfileSpec& spec, const Assignment& assignment,
                         TaskContext& context) {
   TaskResult result;
@@ -55,17 +46,19 @@ TaskResult sketch_range(const ProfileSpec& spec, const Assignment& assignment,
   SketchWriter file(context.store(), context.new_file_name("sketch"));
   for_each_group(spec.columns, context, [&](size_t first, std::span<ColumnSketch> sketches) {
     const auto columns = std::span(spec.columns).subspan(first, sketches.size());
-    RangeScanner scanner(source_of(spec), assignment, context);
+    const auto scanner = snapshot_of(spec.table, spec.time_ms)
+                             ->scanner(context, listing_of(assignment), /*after=*/0);
     // A row counts once, however often it is read.
-    if (first > 0) scanner.leave_rows_uncounted();
-    result.rows = scanner.scan(decode<KeyRange>(assignment.task_params),
-                               {.columns = {columns.begin(), columns.end()}},
-                               [&](const Batch& batch, Rows rows) {
-                                 if (first == 0) scanned.live += rows.size();
-                                 for (size_t i = 0; i < sketches.size(); ++i)
-                                   sketches[i].add(batch.columns[i], rows);
-                                 return true;
-                               });
+    if (first > 0) scanner->leave_rows_uncounted();
+    result.rows = scanner->scan(decode<KeyRange>(assignment.task_params),
+                                {.columns = {columns.begin(), columns.end()}},
+                                [&](const Batch& batch, Rows rows) {
+                                  if (first == 0) scanned.live += rows.size();
+                                  for (size_t i = 0; i < sketches.size(); ++i)
+                                    sketches[i].add(batch.columns[i], rows);
+                                  return true;
+                                },
+                                {});
 
     for (const ColumnSketch& sketch : sketches) file.add(sketch.serialise());
   });
@@ -89,11 +82,11 @@ TaskResult merge_sketches(const ProfileSpec& spec, const std::vector<DataFile>& 
 }
 
 Publication publish(const Job& job, const ProfileSpec& spec) {
-  auto profile = decode<TableProfile>(result_of(job.phases[merge_phase].tasks[0]).summary);
+  auto profile = decode<TableProfile>(result_of(phase_named(job, "merge").tasks[0]).summary);
   profile.generation = spec.table.generation;
   profile.version = spec.table.version;
   profile.time_ms = spec.time_ms;
-  for (const Task& task : job.phases[sketch_phase].tasks)
+  for (const Task& task : phase_named(job, "sketch").tasks)
     profile.rows += decode<ScannedRows>(result_of(task).summary).live;
   return {.profile = std::move(profile)};
 }
@@ -116,21 +109,26 @@ class ProfileKind final : public JobKind {
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
     const auto spec = decode<ProfileSpec>(job.spec);
 
-    switch (job.phases.size()) {
-      case split_phase: return plan_split(source_of(spec), range_rows_min, planning.slots);
-      case sketch_phase:
-        return plan_last_ranges("sketch", source_of(spec), job.phases[split_phase]);
-      case merge_phase:
-        if (!spec.table.attached) require_all_rows_read(job.phases[sketch_phase]);
-        return Phase{.name = "merge", .tasks = {Task()}};
-      default: return publish(job, spec);
-    }
+    const std::optional<uint64_t> rows = snapshot_of(spec.table)->rows_changed_after(0);
+    if (job.phases.empty()) return plan_split(rows, range_rows_min, planning.slots);
+    if (last_phase(job) == "split")
+      return plan_ranges("sketch", job.phases.back(), rows, /*last=*/true);
+    if (last_phase(job) == "merge") return publish(job, spec);
+    require_all_rows_read(job.phases.back(), rows);
+    return Phase{.name = "merge", .tasks = {Task()}};
+  }
+
+  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
+                                             const Task& /*task*/) const override {
+    if (phase.name != "merge") return {};
+    return output_files(phase_named(job, "sketch"));
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     const auto spec = decode<ProfileSpec>(assignment.spec);
-    if (assignment.phase == split_phase) return run_split(assignment, source_of(spec), context);
-    if (assignment.phase == sketch_phase) return sketch_range(spec, assignment, context);
+    if (assignment.phase == "split")
+      return run_split(assignment, *snapshot_of(spec.table, spec.time_ms), context);
+    if (assignment.phase == "sketch") return sketch_range(spec, assignment, context);
     return merge_sketches(spec, assignment.inputs, context);
   }
 };

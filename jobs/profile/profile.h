@@ -2,15 +2,12 @@
 #pragma once
 
 #include "jobs/job_kind.h"
+#include "shared/rpc/job_requests.h"
 
 namespace sidekey {
 
 // A profile is in every snapshot. Of a wider table, the first columns are taken.
 constexpr size_t profile_columns_max = 5000;
-
-struct ProfileRequest {
-  std::vector<std::string> columns;  // As users write them; empty for all.
-};
 
 // The job's spec.
 struct ProfileSpec {

@@ -4,7 +4,6 @@
 
 namespace sidekey {
 
-SIDEKEY_WIRE_TYPE(ProfileRequest)
 SIDEKEY_WIRE_TYPE(ProfileSpec)
 SIDEKEY_WIRE_TYPE(ScannedRows)
 SIDEKEY_WIRE_TYPE(TableProfile)

@@ -9,6 +9,7 @@
 #include "shared/base/text.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/schema.h"
+#include "tables/table_snapshot.h"
 
 namespace sidekey {
 
@@ -16,9 +17,7 @@ SIDEKEY_WIRE_TYPE(RetypeRequest)
 
 namespace {
 
-// Split and merge. Any phase after them checks that the new cells fit the indexes.
-constexpr uint32_t rewrite_phases = 2;
-
+// Its phases are those of a rewrite, and then any that check that the new cells fit the indexes.
 class RetypeKind final : public JobKind {
  public:
   [[nodiscard]] bool waits_for_its_user() const override { return true; }
@@ -26,7 +25,7 @@ class RetypeKind final : public JobKind {
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {
     const Table& table = find_table(planning.catalog, submit.table);
-    require_writable(table);
+    snapshot_of(table)->require_writable();
     const auto request = decode<RetypeRequest>(submit.request);
     Rewrite rewrite{.schema = table.schema,
                     .layers = table.layers,
@@ -65,8 +64,8 @@ class RetypeKind final : public JobKind {
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
-    return assignment.phase < rewrite_phases ? run_rewrite_task(assignment, context)
-                                             : run_fit_check(assignment, context);
+    return assignment.phase == "check" ? run_fit_check(assignment, context)
+                                       : run_rewrite_task(assignment, context);
   }
 };
 

@@ -1,6 +1,5 @@
 # Stored in the log while a job runs. The folder's headers say what the fields mean.
 @0x9b7e41c6d82f53a7;
 $import "/capnp/c++.capnp".namespace("sidekey::proto");
-using Model = import "/shared/model/model.capnp";
 
-struct Survey { ranges @0 :List(Model.KeyRange); kept @1 :List(Model.Segment); }
+struct SplitParams { ranges @0 :UInt32; }

@@ -2,15 +2,13 @@
 
 #include <ranges>
 
+#include "indexes/index_kind.h"
 #include "jobs/build/segment_job.h"
-#include "jobs/update/update.capnp.h"
 #include "shared/base/text.h"
-#include "shared/codec/wire_bridge.h"
-#include "shared/table/table_view.h"
+#include "shared/codec/wire.h"
+#include "tables/layered/table_view.h"
 
 namespace sidekey {
-
-SIDEKEY_WIRE_TYPE(UpdateRequest)
 
 namespace {
 
@@ -21,15 +19,17 @@ constexpr uint64_t segment_ratio = 4;
 constexpr uint64_t range_rows_min = 25'000;
 
 // Entries of expired cells make queries fetch rows, and only a rebuild is rid of them.
-bool is_worn(const TableView& view, const IndexData& data) {
-  return !data.segments.empty() && view.may_have_expired_since(data.time_ms) &&
-         view.time_ms - data.time_ms >= shortest_ttl_ms(view.families) / 2;
+bool is_worn(const Table& table, const IndexData& data, int64_t time_ms) {
+  return !data.segments.empty() &&
+         snapshot_of(table, time_ms)->may_have_expired_since(data.time_ms) &&
+         time_ms - data.time_ms >= shortest_ttl_ms(table.schema.families) / 2;
 }
 
 // The version after which the new segment starts.
-uint64_t segment_start(const TableView& view, const IndexData& data) {
+uint64_t segment_start(const TableSnapshot& snapshot, const IndexData& data) {
   for (const Segment& kept : std::views::reverse(data.segments))
-    if (kept.entries > segment_ratio * view.after(kept.version).stored_rows()) return kept.version;
+    if (kept.entries > segment_ratio * snapshot.rows_changed_after(kept.version).value_or(0))
+      return kept.version;
   return 0;
 }
 
@@ -39,27 +39,45 @@ const Job* running_job_of(const Index& index, const Planning& planning) {
                                                                               : nullptr;
 }
 
-// The master reads no listing, so it cannot know that an attached table has changed.
-bool is_due(const Table& table, const TableView& view, const Index& index) {
-  if (table.attached) return index.data.segments.empty();
-  uint64_t changed_max = changed_rows_max;
-  // Scattered changes make all of a zone index's parts again.
-  if (is_zoned(index.def.kind)) changed_max = std::max(changed_max, view.stored_rows() / 100);
-  if (index.data.segments.empty()) changed_max = 1;
-  return view.after(index.data.version()).stored_rows() >= changed_max || is_worn(view, index.data);
+bool is_due(const Table& table, const Index& index, int64_t time_ms) {
+  const auto snapshot = snapshot_of(table);
+  const std::optional<uint64_t> changed = snapshot->rows_changed_after(index.data.version());
+  // The master reads no files, so it cannot know of changes that the catalog does not have.
+  if (!changed) return index.data.segments.empty();
+  if (index.data.segments.empty()) return *changed > 0;
+  const uint64_t tolerated = std::max(
+      changed_rows_max, kind_of(index.def).changed_rows_tolerated(snapshot->recorded_rows()));
+  return *changed >= tolerated || is_worn(table, index.data, time_ms);
+}
+
+// Nothing if the index is of the table as it is. `standing` is set if a survey is to work out what
+// can stay of the index.
+std::optional<ScanStream> plan_update(const Table& table, const Index& index, bool rebuild,
+                                      int64_t time_ms, std::vector<Segment>& standing) {
+  ScanStream stream{.def = index.def, .through = table.version, .time_ms = time_ms};
+  if (rebuild || is_worn(table, index.data, time_ms)) return stream;
+  const auto snapshot = snapshot_of(table);
+  const std::optional<uint64_t> changed = snapshot->rows_changed_after(index.data.version());
+  if (changed == 0) return std::nullopt;
+  if (changed && kind_of(index.def).as_entries() != nullptr)
+    stream.after = segment_start(*snapshot, index.data);
+  else
+    standing = index.data.segments;
+  // All of an index's rows are seen at one time, so that it stays a pure function.
+  if (stream.after > 0 || !standing.empty()) stream.time_ms = index.data.time_ms;
+  return stream;
 }
 
 class UpdateKind final : public SegmentJobKind {
  public:
   [[nodiscard]] std::optional<std::string> due(const Table& table,
                                                const Planning& planning) const override {
-    const TableView view = TableView::of(table, planning.time_ms);
     UpdateRequest request;
     for (const auto& [name, index] : table.indexes) {
       if (!is_built(index) || running_job_of(index, planning) != nullptr ||
-          !is_due(table, view, index))
+          !is_due(table, index, planning.time_ms))
         continue;
-      if (is_zoned(index.def.kind)) return encode(UpdateRequest{.names = {name}});
+      if (!kind_of(index.def).shares_jobs()) return encode(UpdateRequest{.names = {name}});
       request.names.push_back(name);
     }
     return request.names.empty() ? std::nullopt : std::optional(encode(request));
@@ -68,30 +86,23 @@ class UpdateKind final : public SegmentJobKind {
   [[nodiscard]] Admission admit(const Planning& planning, JobId job,
                                 const Submit& submit) const override {
     const Table& table = find_table(planning.catalog, submit.table);
-    const TableView view = TableView::of(table, planning.time_ms);
     const auto request = decode<UpdateRequest>(submit.request);
     std::vector<ScanStream> streams;
     std::vector<CatalogEdit> edits;
     std::vector<Segment> standing;
     std::vector<Index> indexes = built_indexes(table, request.names);
+    // Indexes that share a job share its survey. Where that must find the changes, it can serve
+    // several indexes only by taking all rows.
+    const bool shares_survey = indexes.size() > 1 && !snapshot_of(table)->rows_changed_after(0);
     for (Index& index : indexes) {
       if (const Job* other = running_job_of(index, planning);
           other != nullptr && other->kind != submit.kind)
         refuse("job {} is changing index {}; wait for it, or cancel it", other->id,
                quote(index.def.name));
-      // Indexes that share a job on an attached table share a listing, which is then of all files.
-      const bool rebuild =
-          request.rebuild || is_worn(view, index.data) || (table.attached && indexes.size() > 1);
-      if (!rebuild && !table.attached && view.after(index.data.version()).layers.empty()) continue;
-      const bool by_parts = table.attached || is_zoned(index.def.kind);
-      if (by_parts && !rebuild) standing = index.data.segments;
-      const uint64_t after = rebuild || by_parts ? 0 : segment_start(view, index.data);
-      // All of an index's rows are seen at one time, so that it stays a pure function.
-      streams.push_back(
-          {.def = index.def,
-           .after = after,
-           .through = table.version,
-           .time_ms = after == 0 && standing.empty() ? view.time_ms : index.data.time_ms});
+      auto stream =
+          plan_update(table, index, request.rebuild || shares_survey, planning.time_ms, standing);
+      if (!stream) continue;
+      streams.push_back(std::move(*stream));
       index.job = job;
       edits.emplace_back(PutIndex{.table = table.name, .index = std::move(index)});
     }

@@ -1,19 +1,17 @@
 #include "jobs/verify/verify.h"
 
 #include <algorithm>
-#include <set>
 
-#include "indexes/global/entry_cursor.h"
-#include "indexes/global/entry_decoder.h"
-#include "indexes/table/shard_entries.h"
+#include "indexes/entries/entry_decoder.h"
+#include "indexes/entries/entry_kind.h"
 #include "jobs/build/index_scan.h"
-#include "jobs/progress.h"
-#include "jobs/sort/merger.h"
+#include "jobs/shuffle/shuffle.h"
 #include "jobs/verify/verify.capnp.h"
 #include "jobs/verify/zone_check.h"
-#include "shared/attached/row_place.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire_bridge.h"
+#include "shared/sort/merger.h"
+#include "shared/task/progress.h"
 
 namespace sidekey {
 
@@ -23,9 +21,6 @@ SIDEKEY_WIRE_TYPE(VerifyReport)
 namespace {
 
 constexpr size_t examples_max = 100;
-constexpr uint32_t checksum_phase = reduce_phase + 1;
-constexpr uint32_t zones_phase = checksum_phase + 1;
-constexpr uint32_t files_phase = zones_phase + 1;
 
 std::string describe_row(const RangeScanner& scanner, const IndexDef& index, std::string_view key) {
   try {
@@ -57,41 +52,37 @@ void check_files_starting_in(const std::vector<DataFile>& files, const KeyRange&
   }
 }
 
-using EntryVisitor = std::function<void(const Entry&)>;
-
-void for_each_stored(const ScanStream& index, const KeyRange& range, TaskContext& context,
-                     const EntryVisitor& visit) {
-  const std::vector<DataFile> files = files_as_found(index.stored, range, context.store());
-  FileCache cache(context.store());
-  if (index.def.kind == IndexKind::table) {
-    for_each_shard_entry(cache, index.def, files, range, visit);
-    return;
-  }
-  EntryCursor stored(cache, files);
-  for (bool more = stored.seek(range); more; more = stored.next())
-    visit({.key = stored.key(), .value = stored.value()});
+// The rows that the index no longer speaks of, or that could not be read again.
+Candidates rows_gone(const TableSnapshot& table, const ScanStream& index, uint32_t stream,
+                     const Assignment& assignment) {
+  Candidates gone = table.rows_left_out(index.left_out);
+  if (assignment.phase_params.empty()) return gone;
+  const auto mapped = decode<MapSummary>(assignment.phase_params);
+  return unite(gone, table.rows_left_out(mapped.streams.at(stream).left_out));
 }
 
 TaskResult compare_share(const Assignment& assignment, TaskContext& context) {
   const auto scan = decode<IndexScan>(assignment.spec);
   const auto share = decode<Share>(assignment.task_params);
   const ScanStream& index = scan.streams.at(share.stream);
-  const RangeScanner scanner(source_of(scan, index), assignment, context, index.listing);
-  // The index no longer speaks of these files, and they cannot be read again.
-  std::set<uint32_t> gone(std::from_range, index.left_out);
-  if (scan.attached)
-    gone.insert_range(
-        decode<MapSummary>(assignment.phase_params).streams.at(share.stream).left_out);
+  const Table table = table_of(scan);
+  const auto snapshot = snapshot_of(table, index.time_ms, index.through);
+  const auto scanner = snapshot->scanner(context, index.listing, index.after);
+  const Candidates gone = rows_gone(*snapshot, index, share.stream, assignment);
+  const auto is_gone = [&](std::string_view key) {
+    const std::string row(row_key_of(index.def, key));
+    return overlaps(gone, {.start = row, .end = key_after(row)});
+  };
 
   IndexVerdict verdict;
   const auto note = [&](uint64_t& count, const char* problem, std::string_view key) {
-    if (!gone.empty() && gone.contains(RowPlace::of(row_key_of(index.def, key)).file)) return;
+    if (!gone.empty() && is_gone(key)) return;
     ++count;
     if (verdict.examples.size() < examples_max)
       verdict.examples.push_back(
-          {.problem = problem, .row = describe_row(scanner, index.def, key)});
+          {.problem = problem, .row = describe_row(*scanner, index.def, key)});
   };
-  Merger expected = merge_share(share, assignment.inputs, context);
+  Merger expected = merge_runs(assignment.inputs, share.range, context);
   Progress progress(context);
   bool more = expected.next();
   const auto pass_expected = [&] {
@@ -102,7 +93,7 @@ TaskResult compare_share(const Assignment& assignment, TaskContext& context) {
     for (; more && (end.empty() || expected.key() < end); pass_expected())
       note(verdict.missing, "missing", expected.key());
   };
-  for_each_stored(index, share.range, context, [&](const Entry& stored) {
+  const auto compare = [&](const Entry& stored) {
     pass_missing(stored.key);
     if (!more || stored.key < expected.key()) {
       note(verdict.extra, "extra", stored.key);
@@ -110,7 +101,11 @@ TaskResult compare_share(const Assignment& assignment, TaskContext& context) {
     }
     if (expected.value() != stored.value) note(verdict.wrong, "wrong", stored.key);
     pass_expected();
-  });
+  };
+  FileCache files(context.store());
+  entry_kind_of(index.def).for_each_entry(
+      files, index.def, files_as_found(index.stored, share.range, context.store()), share.range,
+      compare);
   pass_missing({});
   verdict.entries = progress.report();
   return {.rows = verdict.entries, .summary = encode(verdict)};
@@ -123,11 +118,11 @@ VerifyReport collect_report(const Job& job, const IndexScan& scan) {
       report.indexes.push_back({.index = stream.def.name});
   for (const Index& index : scan.zoned) report.indexes.push_back({.index = index.def.name});
   std::vector<IndexVerdict> parts;
-  for (const Task& task : job.phases[reduce_phase].tasks)
+  for (const Task& task : phase_named(job, "compare").tasks)
     parts.emplace_back(decode<IndexVerdict>(result_of(task).summary)).index =
         scan.streams.at(decode<Share>(task.params).stream).def.name;
-  if (job.phases.size() > zones_phase)
-    for (const Task& task : job.phases[zones_phase].tasks)
+  if (const Phase* zones = find_phase(job, {"zones"}))
+    for (const Task& task : zones->tasks)
       parts.push_back(decode<IndexVerdict>(result_of(task).summary));
   for (const IndexVerdict& part : parts) {
     IndexVerdict& verdict = *std::ranges::find(report.indexes, part.index, &IndexVerdict::index);
@@ -150,62 +145,86 @@ Phase plan_file_check(const std::vector<Layer>& layers) {
   return phase;
 }
 
+// Checking whole files would fail the job, and hide the differences, if any were found.
+Phase plan_checksums(const Job& job, const IndexScan& scan) {
+  const bool are_alike =
+      std::ranges::all_of(collect_report(job, scan).indexes,
+                          [](const IndexVerdict& each) { return each.examples.empty(); });
+  Phase checksums{.name = "checksum"};
+  if (!are_alike) return checksums;
+  for (const Task& task : phase_named(job, "compare").tasks)
+    checksums.tasks.push_back({.params = task.params});
+  return checksums;
+}
+
+void add_streams(const Index& index, const TableSnapshot& table, std::vector<ScanStream>& streams) {
+  // An index that was made on an empty table is still reported, as right.
+  if (index.data.segments.empty() && table.traits().has_files_in_store)
+    streams.push_back({.def = index.def, .time_ms = index.data.time_ms});
+  uint64_t version_before = 0;
+  for (const Segment& segment : index.data.segments) {
+    // A segment with a listing holds all that listing's rows.
+    streams.push_back({.def = index.def,
+                       .after = segment.listing ? 0 : version_before,
+                       .through = segment.version,
+                       .time_ms = index.data.time_ms,
+                       .stored = segment.files,
+                       .listing = segment.listing,
+                       .left_out = segment.left_out});
+    version_before = segment.version;
+  }
+}
+
+// Its phases are split, map, compare, checksum, zones and files.
 class VerifyKind final : public JobKind {
  public:
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {
     const Table& table = find_table(planning.catalog, submit.table);
+    const auto snapshot = snapshot_of(table);
     IndexScan scan;
     for (const Index& index : built_indexes(table, decode<IndexNames>(submit.request).names)) {
-      if (is_zoned(index.def.kind)) {
+      if (kind_of(index.def).as_zones() != nullptr)
         scan.zoned.push_back(index);
-        continue;
-      }
-      uint64_t after = 0;
-      for (const Segment& segment : index.data.segments.empty() && !table.attached
-                                        ? std::vector<Segment>(1)
-                                        : index.data.segments)
-        scan.streams.push_back({.def = index.def,
-                                .after = table.attached ? 0 : std::exchange(after, segment.version),
-                                .through = segment.version,
-                                .time_ms = index.data.time_ms,
-                                .stored = segment.files,
-                                .listing = segment.listing,
-                                .left_out = segment.left_out});
+      else
+        add_streams(index, *snapshot, scan.streams);
     }
-    if (table.attached && scan.streams.empty() && scan.zoned.empty())
+    if (!snapshot->traits().has_files_in_store && scan.streams.empty() && scan.zoned.empty())
       refuse("table {} has no built index to verify", quote(table.name));
     return admit_scan(table, std::move(scan));
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
-    if (job.phases.size() <= reduce_phase) return plan_scan_phase(job, planning.slots, "compare");
     const auto scan = decode<IndexScan>(job.spec);
-    if (job.phases.size() == zones_phase) return plan_zone_check(scan);
-    if (job.phases.size() == files_phase) return plan_file_check(scan.layers);
-    const VerifyReport report = collect_report(job, scan);
-    if (job.phases.size() > checksum_phase) return Publication{.output = encode(report)};
-    const bool alike = std::ranges::all_of(
-        report.indexes, [](const IndexVerdict& each) { return each.examples.empty(); });
-    Phase checksums{.name = "checksum"};
-    for (const Task& task : job.phases[reduce_phase].tasks)
-      if (alike) checksums.tasks.push_back({.params = task.params});
-    return checksums;
+    if (auto phase = plan_scan_phase(job, scan, planning.slots, "compare"))
+      return std::move(*phase);
+    if (last_phase(job) == "compare") return plan_checksums(job, scan);
+    if (last_phase(job) == "checksum") return plan_zone_check(scan);
+    if (last_phase(job) == "zones") return plan_file_check(scan.layers);
+    return Publication{.output = encode(collect_report(job, scan))};
+  }
+
+  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
+                                             const Task& task) const override {
+    if (phase.name != "compare") return {};
+    return runs_for(task, phase_named(job, "map"));
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
-    if (assignment.phase < reduce_phase) return run_scan_task(assignment, context);
-    if (assignment.phase == reduce_phase) return compare_share(assignment, context);
-    if (assignment.phase == zones_phase)
+    if (assignment.phase == "compare") return compare_share(assignment, context);
+    if (assignment.phase == "zones")
       return check_zone_part(assignment, decode<IndexScan>(assignment.spec), context);
-    if (assignment.phase == files_phase) {
+    if (assignment.phase == "files") {
       check_whole_file(decode<DataFile>(assignment.task_params), context);
       return {};
     }
-    const auto share = decode<Share>(assignment.task_params);
-    check_files_starting_in(decode<IndexScan>(assignment.spec).streams.at(share.stream).stored,
-                            share.range, context);
-    return {};
+    if (assignment.phase == "checksum") {
+      const auto share = decode<Share>(assignment.task_params);
+      check_files_starting_in(decode<IndexScan>(assignment.spec).streams.at(share.stream).stored,
+                              share.range, context);
+      return {};
+    }
+    return run_scan_task(assignment, context);
   }
 };
 

@@ -3,10 +3,8 @@
 #include <algorithm>
 
 #include "indexes/zones/zone_part.h"
-#include "shared/attached/file_pieces.h"
 #include "shared/codec/bytes.h"
 #include "shared/codec/wire.h"
-#include "shared/model/limits.h"
 #include "shared/store/data_file.h"
 #include "shared/store/sst_reader.h"
 
@@ -49,11 +47,12 @@ TaskResult check_zone_part(const Assignment& assignment, const IndexScan& scan,
     alike = alike && more && stored.key() == key && stored.value() == value;
     more = alike && stored.next();
   });
-  RangeScanner scanner(source_of(scan, {.through = segment.version, .time_ms = index.data.time_ms}),
-                       assignment, context, segment.listing);
+  const Table table = table_of(scan);
+  const auto snapshot = snapshot_of(table, index.data.time_ms, segment.version);
+  const auto scanner = snapshot->scanner(context, segment.listing, /*after=*/0);
   const KeyRange range = range_of_part(segment, number);
   auto zone = part.zones().begin();
-  scanner.scan(range, {.columns = {index.def.key[0].column}}, [&](const Batch& batch, Rows rows) {
+  const auto write_again = [&](const Batch& batch, Rows rows) {
     while (!rows.empty() && zone != part.zones().end()) {
       const size_t count = std::min<size_t>(rows.size(), zone->rows - again.rows_in_zone());
       again.add(batch, rows.first(count));
@@ -64,19 +63,17 @@ TaskResult check_zone_part(const Assignment& assignment, const IndexScan& scan,
     }
     alike = alike && rows.empty();
     return alike;
-  });
+  };
+  scanner->scan(range, {.columns = {index.def.key[0].column}}, write_again, {});
   again.finish();
 
-  // What is gone of an attached table cannot be read again, and the index no longer speaks of it.
-  const auto is_in_part = [&](uint32_t position) {
-    const auto [first, end] = files_in_range(range, attached_files_max);
-    return position >= first && position < end;
-  };
+  // Rows that are gone cannot be read again, and the index no longer speaks of them.
+  const bool has_lost_rows =
+      !scanner->left_out().empty() || overlaps(snapshot->rows_left_out(segment.left_out), range);
   IndexVerdict verdict{.index = index.def.name, .entries = file.rows};
-  if (!alike && scanner.changed_files().empty() &&
-      std::ranges::none_of(segment.left_out, is_in_part)) {
+  if (!alike && !has_lost_rows) {
     verdict.wrong = 1;
-    verdict.examples.push_back({.problem = "wrong", .row = scanner.describe_row(file.first_key)});
+    verdict.examples.push_back({.problem = "wrong", .row = scanner->describe_row(file.first_key)});
   }
   return {.rows = file.rows, .summary = encode(verdict)};
 }

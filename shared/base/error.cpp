@@ -10,7 +10,7 @@ void fail_damaged(const std::string& file, std::string_view cause) {
 }
 
 void require_format(std::string_view what, uint64_t found, uint64_t known) {
-  if (found == known) return;
+  if (found >= 1 && found <= known) return;
   refuse("{} has format version {}, and this sidekey reads version {}; use a newer sidekey", what,
          found, known);
 }

@@ -8,6 +8,8 @@
 #include <string>
 #include <utility>
 
+#include "shared/base/settings.h"
+
 namespace sidekey {
 
 // The kind tells code how to react; the message is for a person. Stored: append only.
@@ -46,7 +48,7 @@ template <class... Args>
 
 [[noreturn]] void fail_damaged(const std::string& file, std::string_view cause);
 
-// Refuses `what` by name unless it is in the one format version that this program reads.
+// Refuses `what` by name unless its format version is one that this program reads: 1 to `known`.
 void require_format(std::string_view what, uint64_t found, uint64_t known);
 
 [[noreturn]] void invariant_broken(const char* claim, std::source_location where);

@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "shared/base/settings.h"
+
 namespace sidekey {
 
 enum class LogLevel : uint8_t { info, warning, error, off };
@@ -32,6 +34,8 @@ inline std::string_view format_as(const LogField& field) { return field.text; }
 
 void set_log_level(LogLevel level);
 void set_log_format(LogFormat format);
+// Until this is called, a setting is logged by its bare name.
+void set_log_wording(SettingWording wording);
 // Nulls among `fields` are passed over.
 void write_log(LogLevel level, const std::string& message,
                std::initializer_list<const LogField*> fields = {});

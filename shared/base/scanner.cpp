@@ -108,6 +108,7 @@ void Scanner::blame(size_t place, const std::function<void()>& check) const {
 
 void Scanner::fail_at(size_t place, std::string_view problem) const {
   constexpr size_t context = 60;
+  place = std::min(place, text_.size());
   const size_t start = place > context ? place - context : 0;
   const std::string before = printable(text_.substr(start, place - start));
   refuse("in {} at character {}: {}\n  {}{}\n  {:{}}^", subject_, place + 1, problem, before,

@@ -7,6 +7,9 @@
 #include <boost/json/serialize.hpp>
 #include <boost/locale/utf.hpp>
 #include <cctype>
+#include <charconv>
+
+#include "shared/base/error.h"
 
 namespace sidekey {
 namespace {
@@ -33,6 +36,16 @@ size_t character_length(std::string_view text) {
 }
 
 bool is_utf8(std::string_view text) { return utf8_length(text) == text.size(); }
+
+std::string json_text(std::string_view bytes) {
+  std::string text;
+  for (size_t length = utf8_length(bytes); length < bytes.size(); length = utf8_length(bytes)) {
+    text +=
+        fmt::format("{}\\x{:02X}", bytes.substr(0, length), static_cast<uint8_t>(bytes[length]));
+    bytes.remove_prefix(length + 1);
+  }
+  return text.append(bytes);
+}
 
 std::string json_string(std::string_view bytes) {
   std::string json = "\"";
@@ -81,9 +94,24 @@ void append_double_quoted(std::string& out, std::string_view text) {
   out += '"';
 }
 
+std::string in_capitals(std::string_view text) {
+  std::string capitals(text);
+  for (char& letter : capitals)
+    letter = static_cast<char>(std::toupper(static_cast<uint8_t>(letter)));
+  return capitals;
+}
+
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(
       a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
+}
+
+uint64_t parse_count(std::string_view what, std::string_view text) {
+  uint64_t count = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc() || end != text.end())
+    fail(ErrorKind::usage, "{} must be a whole number, and {} is not", what, quote(text));
+  return count;
 }
 
 std::string format_bytes(uint64_t bytes) {

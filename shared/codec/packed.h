@@ -14,7 +14,7 @@ std::string pack(uint8_t version, const T& value) {
   return packed;
 }
 
-// Damage is blamed on `holder`, and another version is refused as that of `what`.
+// Damage is blamed on `holder`, and a later version is refused as that of `what`.
 template <class T>
 T unpack(uint8_t version, std::string_view packed, const std::string& holder,
          std::string_view what) {

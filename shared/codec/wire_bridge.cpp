@@ -5,6 +5,7 @@
 #include "shared/base/error.h"
 #include "shared/base/text.h"
 #include "shared/codec/bytes.h"
+#include "shared/model/limits.h"
 
 namespace sidekey::wire {
 
@@ -93,8 +94,10 @@ void parse(capnp::StructSchema schema, std::string_view bytes,
   auto words = kj::heapArray<capnp::word>(bytes.size() / sizeof(capnp::word));
   put_bytes(words.asChars().begin(), bytes);
   // Each word is read once, so a message that costs more than its size points into itself.
+  // Only a query's condition nests without a bound of its own: four levels for each pair of
+  // brackets.
   const capnp::ReaderOptions limits{.traversalLimitInWords = (2 * words.size()) + 64,
-                                    .nestingLimit = 32};
+                                    .nestingLimit = (4 * predicate_depth_max) + 32};
   try {
     capnp::FlatArrayMessageReader message(words, limits);
     take(message.getRoot<capnp::DynamicStruct>(schema));

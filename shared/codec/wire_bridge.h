@@ -5,6 +5,9 @@
 //   std::optional  struct, maybe null    std::variant   struct holding one unnamed union
 //   std::shared_ptr  struct; a message within one process then shares it
 //
+// A class with constructors names the plain struct that it derives from as its `Fields`. A struct
+// that an earlier release stored in another form has an `upgrade_stored`, called after each read.
+//
 // Field names are compared at a struct's first use, so twins that drift apart stop the first test
 // that touches them instead of swapping two fields in stored data.
 #pragma once
@@ -81,6 +84,8 @@ void write_struct(StructOut out, const T& value) {
   } else if constexpr (is_a<T, std::pair>) {
     write(Slot(out, 0), value.first);
     write(Slot(out, 1), value.second);
+  } else if constexpr (requires { typename T::Fields; }) {
+    write_struct<typename T::Fields>(out, value);
   } else if constexpr (!std::is_empty_v<T>) {
     check_twins_once<T>(out.getSchema());
     unsigned field = 0;
@@ -138,10 +143,13 @@ void read_struct(const StructIn& in, T& value) {
   } else if constexpr (is_a<T, std::pair>) {
     read_field(in, 0, value.first);
     read_field(in, 1, value.second);
+  } else if constexpr (requires { typename T::Fields; }) {
+    read_struct<typename T::Fields>(in, value);
   } else if constexpr (!std::is_empty_v<T>) {
     check_twins_once<T>(in.getSchema());
     unsigned field = 0;
     boost::pfr::for_each_field(value, [&](auto& held) { read_field(in, field++, held); });
+    if constexpr (requires { upgrade_stored(value); }) upgrade_stored(value);
   }
 }
 

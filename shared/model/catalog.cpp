@@ -41,6 +41,14 @@ void put_layer(Table& table, const PutLayer& put) {
 
 }  // namespace
 
+int64_t shortest_ttl_ms(std::span<const Family> families) {
+  int64_t shortest = 0;
+  for (const Family& family : families)
+    if (family.ttl_seconds > 0 && (shortest == 0 || ttl_ms(family) < shortest))
+      shortest = ttl_ms(family);
+  return shortest;
+}
+
 void apply_edit(Catalog& catalog, const CatalogEdit& edit) {
   // A restored table brings versions that another catalog gave out, and later ones must be higher.
   if (const auto* put = std::get_if<PutTable>(&edit))
@@ -84,16 +92,6 @@ std::string_view state_name(IndexState state) {
   return names.at(static_cast<size_t>(state));
 }
 
-std::string_view kind_name(IndexKind kind) {
-  constexpr std::array names{"global", "table", "bloom", "minmax", "bitmap", "btree"};
-  return names.at(static_cast<size_t>(kind));
-}
-
-void require_writable(const Table& table) {
-  if (table.attached)
-    refuse("table {} is attached, and sidekey never changes attached files", quote(table.name));
-}
-
 void require_enabled(const Table& table) {
   if (table.disabled)
     refuse("table {0} is disabled; `enable {0}` in the shell brings it back", quote(table.name));
@@ -119,18 +117,6 @@ uint64_t total_bytes(const std::vector<DataFile>& files) {
 uint64_t total_rows(const std::vector<DataFile>& files) {
   uint64_t rows = 0;
   for (const DataFile& file : files) rows += file.rows;
-  return rows;
-}
-
-uint64_t table_bytes(const Table& table) {
-  uint64_t bytes = table.attached ? table.attached->bytes : 0;
-  for (const Layer& layer : table.layers) bytes += total_bytes(layer.files);
-  return bytes;
-}
-
-uint64_t table_rows(const Table& table) {
-  uint64_t rows = table.attached ? table.attached->rows : 0;
-  for (const Layer& layer : table.layers) rows += layer.rows;
   return rows;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -50,6 +51,9 @@ inline int64_t ttl_ms(const Family& family) {
   return static_cast<int64_t>(family.ttl_seconds) * 1000;
 }
 
+// 0 if no family has a TTL.
+int64_t shortest_ttl_ms(std::span<const Family> families);
+
 struct Schema {
   std::vector<Family> families;
   std::vector<ColumnDef> columns;
@@ -78,12 +82,6 @@ struct KeyColumn {
 };
 
 // Stored: append only.
-enum class IndexKind : uint8_t { global, table, bloom, minmax, bitmap, btree };
-
-// The others hold an entry for each row, in order.
-constexpr bool is_zoned(IndexKind kind) { return kind >= IndexKind::bloom; }
-
-// Stored: append only.
 enum class IndexOrigin : uint8_t { custom, recommended, base };
 
 // What only a table index has. Its SortBy columns are its key.
@@ -106,10 +104,11 @@ struct IndexDef {
   Selection stored;                     // The cells in an entry's value.
   std::string covered;                  // What the user asked to cover, for `show`.
   std::vector<std::string> split_keys;  // Encoded and ascending; empty to sample them.
-  IndexKind kind = IndexKind::global;
+  uint16_t kind_number = 0;             // Format 1 had this in place of `kind`.
   TableLayout layout;
-  std::map<std::string, std::string> properties;  // Of CREATE INDEX's WITH.
+  std::map<std::string, std::string> properties;  // Only its kind knows what they mean.
   PartitionChoice partitions;
+  std::string kind = "global";  // A name in indexes/registry.cpp.
 };
 
 // Stored: append only.
@@ -154,19 +153,16 @@ inline bool is_built(const Index& index) {
   return index.state == IndexState::active || index.state == IndexState::unusable;
 }
 
-inline bool is_active_zoned(const Index& index) {
-  return is_zoned(index.def.kind) && index.state == IndexState::active;
-}
-
-// Parquet or ORC files that are read where they lie.
+// What the catalog keeps of a table that another system writes, and sidekey reads where it lies.
 struct Attachment {
   std::string uri;                      // Of a file or a folder.
   std::vector<ColumnDef> columns;       // The files' own, and then the partition columns.
   std::vector<std::string> partitions;  // The names of those.
-  // These three are as they were when it was attached.
+  // The numbers of files, rows and bytes that it had when it was attached.
   uint64_t files = 0;
   uint64_t rows = 0;
   uint64_t bytes = 0;
+  std::string kind = "files";  // A name in tables/registry.cpp.
 };
 
 struct Table {
@@ -179,7 +175,7 @@ struct Table {
   uint64_t generation = 0;      // The revision that created, replaced or retyped it; never reused.
   int64_t last_row_number = 0;  // If its rows are numbered.
   bool disabled = false;
-  std::optional<Attachment> attached;  // It then has no layers.
+  std::optional<Attachment> attached;  // It then has no layers. Only tables/ looks at this.
 };
 
 struct Catalog {
@@ -221,23 +217,17 @@ using CatalogEdit = std::variant<PutTable, PutIndex, RemoveIndex, RemoveTable, P
 // REQUIRES: the table exists, unless the edit puts it.
 void apply_edit(Catalog& catalog, const CatalogEdit& edit);
 
-// These refuse an unknown name, and say which are known.
+// Both refuse an unknown name, and say which names are known.
 const Table& find_table(const Catalog& catalog, const std::string& name);
 const Index& find_index(const Table& table, const std::string& name);
 
 std::string_view state_name(IndexState state);
-std::string_view kind_name(IndexKind kind);
 void require_enabled(const Table& table);
-// Refuses an attached table.
-void require_writable(const Table& table);
 // Refuses a named index that is not built. No names means all that are.
 std::vector<Index> built_indexes(const Table& table, const std::vector<std::string>& names);
 
 uint64_t total_bytes(const std::vector<DataFile>& files);
 uint64_t total_rows(const std::vector<DataFile>& files);
-// A row counts once for each layer that has it. An attached table is as it was when attached.
-uint64_t table_bytes(const Table& table);
-uint64_t table_rows(const Table& table);
 std::vector<std::string> file_names(const std::vector<Layer>& layers);
 std::vector<std::string> file_names(const std::vector<Segment>& segments);
 std::vector<std::string> file_names(const Table& table);
@@ -259,5 +249,12 @@ size_t file_holding(const std::vector<DataFile>& files, std::string_view key);
 
 // The ranges between ascending `cuts`, which together hold every key.
 std::vector<KeyRange> ranges_between(const std::vector<std::string>& cuts);
+
+// The smallest key that is larger than `key`.
+inline std::string key_after(std::string_view key) { return std::string(key) + '\0'; }
+
+// Bring what format 1 stored into today's form; see stored_upgrades.cpp.
+void upgrade_stored(IndexDef& index);
+void upgrade_stored(Attachment& attachment);
 
 }  // namespace sidekey

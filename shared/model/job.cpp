@@ -1,6 +1,8 @@
 #include "shared/model/job.h"
 
+#include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace sidekey {
 
@@ -32,6 +34,22 @@ std::string_view event_name(JobEventKind kind) {
 std::string_view outcome_name(AttemptOutcome outcome) {
   constexpr std::array names{"running", "committed", "failed", "lost", "stopped"};
   return names.at(static_cast<size_t>(outcome));
+}
+
+std::string_view last_phase(const Job& job) {
+  return job.phases.empty() ? std::string_view() : job.phases.back().name;
+}
+
+const Phase* find_phase(const Job& job, std::initializer_list<std::string_view> names) {
+  for (const Phase& phase : job.phases | std::views::reverse)
+    if (std::ranges::contains(names, phase.name)) return &phase;
+  return nullptr;
+}
+
+const Phase& phase_named(const Job& job, std::string_view name) {
+  const Phase* phase = find_phase(job, {name});
+  if (phase == nullptr) fail(ErrorKind::corrupt, "job {} has no phase {}", job.id, name);
+  return *phase;
 }
 
 std::vector<DataFile> output_files(const Phase& phase) {

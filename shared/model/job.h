@@ -57,7 +57,7 @@ struct TaskTotals {
 };
 
 struct Phase {
-  std::string name;
+  std::string name;        // Tells its tasks what to do. Stored, so it must never change.
   std::string params;      // What all its tasks share.
   bool throttled = false;  // Its rows count against the job's rate.
   uint64_t rows = 0;       // What its tasks will add up to, or 0 if that is unknown.
@@ -156,6 +156,15 @@ struct Job {
 std::string_view state_name(JobState state);
 std::string_view event_name(JobEventKind kind);
 std::string_view outcome_name(AttemptOutcome outcome);
+
+// The name of the job's newest phase; empty before its first.
+std::string_view last_phase(const Job& job);
+// The newest phase that has one of the names, or null.
+const Phase* find_phase(const Job& job, std::initializer_list<std::string_view> names);
+// REQUIRES: the job has begun such a phase.
+const Phase& phase_named(const Job& job, std::string_view name);
+// Brings what format 1 stored into today's form; see stored_upgrades.cpp.
+void upgrade_stored(Phase& phase);
 
 // The files of the phase's committed tasks, in task order.
 std::vector<DataFile> output_files(const Phase& phase);

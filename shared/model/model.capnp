@@ -41,7 +41,6 @@ struct Layer {
 }
 struct Selection { columns @0 :List(ColumnDef); families @1 :List(Data); }
 struct KeyColumn { column @0 :ColumnDef; declared @1 :Type; }
-enum IndexKind { global @0; table @1; bloom @2; minmax @3; bitmap @4; btree @5; }
 enum IndexOrigin { custom @0; recommended @1; base @2; }
 struct TableLayout {
   columns @0 :List(ColumnDef);
@@ -56,10 +55,11 @@ struct IndexDef {
   stored @2 :Selection;
   covered @3 :Data;
   splitKeys @4 :List(Data);
-  kind @5 :IndexKind;
+  kindNumber @5 :UInt16;
   layout @6 :TableLayout;
   properties @7 :List(Entry(Data));
   partitions @8 :PartitionChoice;
+  kind @9 :Data;
 }
 enum IndexState { inactive @0; building @1; active @2; unusable @3; dropping @4; }
 struct Segment {
@@ -87,6 +87,7 @@ struct Attachment {
   files @3 :UInt64;
   rows @4 :UInt64;
   bytes @5 :UInt64;
+  kind @6 :Data;
 }
 struct Table {
   name @0 :Data;

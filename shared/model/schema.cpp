@@ -64,7 +64,8 @@ ColumnDef find_column(const Table& table, const ColumnRef& reference, LetterCase
     found = only_match(table.schema, reference, equal_ignoring_case);
   if (found != nullptr) return *found;
   if (reference.family) require_family(table, *reference.family);
-  if (table.attached && reference.qualifier == qualifier_of(file_column.name)) return file_column;
+  if (has_file_column(table.schema.key) && reference.qualifier == qualifier_of(file_column.name))
+    return file_column;
   if (!table.schema.open) refuse_unknown(table, reference);
   if (!reference.family && table.schema.families.size() > 1)
     refuse("no row has the column {}, so it needs its family, as in {}", quote(reference.qualifier),
@@ -105,6 +106,13 @@ std::string folded(std::string_view name) {
 
 std::string_view display_name(const Schema& schema, std::string_view column) {
   return schema.families.size() == 1 ? qualifier_of(column) : column;
+}
+
+std::string format_columns(const Schema& schema, std::span<const ColumnDef> columns) {
+  std::string text;
+  for (const ColumnDef& column : columns)
+    text += fmt::format("{}{}", text.empty() ? "" : ",", display_name(schema, column.name));
+  return text;
 }
 
 std::optional<size_t> position_of(const Selection& selection, std::string_view column) {

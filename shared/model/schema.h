@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,15 @@ inline const ColumnDef row_key_column{.name = std::string(row_key_name)};
 // An attached table's one family, and the column that tells which file a row is from.
 inline const std::string attached_family = "cf";
 inline const ColumnDef file_column{.name = attached_family + ":_file"};
+
+// The key of a table whose rows are known by their file, and by their number in it.
+inline std::vector<ColumnDef> file_row_key() {
+  return {{.name = "cf:_path"}, {.name = "cf:_number", .type = {.kind = TypeKind::int64}}};
+}
+// Rows with such a key also have `file_column`, which must be asked for by name.
+inline bool has_file_column(const std::vector<ColumnDef>& row_key) {
+  return row_key == file_row_key();
+}
 
 // Past this many, columns are picked by name and not by position.
 constexpr size_t narrow_columns_max = 256;
@@ -50,6 +60,9 @@ std::string folded(std::string_view name);
 
 // The bare qualifier when the table has one family.
 std::string_view display_name(const Schema& schema, std::string_view column);
+
+// The display names, with commas between them.
+std::string format_columns(const Schema& schema, std::span<const ColumnDef> columns);
 
 std::optional<size_t> position_of(const Selection& selection, std::string_view column);
 // Adds `column` unless it is there, and returns its position.

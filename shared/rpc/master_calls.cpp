@@ -1,5 +1,6 @@
 #include "shared/rpc/master_calls.h"
 
+#include <bit>
 #include <utility>
 
 namespace sidekey {
@@ -21,9 +22,18 @@ void MasterCalls::tick() {
 
 uint64_t MasterCalls::send(Body body) {
   const uint64_t id = ++last_request_;
-  const Request& request = unanswered_[id] = {.id = id, .body = std::move(body)};
+  const Request& request =
+      unanswered_[id] = {.id = id, .body = std::move(body), .open_cursors = open_cursors_};
   if (link_.master() != nullptr) network_.send(link_.master()->peer, request);
   return id;
+}
+
+uint32_t MasterCalls::open_cursor() {
+  const uint32_t place = std::countr_one(open_cursors_ | 1);
+  if (place == cursor_places)
+    refuse("a connection takes at most {} open cursors", cursor_places - 1);
+  open_cursors_ |= uint64_t{1} << place;
+  return place;
 }
 
 Reply MasterCalls::take_reply(uint64_t request) {

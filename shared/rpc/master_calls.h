@@ -25,16 +25,27 @@ class MasterCalls final : public Actor {
   // Throws the reply if it is a Failure. REQUIRES: is_answered().
   Reply take_reply(uint64_t request);
 
+  // Nobody will wait for this request.
+  void abandon(uint64_t request) {
+    unanswered_.erase(request);
+    replies_.erase(request);
+  }
   // Nobody will wait for the requests made so far, so they are not sent again.
   void abandon() {
     unanswered_.clear();
     replies_.clear();
   }
 
+  // Gives a place for a cursor's Reads, or refuses if all are in use.
+  uint32_t open_cursor();
+  // The master hears of it with the next request.
+  void close_cursor(uint32_t place) { open_cursors_ &= ~(uint64_t{1} << place); }
+
  private:
   Network& network_;
   MasterLink link_;
   uint64_t last_request_ = 0;
+  uint64_t open_cursors_ = 0;
   uint64_t sent_generation_ = 0;
   std::map<uint64_t, Request> unanswered_;
   std::map<uint64_t, Reply> replies_;

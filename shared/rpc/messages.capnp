@@ -36,7 +36,7 @@ struct Report {
 struct Assignment {
   kind @0 :Data;
   spec @1 :Data;
-  phase @2 :UInt32;
+  phase @2 :Data;
   task @3 :UInt32;
   phaseParams @4 :Data;
   taskParams @5 :Data;
@@ -80,6 +80,7 @@ struct Read {
   kind @2 :Data;
   params @3 :Data;
   timeMs @4 :Int64;
+  place @5 :UInt32;
 }
 struct Write {
   writer @0 :Data;
@@ -107,7 +108,7 @@ struct RequestBody {
     getInsight @10 :GetInsight;
   }
 }
-struct Request { id @0 :UInt64; body @1 :RequestBody; }
+struct Request { id @0 :UInt64; body @1 :RequestBody; openCursors @2 :UInt64; }
 
 struct TaskStatus {
   phase @0 :Data;

@@ -68,11 +68,11 @@ struct Report {
 struct Assignment {
   std::string kind;
   std::string spec;
-  uint32_t phase = 0;
+  std::string phase;  // Its name.
   uint32_t task = 0;
   std::string phase_params;
   std::string task_params;
-  std::vector<DataFile> inputs;  // What the phase before wrote.
+  std::vector<DataFile> inputs;  // What JobKind::inputs gives for this task.
   bool upkeep = false;
   std::string refusal;  // Why the task cannot be sent; it stands in for all the rest.
 };
@@ -113,8 +113,8 @@ struct Submit {
 struct WatchJob {
   JobId job = 0;
   bool wait = false;         // Answer when the job ends, or after a moment.
-  bool tasks = false;        // With the events.
-  bool timeline = false;     // Likewise.
+  bool tasks = false;        // List its tasks and its events.
+  bool timeline = false;     // List its attempts and its events.
   bool acknowledge = false;  // The user has been told that it is done.
 };
 struct CancelJob {
@@ -141,7 +141,12 @@ struct ListProcesses {};
 struct Upload {
   std::string bytes;
 };
-// Runs on a worker. The table's files are kept until the connection ends or reads another revision.
+// A connection has this many places for a table that it reads. Place 0 is for reads that stand
+// alone, and each other is an open cursor's.
+constexpr uint32_t cursor_places = 64;
+
+// Runs on a worker. The table's files are kept until the connection ends, or its place is used for
+// another revision or is given up.
 // A kind that looks only at files outside the store names no table.
 struct Read {
   std::string table;
@@ -149,6 +154,7 @@ struct Read {
   std::string kind;
   std::string params;
   int64_t time_ms = 0;  // With a revision: the time that its first read was given.
+  uint32_t place = 0;
 };
 // Puts and deletes that land together. Each row has a text for each column, or none to delete it.
 struct Write {
@@ -170,6 +176,7 @@ struct Request {
   std::variant<Submit, WatchJob, CancelJob, ListJobs, GetTables, ListProcesses, Upload, Read, Write,
                ControlJob, GetInsight>
       body;
+  uint64_t open_cursors = 0;  // A bit for each place that is in use. The others are given up.
 };
 
 // Replies
@@ -256,6 +263,10 @@ struct ReadResult {
   int64_t time_ms = 0;
   std::optional<QueryUsage> usage;  // Of a query that ran; none for an EXPLAIN.
 };
+// The subjects of a read's failures that its client can do something about.
+inline const std::string no_worker_subject = "(no worker)";
+inline const std::string no_hold_subject = "(no hold)";
+
 struct Written {
   uint64_t revision = 0;
 };

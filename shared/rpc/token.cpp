@@ -40,7 +40,7 @@ fs::path token_path(const std::string& file) {
   if (const fs::path config = variable("XDG_CONFIG_HOME"); config.is_absolute())
     return config / "sidekey/token";
   if (const fs::path home = variable("HOME"); !home.empty()) return home / ".config/sidekey/token";
-  refuse("there is no token, and no HOME to keep one in; set {} or give --token-file",
+  refuse("there is no token, and no HOME to keep one in; set {} or give " SETTING("token-file"),
          token_variable);
 }
 
@@ -69,7 +69,7 @@ void make_token_file(const fs::path& path) {
     ::unlink(staged.c_str());
   }
   if (!problem.empty())
-    refuse("cannot make the token file {}: {}; set {} or give --token-file",
+    refuse("cannot make the token file {}: {}; set {} or give " SETTING("token-file"),
            printable(path.string()), problem, token_variable);
   if (made) log_info("made a token in {}; workers and clients need the same", path.string());
 }
@@ -106,7 +106,7 @@ Token find_token(const std::string& file) {
   const std::string path = token_path(file);
   if (is_absent(path))
     refuse(
-        "there is no token in {}; copy the coordinator's token file there, give --token-file, or "
+        "there is no token in {}; copy the coordinator's token file there, give " SETTING("token-file") ", or "
         "set {}",
         printable(path), token_variable);
   return checked({.secret = read_secret_file(path, "token"), .origin = printable(path)});

@@ -1,9 +1,9 @@
 #include "shared/source/input_mark.h"
 
-#include "shared/attached/spark_stream.h"
 #include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
 #include "shared/source/steady_listing.h"
+#include "tables/files/spark_stream.h"
 
 namespace sidekey {
 

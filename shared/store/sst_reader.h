@@ -8,6 +8,9 @@
 
 namespace sidekey {
 
+// The key of the entry that says what a table file, or a zone index's part, holds. It sorts last.
+constexpr std::string_view directory_key = "\xFF\xFF\xFF\xFF";
+
 // A cursor over one file. A damaged block throws, naming the file; it never reads as the end.
 class SstReader {
  public:

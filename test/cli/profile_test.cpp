@@ -1,4 +1,4 @@
-#include "cli/advice/profile.h"
+#include "client/advice/profile.h"
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>

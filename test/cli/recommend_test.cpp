@@ -1,10 +1,11 @@
-#include "cli/advice/recommend.h"
+#include "client/advice/recommend.h"
 
 #include <boost/json/parse.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <filesystem>
 
+#include "cli/advice_commands.h"
 #include "test/support/sandbox.h"
 
 namespace sidekey::test {
@@ -101,7 +102,7 @@ TEST_CASE("a table index is advised a ShardBy column only if the profile shows i
     insight.profile = {
         .rows = 9'000'000,
         .columns = {{.column = column, .present = 9'000'000, .cardinality = cardinality}}};
-  CHECK(recommend(large, insight).at(0).command ==
+  CHECK(advice_as_commands()(large, recommend(large, insight).at(0)) ==
         R"(sidekey build t by_ab --table-index '"a,b",c' --sort-by '"a,b"' )" + ending +
             " --recommended");
 }

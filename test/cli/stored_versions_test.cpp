@@ -1,4 +1,4 @@
-// Opens the data directories that earlier versions wrote with test/stored/write.sh.
+// Opens the data directories that earlier versions wrote with the scripts in test/stored.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -24,9 +24,9 @@ struct Question {
 };
 
 // The archives' paths without their ending.
-Lines stored_versions() {
+Lines stored_versions(const std::string& folder = "test/stored") {
   Lines versions;
-  for (const auto& file : std::filesystem::directory_iterator(source_path("test/stored")))
+  for (const auto& file : std::filesystem::directory_iterator(source_path(folder)))
     if (const std::string path = file.path(); path.ends_with(archive_ending))
       versions.push_back(path.substr(0, path.size() - archive_ending.size()));
   REQUIRE_FALSE(versions.empty());
@@ -140,6 +140,33 @@ TEST_CASE("each kept version's data gives its answers, and takes writes and buil
   data.sidekey({"shell", "-e", "major_compact 'orders'"});
   for (const Question& question : questions)
     if (question.words[0] == "query") check_query(data, question);
+}
+
+TEST_CASE("the jobs that each kept version left paused go on from where they were, and end well") {
+  const std::string version = GENERATE(from_range(stored_versions("test/stored/paused")));
+  INFO(version);
+  Unpacked data(version);
+  Lines resumed;
+  for (const json::value& job : data.sidekey({"job", "list"}).rows()) {
+    if (job.at("state") != "paused") continue;
+    const std::string id = json::serialize(job.at("id"));
+    data.sidekey({"job", "throttle", id, "0"});
+    data.sidekey({"job", "resume", id});
+    const json::value ended = data.sidekey({"job", "show", id}).rows().at(0);
+    CHECK(ended.at("state") == "done");
+    CHECK(ended.at("tasks_redone") == 0);
+    resumed.emplace_back(job.at("kind").as_string());
+  }
+  CHECK(resumed == Lines{"build", "build", "verify", "profile", "load"});
+
+  const auto count = [&](const Words& query) {
+    return data.sidekey(Words{"query", "--count"} + query).rows().at(0).at("count");
+  };
+  for (const std::string table : {"loaded", "lake"})
+    CHECK(count({table, "--where", "hundreds = 7", "--use-index", "by_hundreds"}) == 100);
+  CHECK(count({"late"}) == 20'000);
+  CHECK(data.sidekey({"profile", "loaded", "--last"}).rows().size() == 2);
+  verify_all(data);
 }
 
 }  // namespace sidekey::test

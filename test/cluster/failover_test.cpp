@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
-#include "cli/client.h"
+#include "client/client.h"
 #include "coordinator/log/etcd_log.h"
-#include "jobs/zones/zones.h"
+#include "jobs/build/zone_index.h"
 #include "shared/codec/wire.h"
 #include "test/cluster/orders.h"
 #include "test/support/sandbox.h"
@@ -80,8 +80,7 @@ TEST_CASE("a zone index and a table index are built through a master kill as if 
     cluster.client().call<JobStatus>(ControlJob{job, JobAction::throttle, rows_per_second});
   };
   cli.ok(table_index + Words{"--detach", fmt::format("--max-rows-per-second={}", rate)});
-  const ZoneRequest zoned =
-      CreateZoneIndex{.name = "zoned", .kind = IndexKind::bloom, .column = "customer"};
+  const ZoneRequest zoned = CreateZoneIndex{.name = "zoned", .kind = "bloom", .column = "customer"};
   cluster.client().submit({.kind = "zone-index",
                            .table = "orders",
                            .request = encode(zoned),

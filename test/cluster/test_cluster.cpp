@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/client.h"
+#include "client/client.h"
 
 namespace sidekey::test {
 

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <map>
 
-#include "cli/client.h"
+#include "client/client.h"
 #include "test/cli/shell_script.h"
 #include "test/cluster/test_cluster.h"
 

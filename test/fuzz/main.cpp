@@ -1,13 +1,11 @@
 // libFuzzer's entry points. The first argument names the target, as in `--sql`, and the second is
 // its corpus, to which the seeds are added.
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <filesystem>
 #include <fstream>
 #include <random>
 
-#include "cli/shell/hbase_commands.h"
 #include "shared/base/error.h"
 #include "test/fuzz/target.h"
 
@@ -27,13 +25,6 @@ std::string_view random_words(std::string_view text, std::minstd_rand& random) {
 }
 
 }  // namespace
-
-#ifdef SIDEKEY_FUZZER
-// The real list holds the commands' code too, which would bring in the whole client.
-bool sidekey::is_hbase_command(std::string_view word) {
-  return std::ranges::contains(std::array{"put", "get", "scan", "count", "list"}, word);
-}
-#endif
 
 // NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter): libFuzzer's own.
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {

@@ -2,17 +2,18 @@
 #include <algorithm>
 #include <array>
 
-#include "indexes/global/entry_decoder.h"
-#include "indexes/global/entry_encoder.h"
+#include "indexes/entries/entry_decoder.h"
+#include "indexes/entries/entry_encoder.h"
 #include "indexes/zones/zone_part.h"
 #include "shared/model/key_codec.h"
 #include "shared/model/schema.h"
 #include "shared/store/sst_writer.h"
-#include "shared/table/page.h"
-#include "shared/table/stripe.h"
+#include "tables/layered/page.h"
+#include "tables/layered/stripe.h"
 #include "test/fuzz/memory_store.h"
 #include "test/fuzz/sample.h"
 #include "test/fuzz/target.h"
+#include "test/support/index_kinds.h"
 
 namespace sidekey::fuzz {
 namespace {
@@ -112,7 +113,7 @@ void take_zone_part(ByteReader in) {
     const std::string_view key = in.sized();
     entries[key] = in.sized();
   }
-  if (!is_zoned(index.kind) || !entries.contains(directory_key)) refuse("this is no part");
+  if (!test::is_zoned(index.kind) || !entries.contains(directory_key)) refuse("this is no part");
   MemoryStore store;
   SstWriter writer(store, "part", SstLayout::entries);
   for (const auto& [key, value] : entries) writer.add(key, value);
@@ -120,8 +121,10 @@ void take_zone_part(ByteReader in) {
   file.rows = sample_rows;
   FileCache files(store);
   ZonePart part(files, index, file);
-  for (const ValueSet& values : {ValueSet{.missing = true}, ValueSet::present()})
-    if (const ZoneSearch search = zone_kind(index.kind).search(index, values))
+  const Predicate contains{.kind = Predicate::Kind::matches, .literal = {.text = "%eedle%"}};
+  for (const ValueTest& tested : {ValueTest{.values = {.missing = true}},
+                                  ValueTest{.values = ValueSet::present(), .condition = contains}})
+    if (const ZoneSearch search = zone_kind(index.kind).search(index, tested))
       for (const ZoneMatch& match : search(part))
         invariant(match.zone < part.zones().size(), "a search finds zones of its part");
 }

@@ -3,24 +3,35 @@
 #include <algorithm>
 #include <bitset>
 
-#include "indexes/global/entry_encoder.h"
+#include "indexes/entries/entry_encoder.h"
+#include "indexes/entries/narrowing.h"
 #include "indexes/table/shard_files.h"
 #include "indexes/zones/zone_part.h"
-#include "query/filter.h"
 #include "query/plan.h"
+#include "shared/expression/filter.h"
 #include "shared/model/schema.h"
 #include "test/fuzz/sample.h"
 #include "test/fuzz/target.h"
+#include "test/support/index_kinds.h"
 
 namespace sidekey::fuzz {
 namespace {
 
-using RowSet = std::bitset<sample_rows>;
+using SampleRows = std::bitset<sample_rows>;
 
-RowSet rows_where(const std::function<bool(uint32_t)>& test) {
-  RowSet rows;
+SampleRows rows_where(const std::function<bool(uint32_t)>& test) {
+  SampleRows rows;
   for (uint32_t row = 0; row < sample_rows; ++row) rows[row] = test(row);
   return rows;
+}
+
+// A test of the column that every matching row passes, or null.
+const ValueTest* required_test(const ValueTest& test, const ColumnDef& column) {
+  if (test.kind == ValueTest::Kind::values) return test.column == column ? &test : nullptr;
+  if (test.kind == ValueTest::Kind::any) return nullptr;
+  for (const ValueTest& child : test.children)
+    if (const ValueTest* found = required_test(child, column)) return found;
+  return nullptr;
 }
 
 class QueryCheck {
@@ -38,40 +49,42 @@ class QueryCheck {
     invariant(
         keeps(rows_where([&](uint32_t row) { return holds(plan_.rows, batch_.keys.text(row)); })),
         "the range of row keys holds every match");
-    RowSet nominated;
-    for (const IndexUse& use : plan_.access.uses) nominated |= found_by(use.index->def, use.ranges);
+    SampleRows nominated;
+    for (const AccessPath& use : plan_.access.uses)
+      nominated |= found_by(use.index->def, use.ranges);
     invariant(plan_.access.uses.empty() || keeps(nominated), "the chosen indexes find every match");
     for (const auto& [name, index] : table_.indexes)
       if (position_of(plan_.selection, index.def.key[0].column.name))
         invariant(
-            keeps(is_zoned(index.def.kind)
+            keeps(test::is_zoned(index.def.kind)
                       ? found_in_zones(index)
                       : found_by(index.def, narrow(index.def, plan_.predicate, false).ranges)),
             "each index finds every match");
   }
 
  private:
-  [[nodiscard]] bool keeps(RowSet rows) const { return (matches_ & ~rows).none(); }
+  [[nodiscard]] bool keeps(SampleRows rows) const { return (matches_ & ~rows).none(); }
 
-  [[nodiscard]] RowSet filtered(const Predicate& predicate) const {
+  [[nodiscard]] SampleRows filtered(const Predicate& predicate) const {
     Filter filter(predicate, plan_.selection);
     const std::vector<uint8_t>& matches = filter.matches(batch_, sample_rows);
     return rows_where([&](uint32_t row) { return matches[row] != 0; });
   }
 
-  [[nodiscard]] RowSet leaf_by_leaf(const Predicate& predicate) const {
+  [[nodiscard]] SampleRows leaf_by_leaf(const Predicate& predicate) const {
     if (predicate.is_leaf()) return filtered(predicate);
     const bool all = predicate.kind == Predicate::Kind::all;
-    RowSet rows = all ? RowSet().set() : RowSet();
+    SampleRows rows = all ? SampleRows().set() : SampleRows();
     for (const Predicate& child : predicate.children)
       rows = all ? rows & leaf_by_leaf(child) : rows | leaf_by_leaf(child);
     return rows;
   }
 
   // A sample index has each row's entry among its samples, in the order of the rows.
-  [[nodiscard]] RowSet found_by(const IndexDef& index, const std::vector<KeyRange>& ranges) const {
+  [[nodiscard]] SampleRows found_by(const IndexDef& index,
+                                    const std::vector<KeyRange>& ranges) const {
     const std::vector<std::string>& keys = table_.indexes.at(index.name).data.segments[0].samples;
-    if (index.kind == IndexKind::table) {
+    if (index.kind == "table") {
       const std::vector<bool> shards = shards_to_read(index, plan_.test);
       return rows_where([&](uint32_t row) { return shards[shard_of_key(keys[row])]; });
     }
@@ -81,11 +94,12 @@ class QueryCheck {
     });
   }
 
-  [[nodiscard]] RowSet found_in_zones(const Index& index) const {
-    const ValueSet values = values_required(plan_.test, index.def.key[0].column.name);
-    const ZoneSearch search =
-        values.is_everything() ? nullptr : zone_kind(index.def.kind).search(index.def, values);
-    if (!search) return RowSet().set();
+  [[nodiscard]] SampleRows found_in_zones(const Index& index) const {
+    const ValueTest* tested = required_test(plan_.test, index.def.key[0].column);
+    const ZoneSearch search = tested == nullptr || tested->values.is_everything()
+                                  ? nullptr
+                                  : zone_kind(index.def.kind).search(index.def, *tested);
+    if (!search) return SampleRows().set();
     ZonePart part(sample_files(), index.def, index.data.segments[0].files[0]);
     const std::vector<ZoneMatch> zones = search(part);
     return rows_where([&](uint32_t row) {
@@ -96,7 +110,7 @@ class QueryCheck {
   const Table& table_;
   const QueryPlan& plan_;
   Batch batch_;
-  RowSet matches_;
+  SampleRows matches_;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 // directory and blocks, which get the checksums that they need; an odd one with entries to write.
 #include <map>
 
-#include "jobs/sort/run.h"
+#include "shared/sort/run.h"
 #include "test/fuzz/memory_store.h"
 #include "test/fuzz/sample.h"
 #include "test/fuzz/target.h"

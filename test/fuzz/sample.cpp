@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "indexes/global/entry_encoder.h"
+#include "indexes/entries/entry_encoder.h"
 #include "indexes/global/spec.h"
 #include "indexes/zones/properties.h"
 #include "indexes/zones/zone_part.h"
@@ -14,6 +14,7 @@
 #include "shared/model/schema.h"
 #include "shared/store/sst_writer.h"
 #include "test/fuzz/memory_store.h"
+#include "test/support/index_kinds.h"
 
 namespace sidekey::fuzz {
 namespace {
@@ -26,7 +27,9 @@ struct SampleColumn {
 
 const std::vector<SampleColumn>& sample_columns() {
   static const std::vector<SampleColumn> columns{
-      {"cf:s", "STRING", {"", "a", "ab", "A%", {"\0\1", 2}, "\xFF", "é", std::string(130, 'a')}},
+      {"cf:s",
+       "STRING",
+       {"", "a", "ab", "A%", {"\0\1", 2}, "\xFF", "é", std::string(130, 'a'), "a Needle"}},
       {"cf:n", "STRING", {"007", "7", "-1", "0", "100", "-0"}},
       {"cf:c", "CHAR", {"a", "é", "0"}},
       {"cf:b", "BYTE", {"-128", "0", "127", "1"}},
@@ -77,10 +80,10 @@ void add_entry_indexes(Table& table) {
               .covered = "i=>cf:[f]"});
   for (IndexDef& def : defined) {
     if (def.name == "tab") {
-      def.kind = IndexKind::table;
+      def.kind = "table";
       def.layout = {.columns = table.schema.columns, .shard_by = "cf:d", .shards = 4};
       def.stored.columns = table.schema.columns;
-      store_unrestorable_cells(def);
+      kind_of(def).fit_to_types(def);
     }
     Selection selection;
     select_index_cells(def, selection);
@@ -93,12 +96,12 @@ void add_entry_indexes(Table& table) {
   }
 }
 
-void add_zone_index(Table& table, IndexKind kind, const std::string& column_name) {
+void add_zone_index(Table& table, const std::string& kind, const std::string& column_name) {
   const ColumnDef column = find_column(table, column_name);
-  const IndexDef def{.name = fmt::format("{}_{}", kind_name(kind), qualifier_of(column.name)),
+  const IndexDef def{.name = fmt::format("{}_{}", kind, qualifier_of(column.name)),
                      .key = {{.column = column, .declared = column.type}},
-                     .kind = kind,
-                     .properties = settle_properties(kind, {})};
+                     .properties = settle_properties(kind, {}),
+                     .kind = kind};
   SstWriter writer(sample_files().store(), table.name + def.name, SstLayout::entries);
   write_sample_part(table, def, std::bind_front(&SstWriter::add, &writer));
   DataFile part = writer.finish();
@@ -118,9 +121,9 @@ Table make_table(std::string name, std::vector<ColumnDef> key, bool open) {
     table.schema.columns.push_back(
         {.name = column.name, .type = parse_type(column.type).value_or(Type())});
   add_entry_indexes(table);
-  for (const IndexKind kind :
-       {IndexKind::bloom, IndexKind::minmax, IndexKind::bitmap, IndexKind::btree})
-    for (const char* column : {"cf:s", "cf:d", "cf:l", "x:w"}) add_zone_index(table, kind, column);
+  for (const std::string& kind : zone_kind_names())
+    for (const std::string column : {"cf:s", "cf:d", "cf:l", "x:w"})
+      if (test::suits(kind, find_column(table, column).type)) add_zone_index(table, kind, column);
   return table;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "shared/store/file_cache.h"
-#include "shared/table/table_reader.h"
+#include "tables/layered/table_reader.h"
 
 namespace sidekey::fuzz {
 

@@ -2,10 +2,10 @@
 // choice is typed at a prompt, and an even one is a script.
 #include <algorithm>
 
-#include "cli/select.h"
 #include "cli/shell/ruby_value.h"
 #include "cli/shell/statement_reader.h"
 #include "query/hbase_filter.h"
+#include "query/sql/parser.h"
 #include "shared/base/error.h"
 #include "shared/model/hbase_bytes.h"
 #include "test/fuzz/sample.h"
@@ -37,7 +37,7 @@ void check_values(const std::vector<RubyValue>& values) {
 
 void parse(const Statement& statement) {
   if (statement.sql) {
-    parse_select(statement.text);
+    parse_statement(statement.text);
     return;
   }
   Scanner in("the command", statement.text);

@@ -1,9 +1,9 @@
 // Index specs. An input's lines are the five texts of IndexSpecs, or a list of names.
 #include <algorithm>
 
-#include "cli/advice/spec_text.h"
-#include "indexes/global/entry_decoder.h"
-#include "indexes/global/entry_encoder.h"
+#include "client/advice/spec_text.h"
+#include "indexes/entries/entry_decoder.h"
+#include "indexes/entries/entry_encoder.h"
 #include "indexes/global/spec.h"
 #include "test/fuzz/sample.h"
 #include "test/fuzz/target.h"

@@ -2,10 +2,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include "cli/advice/spec_text.h"
-#include "cli/select.h"
-#include "cli/shell/sql_grammar.h"
+#include "client/advice/spec_text.h"
+#include "client/answers.h"
 #include "indexes/zones/properties.h"
+#include "query/sql/parser.h"
+#include "shared/codec/wire.h"
 #include "shared/model/cell_codec.h"
 #include "shared/model/schema.h"
 #include "test/fuzz/query_check.h"
@@ -34,16 +35,16 @@ void take_sql_input(unsigned choice, std::string_view input) {
     parameters.push_back({.text = std::string(value),
                           .kind = Number::parse(value) ? TypeKind::decimal : TypeKind::string});
   }
-  Scanner in("the statement", text);
-  if (const auto select = parse_select(text, parameters)) {
-    check_query(sample_table(choice), select->request);
-  } else if (in.accept_keyword("INSERT")) {
-    const Write write = read_insert(in).write;
-    must_succeed([&] { check_insert(write); });
-  } else {
-    in.expect_keyword("CREATE");
-    const IndexCreation creation = read_create_index(in);
-    must_succeed([&] { check_creation(creation.create); });
+  const SqlStatement statement = parse_statement(text, parameters);
+  if (const auto* select = std::get_if<Select>(&statement)) {
+    // As a worker gets it.
+    QueryRequest sent;
+    must_succeed([&] { sent = decode<QueryRequest>(encode(request_for(*select))); });
+    check_query(sample_table(choice), sent);
+  } else if (const auto* insert = std::get_if<Insert>(&statement)) {
+    must_succeed([&] { check_insert(insert->write); });
+  } else if (const auto* create = std::get_if<CreateIndex>(&statement)) {
+    must_succeed([&] { check_creation(create->index); });
   }
 }
 
@@ -62,6 +63,11 @@ std::vector<std::string> sql_seeds() {
           "3SELECT cf:new FROM t WHERE day = DATE '2024-02-29' AND y = true AND m NOT IN (2.5, 0)",
           "0SELECT * FROM t WHERE t < TIMESTAMP '2024-02-29T12:00:00.5' OR ns IS NOT NULL",
           "0SELECT c FROM t WHERE f = 'NaN' OR cf:s NOT LIKE ? OR n <= ? LIMIT ?\fé%\f0.1\f5",
+          "0SELECT c FROM t WHERE cf:s LIKE '%Need_e%' OR (cf:s LIKE 'aaaaaa%' AND cf:s != 'b')",
+          "0SHOW INDEX i ON t",
+          "0UPDATE INDEX i",
+          "0DROP INDEX IF EXISTS i ON t WHERE p = 1",
+          "0DROP TABLE t",
           "0INSERT INTO t (a, cf:b) VALUES (1, 'it''s'), (NULL, DATE '2000-01-01')",
           "0CREATE INDEX IF NOT EXISTS i USING BLOOM ON t (cf:s) WITH (bloom.fpp = '0.1')",
           "0CREATE INDEX i USING MINMAX ON t (a) WITH (level = [partition]) WHERE p IN (1, 2)",

@@ -34,8 +34,8 @@ std::string rows_through(Store& store, const Table& table, QueryRequest request)
   FileCache files(store, 0, &sources);
   const QueryPage page = run_query(files, table, 0, 1, request);
   std::string rows = page.rows;
-  for (const QueryCursor& cursor : page.remaining) {
-    request.cursor = cursor;
+  for (const QueryPiece& cursor : page.remaining) {
+    request.piece = cursor;
     rows += rows_through(store, table, request);
   }
   return rows;
@@ -89,14 +89,14 @@ TEST_CASE("a damaged index file fails whatever reads it, by name") {
 }
 
 TEST_CASE("no changed byte of a zone part, a listing or a table index changes an answer") {
-  const IndexKind kind = GENERATE(IndexKind::bloom, IndexKind::bitmap, IndexKind::table);
-  CAPTURE(kind_name(kind));
+  const std::string kind = GENERATE("bloom", "bitmap", "table");
+  CAPTURE(kind);
   MirroredFolder folder;
   folder.put_file("a", {column_of("n", "int64", 12, [](size_t row) { return row * 1000; })},
                   {.stripe_rows = 4});
   folder.attach();
   folder.finish(
-      kind == IndexKind::table
+      kind == "table"
           ? folder.start_table_index({.name = "i", .sort_by = {"n"}, .base = true})
           : folder.start_zone_job(CreateZoneIndex{.name = "i", .kind = kind, .column = "n"}));
   const Table table = folder.described();

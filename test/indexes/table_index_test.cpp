@@ -5,7 +5,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <random>
 
-#include "cli/job_runner.h"
+#include "client/jobs.h"
 #include "test/cli/query_stats.h"
 #include "test/cli/shell_script.h"
 #include "test/support/duckdb.h"

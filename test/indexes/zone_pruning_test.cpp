@@ -2,7 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "cli/paged_query.h"
+#include "client/cursor.h"
 #include "test/cli/query_stats.h"
 #include "test/cli/shell_script.h"
 #include "test/support/errors.h"
@@ -12,8 +12,9 @@ namespace sidekey::test {
 namespace {
 
 constexpr size_t stripe_rows = 1024;
-constexpr std::array zone_kinds{IndexKind::bloom, IndexKind::minmax, IndexKind::bitmap,
-                                IndexKind::btree};
+// The kinds that search by values, and so can be on a column of any type.
+const Names value_zone_kinds{"bloom", "minmax", "bitmap", "btree"};
+const Names value_kinds{"global", "table", "bloom", "minmax", "bitmap", "btree"};
 
 using Cells = std::vector<Text>;
 
@@ -57,20 +58,19 @@ void write_table(MirroredFolder& table, const std::string& source,
 }
 
 // It is named after its kind.
-JobStatus start_index(MirroredTable& table, IndexKind kind) {
-  const std::string name(kind_name(kind));
-  if (kind == IndexKind::global)
+JobStatus start_index(MirroredTable& table, const std::string& kind) {
+  const std::string& name = kind;
+  if (kind == "global")
     return table.start_build({.indexes = name + "=>cf:[v]", .covered_all = name + "=>true"});
-  if (kind == IndexKind::table)
+  if (kind == "table")
     return table.start_table_index(
         {.name = name, .sort_by = {"v"}, .shard_by = "v", .shards = 3, .base = true});
   return table.start_zone_job(CreateZoneIndex{.name = name, .kind = kind, .column = "v"});
 }
 
 void check_exact_through_all(MirroredTable& table, const std::string& value) {
-  for (const IndexKind kind : all_index_kinds)
-    table.check_exact({.where = "v = " + value, .columns = {"_row", "cf:v"}},
-                      std::string(kind_name(kind)),
+  for (const std::string& kind : value_kinds)
+    table.check_exact({.where = "v = " + value, .columns = {"_row", "cf:v"}}, kind,
                       [&](const ModelRow& row) { return row["cf:v"] == value; });
 }
 
@@ -132,7 +132,7 @@ TEST_CASE("neither statistics nor an index prune an awkward match, and both skip
   for (const Trap& trap : traps()) {
     MirroredFolder table;
     write_table(table, source, {in_stripes("v", trap.type, trap.stripes)});
-    for (const IndexKind kind : all_index_kinds) table.finish(start_index(table, kind));
+    for (const std::string& kind : value_kinds) table.finish(start_index(table, kind));
     for (const Probe& probe : trap.probes) {
       CAPTURE(source, probe.where.substr(0, 40));
       const auto read = [&](const std::string& index) {
@@ -150,10 +150,10 @@ TEST_CASE("neither statistics nor an index prune an awkward match, and both skip
       const uint64_t scanned = read("");
       if (source != "loaded") CHECK(scanned == probe.read_by_statistics);
       CHECK(read("table") == 0);
-      for (const IndexKind kind : zone_kinds) {
-        CAPTURE(kind_name(kind));
-        if (kind == IndexKind::bloom && !probe.lists_values) continue;
-        const uint64_t stripes = read(std::string(kind_name(kind)));
+      for (const std::string& kind : value_zone_kinds) {
+        CAPTURE(kind);
+        if (kind == "bloom" && !probe.lists_values) continue;
+        const uint64_t stripes = read(kind);
         // Large cells make a loaded table's stripes shorter.
         CHECK(stripes <= (source == "loaded" ? scanned - 2 : 1));
       }
@@ -162,14 +162,13 @@ TEST_CASE("neither statistics nor an index prune an awkward match, and both skip
 }
 
 TEST_CASE("a load over rows during and after a build leaves every kind of index exact") {
-  const IndexKind kind = GENERATE(IndexKind::table, IndexKind::bloom, IndexKind::minmax,
-                                  IndexKind::bitmap, IndexKind::btree);
-  CAPTURE(kind_name(kind));
+  const std::string kind = GENERATE("table", "bloom", "minmax", "bitmap", "btree");
+  CAPTURE(kind);
   MirroredFolder table;
   write_table(table, "loaded", {in_stripes("v", "int64", {{"1"}, {"2"}, {"3"}})});
   const auto check = [&] {
     for (const std::string value : {"1", "2", "3", "4"})
-      table.check_exact({.where = "v = " + value}, std::string(kind_name(kind)),
+      table.check_exact({.where = "v = " + value}, kind,
                         [&](const ModelRow& row) { return row["cf:v"] == value; });
   };
   table.node().hold_map_tasks(is_zoned(kind) ? "zone-index" : "table-index");
@@ -205,7 +204,7 @@ TEST_CASE("a file that is added, removed or overwritten at the same size is read
   put("b", 1);
   put("c", 3);
   table.attach();
-  for (const IndexKind kind : all_index_kinds) table.finish(start_index(table, kind));
+  for (const std::string& kind : value_kinds) table.finish(start_index(table, kind));
   check();
 
   // Its old footer and its old entries both deny the new values.
@@ -221,7 +220,7 @@ TEST_CASE("a file that is added, removed or overwritten at the same size is read
   check();
   table.verify();
 
-  PagedQuery query(table.node().client(), "t", {.no_index = true, .rows_max = 1});
+  Cursor query(table.node().client(), "t", {.no_index = true, .rows_max = 1});
   put("c", 3);
   CHECK(error_of([&] { query.count(); }).subject() == table.uri_of("c"));
 }
@@ -237,10 +236,10 @@ TEST_CASE("a Bloom index's false-positive rate is within twice bloom.fpp") {
                  {.stripe_rows = 200});
   table.attach();
   const auto stripes_read = [&](const std::string& index, size_t probe) {
-    PagedQuery query(table.node().client(), "t",
-                     {.where = fmt::format("v = {}", 1001 + (2 * probe)),
-                      .no_index = index.empty(),
-                      .use_index = index});
+    Cursor query(table.node().client(), "t",
+                 {.where = fmt::format("v = {}", 1001 + (2 * probe)),
+                  .no_index = index.empty(),
+                  .use_index = index});
     REQUIRE(query.count() == 0);
     return query.summary().stripes_read;
   };
@@ -248,7 +247,7 @@ TEST_CASE("a Bloom index's false-positive rate is within twice bloom.fpp") {
 
   for (const auto& [name, rate] :
        {std::pair<std::string, double>("usual", 0.001), {"loose", 0.05}}) {
-    CreateZoneIndex create{.name = name, .kind = IndexKind::bloom, .column = "v"};
+    CreateZoneIndex create{.name = name, .kind = "bloom", .column = "v"};
     if (name != "usual") create.properties["bloom.fpp"] = fmt::to_string(rate);
     table.finish(table.start_zone_job(create));
     // Enough for 100 false positives.
@@ -288,8 +287,8 @@ TEST_CASE("a rare value reads under 2% of the stripes through each kind of zone 
 
 TEST_CASE("bitmaps are combined row by row, across AND and OR") {
   const std::string source = GENERATE("loaded", "parquet", "orc");
-  const IndexKind kind = GENERATE(IndexKind::bitmap, IndexKind::btree);
-  CAPTURE(source, kind_name(kind));
+  const std::string kind = GENERATE("bitmap", "btree");
+  CAPTURE(source, kind);
   MirroredFolder table;
   // Every stripe has both values in each column.
   write_table(table, source,
@@ -303,13 +302,13 @@ TEST_CASE("bitmaps are combined row by row, across AND and OR") {
   const QueryPage both = table.check({.where = "a = 1 AND b = 1"}, [](const ModelRow& row) {
     return row["cf:a"] == "1" && row["cf:b"] == "1";
   });
-  CHECK(both.stripes_read == (kind == IndexKind::bitmap ? 1U : 3U));
+  CHECK(both.stripes_read == (kind == "bitmap" ? 1U : 3U));
   const QueryPage either =
       table.check({.where = "(a = 1 OR c = 1) AND b = 1"}, [](const ModelRow& row) {
         return (row["cf:a"] == "1" || row["cf:c"] == "1") && row["cf:b"] == "1";
       });
   CHECK(either.indexes.size() == 3);
-  CHECK(either.stripes_read == (kind == IndexKind::bitmap ? 2U : 3U));
+  CHECK(either.stripes_read == (kind == "bitmap" ? 2U : 3U));
 }
 
 }  // namespace sidekey::test

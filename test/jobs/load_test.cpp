@@ -3,7 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "jobs/load/inference.h"
+#include "formats/input/inference.h"
 #include "shared/model/hbase_bytes.h"
 #include "test/support/parquet.h"
 #include "test/support/sandbox.h"

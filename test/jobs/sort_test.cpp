@@ -4,8 +4,9 @@
 #include <numeric>
 #include <random>
 
-#include "jobs/sort/merger.h"
-#include "jobs/sort/sorter.h"
+#include "jobs/shuffle/shuffle.h"
+#include "shared/sort/merger.h"
+#include "shared/sort/sorter.h"
 #include "shared/source/guarded_sources.h"
 #include "shared/store/directory_store.h"
 #include "test/support/sandbox.h"
@@ -127,7 +128,7 @@ TEST_CASE("with tiny memory, runs merge in several passes into even, sorted shar
   Attempt reduce(store, 64 << 10, 2);
   for (const KeyRange& range : ranges_between(cuts)) {
     const size_t before = merged.size();
-    for (Merger entries = merge_share({.range = range}, runs, reduce); entries.next();)
+    for (Merger entries = merge_runs(runs, range, reduce); entries.next();)
       merged.push_back(std::string(entries.key()).append(entries.value()));
     CHECK(merged.size() - before < expected.size() / 2);
   }

@@ -69,7 +69,7 @@ class AttachedHistory final : public History {
     write("p=a/q=7/first", /*widest=*/true);
     for (int i = 0; i < 8; ++i) add_file();
     folder_.attach({{"n", Type()}});
-    for (const IndexKind kind : all_index_kinds) {
+    for (const std::string& kind : all_index_kinds()) {
       build(kind);
       if (is_zoned(kind)) build(kind);
     }
@@ -176,11 +176,11 @@ class AttachedHistory final : public History {
     run_job("table-index", name, [&] { return folder_.start_table_index(request); });
   }
 
-  void build(IndexKind kind) {
+  void build(const std::string& kind) {
     const std::string name = fmt::format("i{}", indexed_at_.size());
-    if (kind == IndexKind::table) {
+    if (kind == "table") {
       build_table_index(name, /*replace=*/false);
-    } else if (kind == IndexKind::global) {
+    } else if (kind == "global") {
       IndexSpecs specs{.indexes =
                            fmt::format("{}=>cf:[{}]", name, dice_.pick(columns_).name.substr(3))};
       if (dice_.one_in(2)) specs.covered_all = name + "=>true";
@@ -217,11 +217,11 @@ class AttachedHistory final : public History {
     const size_t choice = dice_.below(10);
     if (choice < 5 && !def.partitions.values.empty()) {
       change_partitions(def);
-    } else if (choice < 2 && def.kind == IndexKind::table) {
+    } else if (choice < 2 && def.kind == "table") {
       build_table_index(def.name, /*replace=*/true);
     } else if (choice < 7) {
       run_job("update", def.name, [&] { return folder_.start_update({def.name}); });
-      if (def.kind != IndexKind::global) probe(def);
+      if (def.kind != "global") probe(def);
     } else if (choice < 9) {
       build(def.kind);
       folder_.drop_index(def.name);
@@ -251,7 +251,7 @@ class AttachedHistory final : public History {
     if (dice_.one_in(6)) {
       const std::pair<std::string, RowTest> place = place_test();
       const bool either = dice_.one_in(3);
-      request.where += (either ? " OR " : " AND ") + place.first;
+      request.where = request.where.text + (either ? " OR " : " AND ") + place.first;
       test = [=](const ModelRow& row) { return test(row) == either ? either : place.second(row); };
     }
     if (!dice_.one_in(5)) {

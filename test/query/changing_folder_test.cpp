@@ -2,7 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <thread>
 
-#include "cli/paged_query.h"
+#include "client/cursor.h"
 #include "shared/source/guarded_sources.h"
 #include "shared/source/steady_listing.h"
 #include "test/cluster/test_cluster.h"
@@ -111,17 +111,20 @@ TEST_CASE("a query starts over when a file goes before any row has left, and els
   Cli({"--connect", address}).ok({"attach", "t", box / "lake"});
   Client client({address});
 
-  PagedQuery few(client, "t", {.where = "n = 5"});
+  Cursor few(client, "t", {.where = "n = 5"});
   REQUIRE(few.summary().remaining.size() > 1);
   fs::rename(box / "lake/c", box / "lake/d");
   size_t found = 0;
-  few.for_each([&](const ResultRow& /*row*/) { return ++found > 0; });
+  while (few.next() != nullptr) ++found;
   CHECK(found == 3);
 
-  PagedQuery all(client, "t", {});
+  Cursor all(client, "t", {});
   fs::rename(box / "lake/d", box / "lake/e");
   found = 0;
-  CHECK_THROWS_AS(all.for_each([&](const ResultRow& /*row*/) { return ++found > 0; }), Error);
+  const auto read_all = [&] {
+    while (all.next() != nullptr) ++found;
+  };
+  CHECK_THROWS_AS(read_all(), Error);
   CHECK(found > 0);
 
   // A client is told to try again, and not that its request is wrong.

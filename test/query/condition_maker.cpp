@@ -10,9 +10,10 @@ namespace {
 using namespace std::string_literals;
 using TrueFalseOrUnknown = std::optional<bool>;
 
-const Names texts{"",      "\0"s, "\1",    "7",    "07",    "A",       "a",       "a\0"s,
-                  "a\0b"s, "a\1", "ab",    "abc",  "a\xFF", "b",       "bc",      "c",
-                  "it's",  "é",   "\\x41", "\xFE", "\xFF",  "\xFF\0"s, "\xFF\xFF"};
+const Names texts{"",        "\0"s,      "\1",     "7",           "07",    "A",     "a",
+                  "a\0"s,    "a\0b"s,    "a\1",    "ab",          "abc",   "a\xFF", "b",
+                  "bc",      "c",        "it's",   "é",           "\\x41", "\xFE",  "\xFF",
+                  "\xFF\0"s, "\xFF\xFF", "needle", "a NEEDLE abc"};
 const Names digits{"-2147483648", "-7",  "-007", "-0",  "0",   "00",  "2",        "3",
                    "7",           "007", "10",   "255", "256", "999", "16777217", "2147483647"};
 const Names wholes{"-9223372036854775808",
@@ -54,10 +55,6 @@ TrueFalseOrUnknown holds(const std::string& sign, std::optional<int> order) {
   if (sign == "!=") return *order != 0;
   if (*order == 0) return sign.contains('=');
   return sign.contains(*order < 0 ? '<' : '>');
-}
-
-bool is_typed(const TestColumn& column) {
-  return column.content == Content::whole || column.content == Content::real;
 }
 
 std::string sql_quoted(const std::string& text) {
@@ -160,12 +157,18 @@ Condition ConditionMaker::sql_test() {
             joined_condition(first, in, second).truth};
   }
   if (kind > 4 || is_typed(tested)) return sql_comparison(tested, comparison());
-  const std::string part = dice_.pick(Names{"", "a", "ab", "b", "0", "k1"});
-  const bool anywhere = dice_.one_in(3);
-  return on_cell(fmt::format("{} LIKE '{}{}%'", tested.name, anywhere ? "%" : "", part), tested,
-                 [=](const std::string& cell) {
-                   return anywhere ? cell.contains(part) : cell.starts_with(part);
-                 });
+  return like(tested);
+}
+
+Condition ConditionMaker::like(const TestColumn& tested) {
+  const std::string part = dice_.pick(Names{"", "a", "ab", "b", "0", "k1", "abc", "it's", "eedl",
+                                            "needle", "NEEDLE", "007", "147483"});
+  const bool anywhere = dice_.one_in(2);
+  return on_cell(
+      fmt::format("{} LIKE {}", tested.name, sql_quoted((anywhere ? "%" : "") + part + "%")),
+      tested, [=](const std::string& cell) {
+        return anywhere ? cell.contains(part) : cell.starts_with(part);
+      });
 }
 
 Condition ConditionMaker::sql(size_t depth) {

@@ -38,6 +38,10 @@ struct Condition {
   std::function<std::optional<bool>(const ModelRow&)> truth;
 };
 
+inline bool is_typed(const TestColumn& column) {
+  return column.content == Content::whole || column.content == Content::real;
+}
+
 class ConditionMaker {
  public:
   // With a `key_count` of 0, no condition tests the row key.
@@ -45,6 +49,8 @@ class ConditionMaker {
       : dice_(dice), columns_(std::move(columns)), key_count_(key_count) {}
 
   Condition sql(size_t depth);
+  // REQUIRES: a column that is not typed.
+  Condition like(const TestColumn& tested);
   Condition filter(size_t depth);
 
  private:

@@ -13,7 +13,7 @@ std::string describe_indexes(const Table& table) {
   std::string text;
   for (const auto& [name, index] : table.indexes)
     text +=
-        fmt::format("{}: {} on {} {} {}, {} segments\n", name, kind_name(index.def.kind),
+        fmt::format("{}: {} on {} {} {}, {} segments\n", name, index.def.kind,
                     index.def.key.empty() ? "nothing" : index.def.key[0].column.name,
                     index.def.properties, index.def.partitions.values, index.data.segments.size());
   return text;
@@ -24,13 +24,11 @@ std::string describe_indexes(const Table& table) {
 void check_every_kind_served(Tally& tally) {
   INFO(fmt::format("{}", tally));
   Names ways{"several kinds", "several versions", "forced table in segments"};
-  for (const IndexKind kind : all_index_kinds) {
+  for (const std::string& kind : all_index_kinds()) {
     // An attached file's own statistics skip what a MINMAX index would.
-    if (is_zoned(kind) && kind != IndexKind::minmax)
-      ways.push_back(fmt::format("{} skips stripes", kind_name(kind)));
+    if (is_zoned(kind) && kind != "minmax") ways.push_back(fmt::format("{} skips stripes", kind));
     for (const char* how : {"chosen", "forced"})
-      if (kind != IndexKind::global)
-        ways.push_back(fmt::format("{} {} with changed rows", how, kind_name(kind)));
+      if (kind != "global") ways.push_back(fmt::format("{} {} with changed rows", how, kind));
   }
   for (const std::string& way : ways) {
     CAPTURE(way);
@@ -59,9 +57,13 @@ Index History::some_index() {
   return dice_.pick(indexes);
 }
 
-CreateZoneIndex History::some_zone_index(const std::string& name, IndexKind kind) {
-  CreateZoneIndex create{.name = name, .kind = kind, .column = dice_.pick(columns_).name};
-  if (kind == IndexKind::bloom && dice_.one_in(3)) create.properties["bloom.fpp"] = "0.2";
+CreateZoneIndex History::some_zone_index(const std::string& name, const std::string& kind) {
+  std::vector<TestColumn> suited = columns_;
+  std::erase_if(suited, [&](const TestColumn& column) {
+    return is_typed(column) && !suits(kind, {.kind = TypeKind::int64});
+  });
+  CreateZoneIndex create{.name = name, .kind = kind, .column = dice_.pick(suited).name};
+  if (kind == "bloom" && dice_.one_in(3)) create.properties["bloom.fpp"] = "0.2";
   return create;
 }
 
@@ -90,8 +92,7 @@ void History::ask(QueryRequest request, const RowTest& test) {
   // Small pages read a stripe more than once.
   if (forced && request.rows_max == 0 && scan.matches > 0 &&
       forced->stripes_read < scan.stripes_read)
-    ++tally_[fmt::format("{} skips stripes",
-                         kind_name(described.indexes.at(forced->indexes.at(0)).def.kind))];
+    ++tally_[fmt::format("{} skips stripes", described.indexes.at(forced->indexes.at(0)).def.kind)];
 }
 
 void History::probe(const IndexDef& index) {
@@ -99,7 +100,8 @@ void History::probe(const IndexDef& index) {
       (is_zoned(index.kind) ? index.key[0].column : index.layout.columns[0]).name;
   const TestColumn column = *std::ranges::find(columns_, name, &TestColumn::name);
   for (int i = 0; i < 4; ++i) {
-    const Condition condition = ConditionMaker(dice_, {column}, 0).sql(0);
+    ConditionMaker maker(dice_, {column}, 0);
+    const Condition condition = i == 0 && !is_typed(column) ? maker.like(column) : maker.sql(0);
     ask({.where = condition.text, .columns = {name}, .use_index = index.name},
         [&](const ModelRow& row) { return condition.truth(row) == true; });
   }
@@ -120,7 +122,7 @@ std::optional<QueryPage> History::ask_through_some_index(const Table& described,
       answer = table().check(request, test);
     } catch (const Error& error) {
       // Only a global index serves every query.
-      if (described.indexes.at(request.use_index).def.kind != IndexKind::global &&
+      if (described.indexes.at(request.use_index).def.kind != "global" &&
           std::string_view(error.what()).contains("cannot be used"))
         continue;
       throw;
@@ -136,12 +138,12 @@ std::optional<QueryPage> History::ask_through_some_index(const Table& described,
 
 void History::count(const Table& described, const QueryPage& answer, const std::string& how) {
   if (answer.matches == 0) return;
-  std::set<IndexKind> kinds;
+  std::set<std::string> kinds;
   std::set<uint64_t> versions;
   for (const std::string& name : answer.indexes) {
     const Index& index = described.indexes.at(name);
-    std::string_view kind = kind_name(index.def.kind);
-    if (index.def.kind == IndexKind::global)
+    std::string_view kind = index.def.kind;
+    if (index.def.kind == "global")
       kind = answer.rows_read < answer.matches ? "covered" : "fetched";
     const std::string way = fmt::format("{} {}", how, kind);
     ++tally_[way];
@@ -154,7 +156,7 @@ void History::count(const Table& described, const QueryPage& answer, const std::
   }
   if (answer.indexes.size() > 1) ++tally_["several indexes"];
   if (kinds.size() > 1) ++tally_["several kinds"];
-  if (kinds.size() > 1 && kinds.contains(IndexKind::global)) ++tally_["global with zones"];
+  if (kinds.size() > 1 && kinds.contains("global")) ++tally_["global with zones"];
   if (versions.size() > 1) ++tally_["several versions"];
 }
 

@@ -26,7 +26,7 @@ class History {
   std::vector<TestColumn> some_columns(size_t count_max);
   static Names names_of(const std::vector<TestColumn>& columns);
   Index some_index();
-  CreateZoneIndex some_zone_index(const std::string& name, IndexKind kind);
+  CreateZoneIndex some_zone_index(const std::string& name, const std::string& kind);
   TableIndexRequest some_table_index(const std::string& name);
 
   // Checks the answer by the planner's choice, by an index that is forced, and by a scan. The

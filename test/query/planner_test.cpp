@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
-#include "cli/paged_query.h"
+#include "client/cursor.h"
 #include "test/support/mirrored_table.h"
 
 namespace sidekey::test {
@@ -35,7 +35,7 @@ std::string filter_of(std::string_view pattern) {
 }
 
 QueryPage ask(MirroredTable& table, const QueryRequest& request) {
-  PagedQuery query(table.node().client(), "t", request);
+  Cursor query(table.node().client(), "t", request);
   query.count();
   return query.summary();
 }
@@ -46,7 +46,7 @@ void check_reason(MirroredTable& table, QueryRequest request, const std::string&
   const std::vector<PlanNote> notes = ask(table, request).notes;
   const auto note = std::ranges::find(notes, path, &PlanNote::path);
   REQUIRE(note != notes.end());
-  CAPTURE(request.where, path, note->reason, reason);
+  CAPTURE(request.where.text, path, note->reason, reason);
   CHECK(note->used == used);
   CHECK(note->reason.contains(reason));
 }
@@ -180,7 +180,10 @@ TEST_CASE("a bad condition or filter gets an error that points at the place") {
     const size_t place = text.find('@');
     text.erase(place, 1);
     QueryRequest request;
-    (text.contains("Filter") ? request.filter : request.where) = text;
+    if (text.contains("Filter"))
+      request.filter = text;
+    else
+      request.where = text;
     const std::string message = refusal_of(table, request);
     CAPTURE(message, problem);
     CHECK(message.contains(problem));

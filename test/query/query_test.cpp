@@ -2,7 +2,7 @@
 #include <functional>
 #include <set>
 
-#include "query/text_match.h"
+#include "shared/expression/text_match.h"
 #include "test/support/sandbox.h"
 
 namespace sidekey::test {

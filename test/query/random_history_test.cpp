@@ -50,8 +50,8 @@ class WrittenHistory final : public History {
   void probe_after_small_change() {
     put(some_columns(2), 1);
     for (const Index& index : built_indexes(table_.described(), {})) {
-      if (index.def.kind == IndexKind::table) table_.finish(table_.start_update({index.def.name}));
-      if (index.def.kind != IndexKind::global) probe(index.def);
+      if (index.def.kind == "table") table_.finish(table_.start_update({index.def.name}));
+      if (index.def.kind != "global") probe(index.def);
     }
   }
 
@@ -62,8 +62,8 @@ class WrittenHistory final : public History {
       columns_ = {{"a:s", text},   {"a:n", digits},   {"b:s", text},
                   {"b:n", digits}, {"brief:s", text}, {"brief:n", digits}};
       table_.create({{"a"}, {"b"}, {"brief", 100}});
-      build(IndexKind::global);
-      if (shape_.all_kinds) build(dice_.pick(all_index_kinds));
+      build("global");
+      if (shape_.all_kinds) build(dice_.pick(all_index_kinds()));
       load("a");
     } else {
       families_ = {"cf"};
@@ -74,9 +74,9 @@ class WrittenHistory final : public History {
     load(families_.back());
     for (size_t i = 0; i < shape_.rare_columns; i += 30) put(rare_columns(i, 30), 3);
     if (shape_.rare_columns > 0) columns_.push_back(rare_columns(0, 1)[0]);
-    for (int i = 0; !shape_.all_kinds && i < 3; ++i) build(IndexKind::global);
-    for (size_t i = 1; shape_.all_kinds && i < 2 * all_index_kinds.size(); ++i)
-      build(all_index_kinds[i / 2]);
+    for (int i = 0; !shape_.all_kinds && i < 3; ++i) build("global");
+    for (size_t i = 1; shape_.all_kinds && i < 2 * all_index_kinds().size(); ++i)
+      build(all_index_kinds()[i / 2]);
   }
 
   [[nodiscard]] std::vector<TestColumn> rare_columns(size_t first, size_t count) const {
@@ -187,11 +187,11 @@ class WrittenHistory final : public History {
     return fmt::format("{}", fmt::join(parts, ";"));
   }
 
-  void build(IndexKind kind) {
+  void build(const std::string& kind) {
     const std::string name = fmt::format("i{}", ++builds_);
-    if (kind == IndexKind::global)
+    if (kind == "global")
       build_global(name + "=>");
-    else if (kind == IndexKind::table)
+    else if (kind == "table")
       run_job("table-index", [&] { return table_.start_table_index(some_table_index(name)); });
     else
       run_job("zone-index", [&] { return table_.start_zone_job(some_zone_index(name, kind)); });
@@ -232,7 +232,7 @@ class WrittenHistory final : public History {
       table_.build({.indexes = name});
     } else if (index.state == IndexState::unusable && kind < 8) {
       table_.set_state(name, IndexState::active);
-    } else if (index.def.kind == IndexKind::table && (kind == 0 || kind >= 14)) {
+    } else if (index.def.kind == "table" && (kind == 0 || kind >= 14)) {
       edit_table_index(name);
     } else if (kind < 7) {
       run_job("update", [&] {
@@ -260,7 +260,10 @@ class WrittenHistory final : public History {
     const Condition condition = sql ? maker.sql(depth) : maker.filter(depth);
     const RowTest test = [&](const ModelRow& row) { return condition.truth(row) == true; };
     QueryRequest request;
-    (sql ? request.where : request.filter) = condition.text;
+    if (sql)
+      request.where = condition.text;
+    else
+      request.filter = condition.text;
     if (!dice_.one_in(4)) request.columns = names_of(some_columns(2));
     if (dice_.one_in(2)) request.rows_max = 1 + dice_.below(10);
     if (dice_.one_in(4))

@@ -6,7 +6,8 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <thread>
 
-#include "cli/table_files.h"
+#include "client/table_files.h"
+#include "tables/table_snapshot.h"
 #include "test/cluster/orders.h"
 #include "test/support/s3_server.h"
 #include "test/support/sandbox.h"
@@ -215,7 +216,7 @@ TEST_CASE("the tables that a backup holds can be read after they are dropped") {
     fetch_file(cluster.client(), held, file,
                [&](std::string_view piece) { bytes += piece.size(); });
   });
-  CHECK(bytes == table_bytes(held));
+  CHECK(bytes == snapshot_of(held)->recorded_bytes());
 }
 
 }  // namespace sidekey::test

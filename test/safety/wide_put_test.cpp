@@ -1,7 +1,7 @@
 // Work that grew with the square of the columns would take these past the tests' time limit.
 #include <catch2/catch_test_macros.hpp>
 
-#include "cli/client.h"
+#include "client/client.h"
 #include "shared/model/cell_codec.h"
 #include "shared/model/limits.h"
 #include "test/cluster/test_cluster.h"

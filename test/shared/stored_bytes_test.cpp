@@ -7,7 +7,7 @@
 #include "shared/store/directory_store.h"
 #include "shared/store/sst_reader.h"
 #include "shared/store/sst_writer.h"
-#include "shared/table/page.h"
+#include "tables/layered/page.h"
 
 namespace sidekey::test {
 namespace {

@@ -7,9 +7,9 @@
 #include <ranges>
 #include <span>
 
+#include "formats/columnar/parquet_writer.h"
 #include "jobs/attach/attach.h"
 #include "shared/codec/wire.h"
-#include "shared/columnar/parquet_writer.h"
 #include "test/simulation/requests.h"
 
 namespace sidekey::sim {
@@ -150,7 +150,7 @@ Answer AttachedTable::read_once(Client& client, const AttachedQuery& query,
     return expected_rows(folder, query) == answer.rows;
   };
   world_.require(std::ranges::any_of(states, gives_answer),
-                 "stale or wrong answer from files to {}, through [{}]", request.where,
+                 "stale or wrong answer from files to {}, through [{}]", request.where.text,
                  fmt::join(answer.indexes, ", "));
   tally_.count("attached table", "answers");
   if (states.size() > 1) tally_.count("attached table", "answers amid changes");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "query/page_reader.h"
 #include "query/reads.h"
 #include "shared/codec/wire.h"
 
@@ -93,28 +94,27 @@ Answer Client::query(const std::string& table, QueryRequest request,
                      const std::function<void()>& after_each_page) {
   Answer answer;
   Schema result;
-  for (std::vector<QueryCursor> remaining;; remaining.pop_back()) {
+  for (std::vector<QueryPiece> remaining;; remaining.pop_back()) {
     const auto read = call<ReadResult>(Read{.table = table,
                                             .revision = answer.revision,
                                             .kind = query_read,
                                             .params = encode(request),
                                             .time_ms = answer.time_ms});
     const auto page = decode<QueryPage>(read.bytes);
-    if (!request.cursor) {
+    if (!request.piece) {
       answer = {.indexes = page.indexes, .revision = read.revision, .time_ms = read.time_ms};
       result = page.result;
     }
-    for_each_row(result, page.rows, [&](const ResultRow& found) {
-      const std::vector<Cell>& cells = found.cells;
+    for (PageReader rows(result, page.rows); const ResultRow* found = rows.next();) {
+      const std::vector<Cell>& cells = found->cells;
       TextRow& row = answer.rows.emplace_back();
       for (size_t i = 0; i < cells.size(); ++i)
         row.push_back(cells[i].present ? format_cell(result.columns[i].type, cells[i]) : "");
-      return true;
-    });
+    }
     after_each_page();
     remaining.append_range(page.remaining);
     if (remaining.empty()) break;
-    request.cursor = remaining.back();
+    request.piece = remaining.back();
   }
   std::ranges::sort(answer.rows);
   return answer;

@@ -5,7 +5,6 @@
 #include "jobs/update/update.h"
 #include "jobs/verify/verify.h"
 #include "shared/codec/wire.h"
-#include "test/simulation/known_bugs.h"
 #include "test/simulation/requests.h"
 
 namespace sidekey::sim {
@@ -59,8 +58,7 @@ bool verify_indexes(Client& client, const std::string& table,
       client.run(make_submit("verify", encode(IndexNames{.names = names}), table));
   if (job.state != JobState::done) return false;
   for (const IndexVerdict& verdict : decode<VerifyReport>(job.output).indexes)
-    client.world().require(verdict.missing + verdict.extra + verdict.wrong == 0 ||
-                               may_have_verified_a_changed_file(job, verdict, client),
+    client.world().require(verdict.missing + verdict.extra + verdict.wrong == 0,
                            "job {} found index {} of {} to differ", job.id, verdict.index, table);
   return true;
 }

@@ -2,9 +2,10 @@
 
 #include <array>
 
+#include "indexes/requests.h"
+#include "indexes/zones/zone_kind.h"
 #include "jobs/build/build.h"
 #include "jobs/build/table_index.h"
-#include "jobs/zones/zones.h"
 #include "shared/codec/wire.h"
 #include "test/simulation/requests.h"
 
@@ -13,10 +14,9 @@ namespace {
 
 const std::string zone_index_prefix = "zones_";
 
-// Nothing else in the simulation names a zone kind.
-auto random_zone_kind(World& world) {
-  constexpr std::array kinds{IndexKind::bloom, IndexKind::minmax, IndexKind::bitmap,
-                             IndexKind::btree};
+// Each suits the simulation's columns, which hold text.
+std::string random_zone_kind(World& world) {
+  const std::vector<std::string> kinds = zone_kind_names();
   return kinds[world.below(kinds.size())];
 }
 

@@ -138,7 +138,7 @@ Answer LiveTable::read(Client& client, const LiveQuery& query,
                  "an answer's time is outside its query, so an expired cell could come back");
   latest_answer_ms_ = std::max(latest_answer_ms_, answer.time_ms);
   world_.require(gave(query, answer, first_state, latest_state()),
-                 "stale or wrong answer to {:.40}, through [{}]", request.where,
+                 "stale or wrong answer to {:.40}, through [{}]", request.where.text,
                  fmt::join(answer.indexes, ", "));
   return answer;
 }

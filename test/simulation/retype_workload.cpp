@@ -83,7 +83,8 @@ Answer RetypeWorkload::read(Client& client, const std::string& index, bool retyp
   Answer answer = query_through(client, retyped_name, index, request);
   world_.require(answer.rows == expected_rows(least, is_retyped_) ||
                      (retype_runs && answer.rows == expected_rows(least, /*as_numbers=*/true)),
-                 "wrong answer to {} {} a retype", request.where, retype_runs ? "during" : "after");
+                 "wrong answer to {} {} a retype", request.where.text,
+                 retype_runs ? "during" : "after");
   return answer;
 }
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <set>
 
-#include "jobs/build/index_scan.h"
+#include "jobs/shuffle/shuffle.h"
 #include "shared/codec/wire.h"
 #include "shared/model/limits.h"
 
@@ -39,7 +39,7 @@ class SmallKind final : public JobKind {
     few_slots.slots = 1;
     Step step = real_.advance(job, few_slots);
     if (auto* phase = std::get_if<Phase>(&step);
-        phase != nullptr && pads_ && job.phases.size() == reduce_phase)
+        phase != nullptr && pads_ && phase->name == "reduce" && phase->params.empty())
       phase->params.resize(padding_bytes);
     return step;
   }
@@ -54,9 +54,14 @@ class SmallKind final : public JobKind {
     return real_.undo(job, catalog, cause);
   }
 
+  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
+                                             const Task& task) const override {
+    return real_.inputs(job, phase, task);
+  }
+
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     TaskResult result = real_.run(assignment, context);
-    if (assignment.phase != map_phase) return result;
+    if (assignment.phase != "map") return result;
     auto summary = decode<MapSummary>(result.summary);
     for (StreamSummary& stream : summary.streams)
       for (Sample& sample : stream.samples) sample.weight *= weight_factor;

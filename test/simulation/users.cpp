@@ -1,7 +1,5 @@
 #include "test/simulation/users.h"
 
-#include "test/simulation/known_bugs.h"
-
 namespace sidekey::sim {
 namespace {
 
@@ -37,7 +35,6 @@ JobState Users::outcome(const JobStatus& job) {
   const bool by_the_store =
       job.message.contains("injected error") || job.message.contains("it is cut short");
   const bool excused = job.message.contains("lost its worker") ||
-                       failed_by_a_redone_listing(job, cluster_.disk) ||
                        (by_the_store && cluster_.disk.faults_injected() >= faults_to_fail_a_job);
   world_.require(job.state != JobState::failed || excused, "job {} failed: {}", job.id,
                  job.message);

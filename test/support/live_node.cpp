@@ -7,7 +7,7 @@
 #include "cli/drill/temporary_directory.h"
 #include "coordinator/coordinator.h"
 #include "coordinator/log/rocks_log.h"
-#include "jobs/build/index_scan.h"
+#include "jobs/job_kind.h"
 #include "shared/base/log.h"
 #include "shared/model/limits.h"
 #include "shared/store/directory_store.h"
@@ -39,8 +39,8 @@ class Gate {
 
   void pass(const Assignment& assignment, uint32_t held_task) {
     std::unique_lock lock(mutex_);
-    if (assignment.kind != kind_ || assignment.phase != map_phase || assignment.task != held_task)
-      return;
+    const bool scans = assignment.phase == "map" || assignment.phase == "zones";
+    if (assignment.kind != kind_ || !scans || assignment.task != held_task) return;
     reached_ |= held_task == 0;
     changed_.notify_all();
     changed_.wait(lock, [&] { return assignment.kind != kind_; });
@@ -68,6 +68,10 @@ class GatedKind final : public JobKind {
   }
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
     return kind_.advance(job, planning);
+  }
+  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
+                                             const Task& task) const override {
+    return kind_.inputs(job, phase, task);
   }
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     gate_.pass(assignment, 1);

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "cli/client.h"
+#include "client/client.h"
 
 namespace sidekey::test {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
-#include "cli/job_runner.h"
-#include "cli/paged_query.h"
+#include "client/cursor.h"
+#include "client/jobs.h"
 #include "jobs/alter/alter.h"
 #include "jobs/build/build.h"
 #include "jobs/compact/compact.h"
@@ -36,10 +36,11 @@ std::string line_of(const ModelRow& row, const QueryRequest& request, bool with_
   return line;
 }
 
-Names found_lines(PagedQuery& query, const QueryRequest& request) {
+Names found_lines(Cursor& query, const QueryRequest& request) {
   Names lines;
   const std::vector<ColumnDef> columns = query.summary().result.columns;
-  query.for_each([&](const ResultRow& result) {
+  while (const ResultRow* found = query.next()) {
+    const ResultRow& result = *found;
     ModelRow row;
     for (size_t i = 0; i < columns.size(); ++i) {
       if (!result.cells[i].present) continue;
@@ -51,8 +52,7 @@ Names found_lines(PagedQuery& query, const QueryRequest& request) {
         row.cells[name.contains(':') ? name : "cf:" + name] = {text, result.times_ms[i]};
     }
     lines.push_back(line_of(row, request, /*with_key=*/true));
-    return true;
-  });
+  }
   return lines;
 }
 
@@ -208,9 +208,9 @@ Names MirroredTable::expected_lines(const QueryRequest& request, const RowTest& 
 }
 
 QueryPage MirroredTable::check(const QueryRequest& request, const RowTest& test) {
-  PagedQuery query(node_.client(), "t", request);
+  Cursor query(node_.client(), "t", request);
   INFO(fmt::format("where {:?}, filter {:?}, columns {}, shape {}, {} rows a page, through {}",
-                   request.where, request.filter, request.columns,
+                   request.where.text, request.filter, request.columns,
                    std::to_underlying(request.shape), request.rows_max, query.summary().indexes));
   Names expected = expected_lines(request, test);
   Names found = found_lines(query, request);

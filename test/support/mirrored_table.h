@@ -6,17 +6,15 @@
 
 #include "indexes/global/spec.h"
 #include "indexes/table/definition.h"
-#include "jobs/zones/zones.h"
+#include "jobs/build/zone_index.h"
 #include "query/query.h"
+#include "test/support/index_kinds.h"
 #include "test/support/live_node.h"
 #include "test/support/parquet.h"
 
 namespace sidekey::test {
 
 using Names = std::vector<std::string>;
-
-constexpr std::array all_index_kinds{IndexKind::global, IndexKind::table,  IndexKind::bloom,
-                                     IndexKind::minmax, IndexKind::bitmap, IndexKind::btree};
 
 struct ModelCell {
   std::string text;

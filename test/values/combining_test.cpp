@@ -1,8 +1,8 @@
 // `load` and `attach` make the same table of the same files.
 #include <catch2/generators/catch_generators.hpp>
 
-#include "shared/attached/file_listing.h"
 #include "shared/store/directory_store.h"
+#include "tables/files/file_listing.h"
 #include "test/support/duckdb.h"
 #include "test/support/parquet.h"
 

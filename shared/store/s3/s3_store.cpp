@@ -169,7 +169,9 @@ class S3Store final : public Store {
       if (!answered_ && failure.cause() == Cause::untrusted)
         refuse("{}; name its authority in AWS_CA_BUNDLE", message);
       if (!answered_ && failure.cause() == Cause::refused)
-        refuse("{}; check --store-region, and AWS_ACCESS_KEY_ID or --store-profile", message);
+        refuse("{}; check " SETTING("store-region") ", and AWS_ACCESS_KEY_ID or " SETTING(
+                   "store-profile"),
+               message);
       throw Error(ErrorKind::unavailable, message, uri());
     };
   }

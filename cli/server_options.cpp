@@ -1,0 +1,124 @@
+#include "cli/server_options.h"
+
+#include "cli/credentials.h"
+
+namespace sidekey {
+namespace {
+
+std::vector<SourceSection> source_sections(const Arguments& arguments) {
+  std::map<std::string, SourceSection> named;
+  for (const auto& [name, values] : arguments.options) {
+    if (!name.starts_with("source.")) continue;
+    const std::string title = name.substr(0, name.rfind('.'));
+    const std::string key = name.substr(title.size() + 1);
+    SourceSection& section = named[title];
+    const std::map<std::string, std::string*> settings{{"root", &section.root},
+                                                       {"endpoint", &section.s3.endpoint},
+                                                       {"region", &section.s3.region},
+                                                       {"profile", &section.s3.profile},
+                                                       {"addressing", &section.s3.addressing}};
+    if (title == "source" || !settings.contains(key))
+      fail(ErrorKind::usage,
+           "the config file sets {}; a [source.NAME] section takes root, endpoint, region, "
+           "profile and addressing, and other options go above the first section",
+           quote(name));
+    if (values.size() > 1) fail(ErrorKind::usage, "[{}] sets {} twice", printable(title), key);
+    *settings.at(key) = values.at(0);
+  }
+  std::vector<SourceSection> sections;
+  for (const auto& [title, section] : named) {
+    if (!is_s3(section.root) && !section.root.starts_with('/'))
+      fail(ErrorKind::usage, "[{}] needs a root: an absolute path, or s3://BUCKET/PREFIX",
+           printable(title));
+    sections.push_back(section);
+  }
+  return sections;
+}
+
+ConnectionLimits connection_limits(const Arguments& arguments) {
+  constexpr uint64_t seconds_max = 1'000'000;
+  ConnectionLimits limits;
+  const uint64_t seconds = arguments.number("idle-timeout", limits.idle_time.count() / 1000);
+  if (seconds == 0 || seconds > seconds_max)
+    fail(ErrorKind::usage, "--idle-timeout must be from 1 to {} seconds", seconds_max);
+  limits.idle_time = std::chrono::seconds(seconds);
+  return limits;
+}
+
+}  // namespace
+
+std::vector<Option> with_store_options(std::vector<Option> own, const std::string& what) {
+  own.push_back({.name = "store", .value = "DIR|s3://BUCKET/PREFIX", .help = what});
+  own.push_back(
+      {.name = "store-endpoint", .value = "URL", .help = "The store's S3 server (default: AWS)"});
+  own.push_back({.name = "store-region", .value = "NAME", .help = "The store's S3 region"});
+  own.push_back(
+      {.name = "store-profile",
+       .value = "NAME",
+       .help = "The AWS profile with the store's keys, or @instance for the machine's role"});
+  own.push_back(
+      {.name = "store-addressing",
+       .value = "path|virtual",
+       .help = "With virtual, the bucket is part of the endpoint's host name (default: path)"});
+  return own;
+}
+
+std::vector<Option> with_http_options(std::vector<Option> own, const std::string& fallback) {
+  own.push_back({.name = "http",
+                 .value = "HOST:PORT",
+                 .help = "Where to serve HTTP, or `off` (default: " + fallback + ")"});
+  own.push_back({.name = "http-cert",
+                 .value = "FILE",
+                 .help = "Serve HTTPS with this PEM certificate chain"});
+  own.push_back({.name = "http-key", .value = "FILE", .help = "The certificate's private key"});
+  return own;
+}
+
+Option http_url_option() {
+  return {.name = "http-url",
+          .value = "URL,...",
+          .help = "Where browsers and applications reach --http, if not there"};
+}
+
+PlaceOptions place_options(const Arguments& arguments) {
+  PlaceOptions place{.store_s3 = {.endpoint = arguments.text("store-endpoint"),
+                                  .region = arguments.text("store-region"),
+                                  .profile = arguments.text("store-profile"),
+                                  .addressing = arguments.text("store-addressing")}};
+  place.data = arguments.text("data", place.data);
+  place.etcd_prefix = arguments.text("etcd-prefix", place.etcd_prefix);
+  if (arguments.has("store")) place.store = arguments.text("store");
+  if (arguments.has("etcd")) place.etcd = etcd_access(arguments);
+  return place;
+}
+
+CoordinatorOptions coordinator_options(const Arguments& arguments, const std::string& listen) {
+  return {.place = place_options(arguments),
+          .token_file = arguments.text("token-file"),
+          .listen = listen,
+          .advertise = arguments.text("advertise"),
+          .limits = connection_limits(arguments)};
+}
+
+WorkerOptions worker_options(const Arguments& arguments) {
+  WorkerOptions options{.place = place_options(arguments),
+                        .token_file = arguments.text("token-file"),
+                        .scratch = arguments.text("scratch"),
+                        .autoload = arguments.choice("autoload", {"true", "false"}) == "true",
+                        .sources = source_sections(arguments)};
+  options.memory_bytes = arguments.bytes("memory", options.memory_bytes);
+  if (arguments.has("threads")) options.threads = arguments.number("threads", 0);
+  for (const char* option : {"config", "etcd-key", "etcd-password-file", "http-key"})
+    options.secret_files.emplace_back(arguments.text(option));
+  return options;
+}
+
+HttpOptions http_options(const Arguments& arguments) {
+  return {.address = arguments.text("http"),
+          .urls = arguments.list("http-url"),
+          .certificate_file = arguments.text("http-cert"),
+          .key_file = arguments.text("http-key"),
+          .advertise = arguments.text("advertise")};
+}
+
+}  // namespace sidekey

@@ -1,0 +1,191 @@
+#include "client/advice/index_design.h"
+
+#include <algorithm>
+#include <set>
+
+#include "client/advice/profile.h"
+#include "indexes/index_kind.h"
+#include "indexes/table/shard_files.h"
+#include "shared/model/limits.h"
+#include "shared/model/schema.h"
+#include "tables/layered/page.h"
+#include "tables/table_snapshot.h"
+
+namespace sidekey {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr size_t designs_max = 10;
+// What finding the first entry of an index reads.
+constexpr double lookup_bytes = 16 * kibibyte;
+// Cells take about this much more room in an entry than in a column.
+constexpr double entry_growth = 2;
+// A copy of whole rows is not advised where going back to the table leaves this part of the bytes.
+constexpr double uncovered_share_max = 0.05;
+
+// The shapes that test some column, with only what an index can hold: `_row` is in every one.
+std::vector<ShapeUsage> indexable_shapes(const TableUsage& usage) {
+  std::vector<ShapeUsage> shapes = usage.shapes;
+  for (ShapeUsage& each : shapes)
+    for (Names* names :
+         {&each.shape.equal, &each.shape.range, &each.shape.other, &each.shape.output})
+      std::erase_if(*names, [](const std::string& name) {
+        return !name.contains(':') || name.contains('\0');
+      });
+  std::erase_if(shapes, [](const ShapeUsage& each) {
+    return each.queries == 0 || (each.shape.equal.empty() && each.shape.range.empty());
+  });
+  return shapes;
+}
+
+// Whether no key could narrow the shape further.
+bool narrows(const Names& key, const QueryShape& shape) {
+  const size_t pinned = shape.equal.size();
+  if (key.size() < pinned + (shape.range.empty() ? 0 : 1)) return false;
+  return std::ranges::is_permutation(std::span(key).first(pinned), shape.equal) &&
+         (shape.range.empty() || std::ranges::contains(shape.range, key[pinned]));
+}
+
+Names columns_of(const QueryShape& shape) {
+  Names columns;
+  for (const Names* names : {&shape.equal, &shape.range, &shape.other, &shape.output})
+    columns.append_range(*names);
+  return columns;
+}
+
+bool serves(const IndexDef& index, const QueryShape& shape) {
+  Names key;
+  for (const KeyColumn& each : index.key) key.push_back(each.column.name);
+  const auto holds = [&](const std::string& column) {
+    return std::ranges::contains(key, column) || position_of(index.stored, column) ||
+           std::ranges::contains(index.stored.families, family_of(column)) ||
+           std::ranges::contains(index.layout.columns, column, &ColumnDef::name);
+  };
+  return kind_of(index).as_entries() != nullptr && narrows(key, shape) &&
+         std::ranges::all_of(columns_of(shape), holds);
+}
+
+class Designer {
+ public:
+  Designer(const Table& table, const TableInsight& insight)
+      : table_(table), insight_(insight), shapes_(indexable_shapes(insight.usage)) {
+    std::erase_if(shapes_, [&](const ShapeUsage& each) {
+      return std::ranges::any_of(table.indexes, [&](const auto& named) {
+        return is_kept_up(named.second) && serves(named.second.def, each.shape);
+      });
+    });
+    rows_ = std::max(1.0, static_cast<double>(snapshot_of(table)->recorded_rows()));
+    row_bytes_ = static_cast<double>(snapshot_of(table)->recorded_bytes()) / rows_;
+  }
+
+  // Takes the queries that it serves out of the running.
+  std::optional<IndexDesign> take_best() {
+    IndexDesign best;
+    for (const ShapeUsage& chief : shapes_)
+      if (IndexDesign design = design_around(chief); design.bytes_saved > best.bytes_saved)
+        best = std::move(design);
+    if (best.bytes_saved == 0) return std::nullopt;
+    std::erase_if(shapes_, [&](const ShapeUsage& each) { return saving(best, each) > 0; });
+    return best;
+  }
+
+ private:
+  // The columns that more of the cost depends on come first, so that more queries share the index.
+  [[nodiscard]] Names by_merit(Names columns) const {
+    std::ranges::stable_sort(columns, std::greater(), [&](const std::string& column) {
+      uint64_t bytes = 0;
+      for (const ShapeUsage& each : shapes_)
+        if (std::ranges::contains(each.shape.equal, column) ||
+            std::ranges::contains(each.shape.range, column))
+          bytes += each.bytes_read;
+      const ColumnProfile* profile = find_profile(insight_, column);
+      return std::pair(bytes, profile == nullptr ? 0 : profile->cardinality);
+    });
+    return columns;
+  }
+
+  [[nodiscard]] double uncovered_bytes(const ShapeUsage& usage) const {
+    const auto queries = static_cast<double>(usage.queries);
+    return (queries * lookup_bytes) +
+           (row_bytes_ *
+            std::min(queries * rows_, static_cast<double>(usage.rows_matched) * page_rows_max));
+  }
+
+  // A global index is read entry by entry, each with its row key; a table index by row groups, of
+  // only the columns that are needed.
+  [[nodiscard]] double covered_bytes(const IndexDesign& design, const ShapeUsage& usage) const {
+    const size_t all = std::max<size_t>(1, table_.schema.columns.size());
+    const double cell_bytes = row_bytes_ / static_cast<double>(all);
+    const size_t needed = usage.shape.all_columns ? all : columns_of(usage.shape).size();
+    const auto queries = static_cast<double>(usage.queries);
+    const auto matched = static_cast<double>(usage.rows_matched);
+    if (design.in_columns)
+      return (queries * lookup_bytes) + ((matched + (queries * table_index_group_rows)) *
+                                         static_cast<double>(needed) * cell_bytes);
+    const size_t cells =
+        (design.covers_all ? all : needed) + std::max<size_t>(1, table_.schema.key.size());
+    return (queries * lookup_bytes) +
+           (matched * static_cast<double>(cells) * cell_bytes * entry_growth);
+  }
+
+  // 0 unless it saves those queries at least half.
+  [[nodiscard]] uint64_t saving(const IndexDesign& design, const ShapeUsage& usage) const {
+    const bool covered = design.covers_all || !usage.shape.all_columns;
+    if (!narrows(design.key, usage.shape) || (!covered && design.in_columns)) return 0;
+    const auto before = static_cast<double>(usage.bytes_read);
+    const double after = covered ? covered_bytes(design, usage) : uncovered_bytes(usage);
+    return after <= before * (covered ? 0.5 : uncovered_share_max)
+               ? static_cast<uint64_t>(before - after)
+               : 0;
+  }
+
+  // The key and the kind that suit one shape best.
+  [[nodiscard]] IndexDesign outline_for(const ShapeUsage& chief) const {
+    IndexDesign global{.key = by_merit(chief.shape.equal),
+                       .equal_columns = chief.shape.equal.size()};
+    if (!chief.shape.range.empty()) global.key.push_back(by_merit(chief.shape.range).front());
+    global.covers_all = chief.shape.all_columns && saving(global, chief) == 0;
+    IndexDesign tabular = global;
+    tabular.in_columns = true;
+    const bool fits =
+        !tabular.covers_all || table_.schema.columns.size() <= table_index_columns_max;
+    return fits && saving(tabular, chief) > saving(global, chief) ? tabular : global;
+  }
+
+  [[nodiscard]] IndexDesign design_around(const ShapeUsage& chief) const {
+    IndexDesign design = outline_for(chief);
+    std::set<std::string> covered;
+    for (const ShapeUsage& each : shapes_) {
+      const uint64_t saved = saving(design, each);
+      if (saved == 0) continue;
+      design.queries += each.queries;
+      design.bytes_read += each.bytes_read;
+      design.bytes_saved += saved;
+      if (!design.covers_all && !each.shape.all_columns)
+        covered.insert_range(columns_of(each.shape));
+    }
+    for (const std::string& column : design.key) covered.erase(column);
+    design.covered.assign_range(covered);
+    return design;
+  }
+
+  const Table& table_;
+  const TableInsight& insight_;
+  std::vector<ShapeUsage> shapes_;
+  double rows_ = 0;
+  double row_bytes_ = 0;
+};
+
+}  // namespace
+
+std::vector<IndexDesign> design_indexes(const Table& table, const TableInsight& insight) {
+  Designer designer(table, insight);
+  std::vector<IndexDesign> designs;
+  for (std::optional<IndexDesign> best;
+       designs.size() < designs_max && (best = designer.take_best());)
+    designs.push_back(std::move(*best));
+  return designs;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,147 @@
+#include "client/statements.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "client/index_status.h"
+#include "client/jobs.h"
+#include "client/table_names.h"
+#include "shared/base/text.h"
+#include "shared/codec/wire.h"
+#include "shared/rpc/job_requests.h"
+
+namespace sidekey {
+namespace {
+
+// The tables that have an index of some name, each with no other index.
+struct IndexHolders {
+  std::string index;  // In its own letters.
+  std::vector<Table> tables;
+};
+
+class StatementRunner {
+ public:
+  StatementRunner(Client& client, const std::string& user, RowSink& sink)
+      : client_(client), user_(user), sink_(sink) {}
+
+  std::string operator()(const Select& select) {
+    on_table(client_, select.table, [&](const std::string& table) {
+      read_answer(client_, table, request_for(select), select.limit, sink_);
+    });
+    return {};
+  }
+
+  std::string operator()(const Insert& insert) {
+    return on_table(client_, insert.table, [&](const std::string& table) {
+      Write write = insert.write;
+      write.table = table;
+      client_.write(std::move(write));
+      return fmt::format("Inserted {} row{} into {}.", insert.rows, insert.rows == 1 ? "" : "s",
+                         table);
+    });
+  }
+
+  std::string operator()(const CreateIndex& create) {
+    CreateZoneIndex request = create.index;
+    request.user = user_;
+    const std::string table = match_table(client_, create.table);
+    const JobStatus job = run_zone_job(table, request);
+    const Table after = client_.table(table);
+    const auto made = after.indexes.find(request.name);
+    // IF NOT EXISTS leaves the index to the job that last changed it, which began before this one.
+    if (request.if_not_exists && made != after.indexes.end() && made->second.job < job.id)
+      return fmt::format("{} already has an index {}, so nothing was done.", table, request.name);
+    if (request.partitions.column.empty())
+      return fmt::format("Created index {} on {}.", request.name, table);
+    return fmt::format("Created index {} on {} of {}.", request.name,
+                       some_partitions(request.partitions), table);
+  }
+
+  std::string operator()(const ShowIndexes& show) {
+    const IndexName& named = show.index;
+    sink_.listing(list_index_statuses(client_, named.name.text.empty()
+                                                   ? tables_called(named.table)
+                                                   : find_holders(named, false).tables));
+    return {};
+  }
+
+  std::string operator()(const UpdateIndex& update) {
+    const IndexHolders found = find_holder(update.index, /*may_be_absent=*/false);
+    const std::string& table = found.tables[0].name;
+    run_step(client_, "update", table, encode(UpdateRequest{.names = {found.index}}));
+    return fmt::format("Index {} on {} is up to date.", found.index, table);
+  }
+
+  std::string operator()(const DropIndex& drop) {
+    const IndexHolders found = find_holder(drop.index, drop.if_exists);
+    if (found.tables.empty())
+      return fmt::format("There is no index {}, so nothing was dropped.", found.index);
+    const std::string& table = found.tables[0].name;
+    if (drop.partitions.column.empty()) {
+      run_step(client_, "drop", table, encode(IndexNames{.names = {found.index}}));
+      return fmt::format("Dropped index {} from {}.", found.index, table);
+    }
+    run_zone_job(table, DropPartitions{.name = found.index, .partitions = drop.partitions});
+    return fmt::format("Dropped index {} from {} of {}.", found.index,
+                       some_partitions(drop.partitions), table);
+  }
+
+  std::string operator()(const DropTableStatement& drop) {
+    const std::string table = match_table(client_, drop.table);
+    if (drop.if_exists && !std::ranges::contains(tables_called({}), table, &Table::name))
+      return fmt::format("There is no table {}, so nothing was dropped.", table);
+    run_step(client_, "alter", table, encode(Alteration(DropTable())));
+    return fmt::format("Dropped table {}.", table);
+  }
+
+ private:
+  static std::string some_partitions(const PartitionFilter& filter) {
+    return fmt::format("{} partition{}", filter.values.size(),
+                       filter.values.size() == 1 ? "" : "s");
+  }
+
+  // Repeating a statement that was killed continues its job.
+  JobStatus run_zone_job(const std::string& table, const ZoneRequest& request) {
+    return wait_for_job(client_,
+                        client_.submit(repeatable_submit("zone-index", table, encode(request))));
+  }
+
+  // An empty name stands for all.
+  std::vector<Table> tables_called(const SqlName& name) {
+    return client_.call<TableList>(GetTables{.name = match_table(client_, name)}).tables;
+  }
+
+  IndexHolders find_holders(const IndexName& named, bool may_be_absent) {
+    std::vector<Table> tables = tables_called(named.table);
+    std::vector<std::string> known;
+    for (const Table& each : tables) known.append_range(std::views::keys(each.indexes));
+    std::string name = match_name(named.name, known);
+    for (Table& each : tables)
+      std::erase_if(each.indexes, [&](const auto& index) { return index.first != name; });
+    std::erase_if(tables, [](const Table& each) { return each.indexes.empty(); });
+    if (tables.empty() && !may_be_absent) refuse("there is no index {}", quote(name));
+    return {.index = std::move(name), .tables = std::move(tables)};
+  }
+
+  // Refuses a name that several tables have.
+  IndexHolders find_holder(const IndexName& named, bool may_be_absent) {
+    IndexHolders found = find_holders(named, may_be_absent);
+    if (found.tables.size() > 1)
+      refuse("{} and {} both have an index {}; add ON table", quote(found.tables[0].name),
+             quote(found.tables[1].name), quote(found.index));
+    return found;
+  }
+
+  Client& client_;
+  const std::string& user_;
+  RowSink& sink_;
+};
+
+}  // namespace
+
+std::string run_statement(Client& client, const SqlStatement& statement, const std::string& user,
+                          RowSink& sink) {
+  return std::visit(StatementRunner(client, user, sink), statement);
+}
+
+}  // namespace sidekey

@@ -1,0 +1,138 @@
+#include "formats/columnar/parquet_chunk.h"
+
+#include <algorithm>
+#include <span>
+
+#include "shared/base/error.h"
+
+namespace sidekey {
+namespace {
+
+using Physical = parquet::Type;
+
+// Calls `call` with the reader as its real type.
+template <class Call>
+auto with_typed(parquet::ColumnReader& reader, Call call) {
+  switch (reader.type()) {
+    case Physical::BOOLEAN: return call(static_cast<parquet::BoolReader&>(reader));
+    case Physical::INT32: return call(static_cast<parquet::Int32Reader&>(reader));
+    case Physical::INT64: return call(static_cast<parquet::Int64Reader&>(reader));
+    case Physical::INT96: return call(static_cast<parquet::Int96Reader&>(reader));
+    case Physical::FLOAT: return call(static_cast<parquet::FloatReader&>(reader));
+    case Physical::DOUBLE: return call(static_cast<parquet::DoubleReader&>(reader));
+    case Physical::BYTE_ARRAY: return call(static_cast<parquet::ByteArrayReader&>(reader));
+    default: return call(static_cast<parquet::FixedLenByteArrayReader&>(reader));
+  }
+}
+
+[[noreturn]] void refuse_short() { refuse("it does not hold the rows that the footer counts"); }
+
+}  // namespace
+
+ParquetChunk::ParquetChunk(std::shared_ptr<parquet::ColumnReader> reader, const Meaning& meaning,
+                           size_t step)
+    : reader_(std::move(reader)),
+      values_(*reader_->descr(), meaning),
+      value_definition_(reader_->descr()->max_definition_level()),
+      value_bytes_(
+          with_typed(*reader_, []<class Typed>(Typed&) { return sizeof(typename Typed::T); })),
+      definitions_(step),
+      repetitions_(step),
+      decoded_(step) {}
+
+bool ParquetChunk::decode_more() {
+  entry_ = value_ = 0;
+  entries_ = with_typed(*reader_, [&]<class Typed>(Typed& typed) {
+    static_assert(sizeof(typename Typed::T) <= sizeof(Wide));
+    int64_t values = 0;
+    return typed.ReadBatch(std::ssize(decoded_), definitions_.data(), repetitions_.data(),
+                           reinterpret_cast<Typed::T*>(decoded_.data()), &values);
+  });
+  return entries_ > 0;
+}
+
+void ParquetChunk::require_entry() {
+  if (entry_ == entries_ && !decode_more()) refuse_short();
+}
+
+std::string_view ParquetChunk::stored(size_t value) const {
+  const char* place = reinterpret_cast<const char*>(decoded_.data()) + (value * value_bytes_);
+  if (values_.physical() == Physical::BYTE_ARRAY)
+    return std::string_view(*reinterpret_cast<const parquet::ByteArray*>(place));
+  if (values_.physical() != Physical::FIXED_LEN_BYTE_ARRAY) return {place, value_bytes_};
+  return {reinterpret_cast<const char*>(reinterpret_cast<const parquet::FLBA*>(place)->ptr),
+          static_cast<size_t>(reader_->descr()->type_length())};
+}
+
+template <class Integer>
+void ParquetChunk::append_words(Column& column, size_t count) {
+  const auto* integers = reinterpret_cast<const Integer*>(decoded_.data());
+  const auto definitions = std::span(definitions_).subspan(entry_, count);
+  entry_ += count;
+  if (std::cmp_equal(std::ranges::count(definitions, value_definition_), count)) {
+    column.present.insert(column.present.end(), count, present_state);
+    column.words.insert(column.words.end(), integers + value_, integers + value_ + count);
+    value_ += count;
+    return;
+  }
+  for (const int16_t definition : definitions)
+    column.push(definition == value_definition_ ? Cell::of(int64_t{integers[value_++]}) : Cell());
+}
+
+void ParquetChunk::append_to(Column& column, size_t rows, size_t bytes_max) {
+  const Physical::type physical = values_.physical();
+  const bool keeps_words = values_.keeps_words();
+  const Meaning& meaning = values_.meaning();
+  const bool keeps_bytes =
+      meaning.stored == Meaning::Stored::as_it_is && is_text_or_binary(meaning.type);
+  const auto has_room = [&] { return column.size() == 0 || column.bytes.size() < bytes_max; };
+  while (column.size() < rows && has_room()) {
+    require_entry();
+    const size_t count = std::min(entries_ - entry_, rows - column.size());
+    if (keeps_words && physical == Physical::INT32) {
+      append_words<int32_t>(column, count);
+    } else if (keeps_words && physical == Physical::INT64) {
+      append_words<int64_t>(column, count);
+    } else {
+      for (const size_t end = entry_ + count; entry_ < end && has_room(); ++entry_) {
+        if (definitions_[entry_] != value_definition_)
+          column.push({});
+        else
+          column.push(keeps_bytes ? Cell::of(stored(value_++)) : values_.cell(stored(value_++)));
+      }
+    }
+  }
+}
+
+void ParquetChunk::skip(uint64_t entries) {
+  for (; entries > 0 && entry_ < entries_; --entries) pass();
+  const auto rest = static_cast<int64_t>(entries);
+  if (rest > 0 && with_typed(*reader_, [&](auto& typed) { return typed.Skip(rest); }) != rest)
+    refuse_short();
+}
+
+int16_t ParquetChunk::definition() {
+  require_entry();
+  return definitions_[entry_];
+}
+
+int16_t ParquetChunk::repetition() {
+  return entry_ < entries_ || decode_more() ? repetitions_[entry_] : int16_t{0};
+}
+
+std::string ParquetChunk::take_json() {
+  std::string json = has_value() ? values_.json(stored(value_)) : "null";
+  pass();
+  return json;
+}
+
+void ParquetChunk::pass_value(int16_t lists_around) {
+  for (pass(); repetition() > lists_around;) pass();
+}
+
+void ParquetChunk::pass() {
+  if (has_value()) ++value_;
+  ++entry_;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,183 @@
+#include "formats/columnar/parquet_fields.h"
+
+#include <algorithm>
+
+#include "formats/columnar/json_writer.h"
+#include "formats/columnar/parquet_chunk.h"
+
+namespace sidekey {
+namespace {
+
+using Kind = ParquetNode::Kind;
+
+// In this encoding a value repeats the start of the one before, and decoding writes each out.
+constexpr size_t prefix_coded_step = 16;
+
+// One of the file's outermost columns.
+class Field {
+ public:
+  Field(parquet::RowGroupReader& group, const ParquetNode& node, size_t step) : node_(node) {
+    open_chunks(group, node, step);
+    ahead_.reset(node.kind == Kind::leaf ? form_of(node.meaning.type) : Form::bytes);
+  }
+
+  [[nodiscard]] const std::string& name() const { return node_.name; }
+
+  // Returns how many of `rows` it has ready.
+  size_t read_ahead(size_t rows, size_t bytes_max) {
+    if (node_.kind == Kind::leaf) chunks_[0].append_to(ahead_, rows, bytes_max);
+    while (ahead_.size() < rows && (ahead_.size() == 0 || ahead_.bytes.size() < bytes_max))
+      append_nested();
+    return std::min(rows, ahead_.size());
+  }
+
+  // REQUIRES: it has them ready.
+  void take(size_t rows, Column& column) {
+    if (rows == ahead_.size()) {
+      std::swap(column, ahead_);
+      ahead_.reset(column.form);
+      return;
+    }
+    column.assign(ahead_, 0, rows);
+    drop(rows);
+  }
+
+  void skip(uint64_t rows) {
+    const size_t ready = std::min<uint64_t>(rows, ahead_.size());
+    drop(ready);
+    for (ParquetChunk& chunk : chunks_)
+      node_.kind == Kind::leaf ? chunk.skip(rows - ready) : skip_nested(chunk, rows - ready);
+  }
+
+ private:
+  void open_chunks(parquet::RowGroupReader& group, const ParquetNode& node, size_t step) {
+    for (const ParquetNode& child : node.children) open_chunks(group, child, step);
+    if (node.kind != Kind::leaf) return;
+    if (std::ranges::contains(group.metadata()->ColumnChunk(node.first_leaf)->encodings(),
+                              parquet::Encoding::DELTA_BYTE_ARRAY))
+      step = std::min(step, prefix_coded_step);
+    chunks_.emplace_back(group.Column(node.first_leaf), node.meaning, step);
+  }
+
+  void drop(size_t rows) {
+    Column rest;
+    rest.assign(ahead_, rows, ahead_.size() - rows);
+    ahead_ = std::move(rest);
+  }
+
+  static void skip_nested(ParquetChunk& chunk, uint64_t rows) {
+    for (; rows > 0; --rows) chunk.pass_value(0);
+  }
+
+  ParquetChunk& first_chunk(const ParquetNode& node) {
+    return chunks_[node.first_leaf - node_.first_leaf];
+  }
+
+  // A null or empty value has one entry in each leaf below it. But DuckDB gives a null array of
+  // fixed size an entry for each element.
+  void pass(const ParquetNode& node) {
+    for (int leaf = node.first_leaf; leaf < node.leaf_end; ++leaf)
+      chunks_[leaf - node_.first_leaf].pass_value(node.lists_around);
+  }
+
+  void append_nested() {
+    if (first_chunk(node_).definition() < node_.defined) {
+      pass(node_);
+      ahead_.push({});
+      return;
+    }
+    JsonWriter json(ahead_.bytes);
+    write(node_, json);
+    ahead_.push(Cell::of(std::string_view()));
+  }
+
+  void write(const ParquetNode& node, JsonWriter& json) {
+    ParquetChunk& first = first_chunk(node);
+    if (node.kind == Kind::leaf) {
+      json.add(first.take_json());
+    } else if (first.definition() < node.defined) {
+      pass(node);
+      json.add("null");
+    } else {
+      json.add(node.kind == Kind::list ? "[" : "{");
+      node.kind == Kind::record ? write_members(node, json) : write_elements(node, json);
+      json.close(node.kind == Kind::list ? ']' : '}');
+    }
+  }
+
+  void write_members(const ParquetNode& record, JsonWriter& json) {
+    for (const ParquetNode& child : record.children) {
+      json.add_name(child.name);
+      write(child, json);
+    }
+  }
+
+  void write_elements(const ParquetNode& node, JsonWriter& json) {
+    ParquetChunk& first = first_chunk(node);
+    if (first.definition() == node.defined) {
+      pass(node);
+      return;
+    }
+    for (bool more = true; more; more = first.repetition() == node.repeated) {
+      if (node.kind == Kind::map) {
+        std::string key;
+        JsonWriter key_json(key);
+        write(node.children[0], key_json);
+        json.add_key(key);
+      }
+      write(node.children.back(), json);
+    }
+  }
+
+  const ParquetNode& node_;
+  std::vector<ParquetChunk> chunks_;
+  Column ahead_;  // Rows that it has read, and another field could not yet match.
+};
+
+class ParquetFields final : public FieldReader {
+ public:
+  ParquetFields(parquet::RowGroupReader& group, std::span<const ParquetNode* const> nodes,
+                const FileLabel& label)
+      : label_(label) {
+    size_t leaves = 0;
+    for (const ParquetNode* node : nodes) leaves += node->leaf_end - node->first_leaf;
+    fields_.reserve(nodes.size());
+    for (const ParquetNode* node : nodes) fields_.emplace_back(group, *node, run_rows_max(leaves));
+  }
+
+  size_t read(size_t rows_max, std::span<Column* const> columns) override {
+    const size_t bytes_max = run_bytes_each(fields_.size());
+    for_each_field([&](Field& field) { rows_max = field.read_ahead(rows_max, bytes_max); });
+    for (size_t i = 0; i < fields_.size(); ++i) fields_[i].take(rows_max, *columns[i]);
+    return rows_max;
+  }
+
+  void skip(uint64_t rows) override {
+    for_each_field([&](Field& field) { field.skip(rows); });
+  }
+
+ private:
+  template <class Call>
+  void for_each_field(Call call) {
+    for (Field& field : fields_) {
+      try {
+        call(field);
+      } catch (const std::exception&) {
+        label_.fail_in_column(field.name());
+      }
+    }
+  }
+
+  const FileLabel& label_;
+  std::vector<Field> fields_;
+};
+
+}  // namespace
+
+std::unique_ptr<FieldReader> read_parquet_fields(parquet::RowGroupReader& group,
+                                                 std::span<const ParquetNode* const> fields,
+                                                 const FileLabel& label) {
+  return std::make_unique<ParquetFields>(group, fields, label);
+}
+
+}  // namespace sidekey

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <parquet/file_reader.h>
+
+#include "formats/columnar/columnar_file.h"
+#include "formats/columnar/parquet_schema.h"
+
+namespace sidekey {
+
+// The nodes and the label must outlive the reader.
+std::unique_ptr<FieldReader> read_parquet_fields(parquet::RowGroupReader& group,
+                                                 std::span<const ParquetNode* const> fields,
+                                                 const FileLabel& label);
+
+}  // namespace sidekey

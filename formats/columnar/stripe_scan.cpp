@@ -1,0 +1,164 @@
+#include "formats/columnar/stripe_scan.h"
+
+#include <algorithm>
+
+#include "shared/base/text.h"
+#include "shared/model/conversion.h"
+#include "shared/model/schema.h"
+
+namespace sidekey {
+namespace {
+
+std::span<const RowRange> ranges_after(std::span<const RowRange> ranges, uint64_t row) {
+  return {std::ranges::upper_bound(ranges, row, {}, &RowRange::end), ranges.end()};
+}
+
+}  // namespace
+
+StripeScan::StripeScan(ColumnarFile& file, std::vector<WantedColumn> columns, ScanHints hints,
+                       ScanCounts& counts)
+    : file_(file), columns_(std::move(columns)), hints_(hints), counts_(counts) {
+  batch_.columns.resize(columns_.size());
+  for (size_t position = 0; position < columns_.size(); ++position) {
+    Group& group =
+        groups_[hints.rows != nullptr && std::ranges::contains(hints.rows->columns, position) ? 0
+                                                                                              : 1];
+    group.positions.push_back(position);
+  }
+  for (Group& group : groups_) {
+    std::ranges::sort(group.positions, {}, [&](size_t each) { return columns_[each].field; });
+    for (const size_t position : group.positions) {
+      const auto field = columns_[position].field;
+      if (!field) continue;
+      file.prefer(*field, columns_[position].column.type);
+      group.fields.push_back(*field);
+      group.filled.push_back(&batch_.columns[position]);
+    }
+  }
+}
+
+ValueSet StripeScan::bounds(size_t stripe, const ColumnDef& column) const {
+  const auto wanted = std::ranges::find(columns_, column, &WantedColumn::column);
+  if (wanted == columns_.end()) return ValueSet::everything();
+  if (const auto field = wanted->field)
+    return is_held_alike(file_.fields()[*field].type, column.type) ? file_.bounds(stripe, *field)
+                                                                   : ValueSet::everything();
+  if (wanted->constant.size() == 0) return {.missing = true};
+  return values_between(column.type, wanted->constant.cell(0), wanted->constant.cell(0));
+}
+
+bool StripeScan::scan(std::span<const RowRange> ranges, const Visitor& visit) {
+  for (size_t stripe = 0; stripe < file_.stripes(); ++stripe) {
+    ranges = ranges_after(ranges, file_.first_row(stripe));
+    if (ranges.empty()) break;
+    if (ranges[0].first >= file_.first_row(stripe + 1)) continue;
+    if (hints_.values != nullptr &&
+        !may_hold(*hints_.values, [&](const ColumnDef& column) { return bounds(stripe, column); }))
+      continue;
+    const bool finished = scan_stripe(stripe, ranges, visit);
+    if (groups_[0].reader || groups_[1].reader) ++counts_.stripes_read;
+    for (Group& group : groups_) group.reader.reset();
+    if (!finished) return false;
+  }
+  return true;
+}
+
+bool StripeScan::scan_stripe(size_t stripe, std::span<const RowRange> ranges,
+                             const Visitor& visit) {
+  const uint64_t end = std::min(file_.first_row(stripe + 1), ranges.back().end);
+  for (uint64_t first = file_.first_row(stripe);;) {
+    ranges = ranges_after(ranges, first);
+    if (ranges.empty()) return true;
+    first = std::max(first, ranges[0].first);
+    if (first >= end) return true;
+    const size_t size = load(groups_[0], stripe, first,
+                             std::min<uint64_t>(end - first, run_rows_max(columns_.size())));
+    if (hints_.rows != nullptr && !hints_.rows->has_match(batch_, size))
+      counts_.rows_passed += rows_in_ranges(first, size, ranges).size();
+    else if (!visit_run(stripe, first, size, ranges, visit))
+      return false;
+    first += size;
+  }
+}
+
+// The tested columns are loaded. The others may have larger cells, and so come in several parts.
+bool StripeScan::visit_run(size_t stripe, uint64_t first, size_t size,
+                           std::span<const RowRange> ranges, const Visitor& visit) {
+  const std::vector<size_t>& tested = groups_[0].positions;
+  std::vector<Column> whole;
+  for (size_t done = 0; done < size;) {
+    const size_t part = load(groups_[1], stripe, first + done, size - done);
+    for (size_t i = 0; part < size && i < tested.size(); ++i) {
+      if (done == 0) whole.push_back(batch_.columns[tested[i]]);
+      batch_.columns[tested[i]].assign(whole[i], done, part);
+    }
+    const Rows rows = rows_in_ranges(first + done, part, ranges);
+    counts_.rows_passed += rows.size();
+    if (!rows.empty() && !visit(batch_, first + done, part, rows)) return false;
+    done += part;
+  }
+  return true;
+}
+
+Rows StripeScan::rows_in_ranges(uint64_t first, size_t size, std::span<const RowRange> ranges) {
+  const uint64_t end = first + size;
+  ranges = ranges_after(ranges, first);
+  if (!ranges.empty() && ranges[0].first <= first && ranges[0].end >= end) return first_rows(size);
+  rows_.clear();
+  for (auto range = ranges.begin(); range != ranges.end() && range->first < end; ++range)
+    for (uint64_t row = std::max(first, range->first); row < std::min(end, range->end); ++row)
+      rows_.push_back(row - first);
+  return rows_;
+}
+
+// Returns how many rows it loaded.
+size_t StripeScan::load(Group& group, size_t stripe, uint64_t first, size_t rows_max) {
+  size_t rows = rows_max;
+  if (!group.fields.empty()) {
+    if (!group.reader) {
+      group.reader = file_.read(stripe, group.fields);
+      group.next_row = file_.first_row(stripe);
+    }
+    if (first > group.next_row) group.reader->skip(first - group.next_row);
+    rows = group.reader->read(rows_max, group.filled);
+    group.next_row = first + rows;
+  }
+  for (const size_t position : group.positions) {
+    const WantedColumn& wanted = columns_[position];
+    Column& column = batch_.columns[position];
+    if (const auto field = wanted.field) {
+      if (const Type stated = file_.fields()[*field].type;
+          !is_held_alike(stated, wanted.column.type))
+        convert(wanted, stated, first, column);
+    } else if (column.size() != rows) {
+      column.reset(form_of(wanted.column.type));
+      while (column.size() < rows)
+        column.push(wanted.constant.size() == 0 ? Cell() : wanted.constant.cell(0));
+    }
+  }
+  return rows;
+}
+
+void StripeScan::convert(const WantedColumn& wanted, Type stated, uint64_t first_row,
+                         Column& column) {
+  const Type type = wanted.column.type;
+  std::swap(stated_, column);
+  column.reset(form_of(type));
+  std::string text;
+  std::string scratch;
+  for (size_t row = 0; row < stated_.size(); ++row) {
+    const Cell before = stated_.cell(row);
+    const auto cell = before.present ? convert_cell(stated, type, before, text, scratch) : Cell();
+    if (!cell || (before.present && (is_floating(stated) && is_floating(type)
+                                         ? cell->word != before.word
+                                         : rounds_whole_number(type, text, *cell))))
+      file_.label().fail_unreadable(fmt::format(
+          "row {}: column {} holds {}, which is no {}; attach the table again, with " SETTING(
+              "types") " if need be",
+          first_row + row + 1, quote(qualifier_of(wanted.column.name)), quote(text),
+          type_name(type)));
+    column.push(*cell);
+  }
+}
+
+}  // namespace sidekey

@@ -1,0 +1,140 @@
+// Keeps a filter of the short runs of bytes in each zone's texts, which serves LIKE '%text%'.
+#include <algorithm>
+#include <bit>
+
+#include "indexes/ngram/gram_filter.h"
+#include "indexes/zones/value_keys.h"
+#include "indexes/zones/zone_part.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+namespace {
+
+const std::string length_property = "ngram.length";
+constexpr size_t short_length = 3;
+constexpr size_t length_max = sizeof(uint64_t);
+
+std::string settle_length(const std::string& name, const std::string& value) {
+  for (size_t length = short_length; length <= length_max; ++length)
+    if (value == std::to_string(length)) return value;
+  refuse("{} must be from {} to {}, not {}", name, short_length, length_max, quote(value));
+}
+
+size_t long_length(const IndexDef& index) {
+  return std::stoul(index.properties.at(length_property));
+}
+
+// Gives `visit` a hash of each run of 3 bytes, and of each run of `length` bytes. The short ones
+// serve short searches. The long ones tell zones apart in text of few letters, such as hexadecimal
+// ids, of which every zone has every short run. ASCII capitals count as small letters.
+template <class Visit>
+void for_each_gram(std::string_view text, size_t length, Visit visit) {
+  uint64_t window = 0;
+  const auto hash_of_last = [&](size_t bytes) {
+    return mix_bits((window << (8 * (length_max - bytes))) + (bytes < length_max ? bytes : 0));
+  };
+  for (size_t seen = 0; const unsigned char byte : text) {
+    window = (window << 8) | (byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
+    if (++seen >= short_length) visit(hash_of_last(short_length));
+    if (seen >= length && length > short_length) visit(hash_of_last(length));
+  }
+}
+
+class NgramWriter final : public ZoneWriter {
+ public:
+  NgramWriter(size_t length, EntrySink sink) : length_(length), sink_(std::move(sink)) {}
+
+  void add(const Column& column, Rows rows) override {
+    for (const uint32_t row : rows)
+      for_each_gram(column.cell(row).bytes, length_, [&](uint64_t hash) { filter_.add(hash); });
+  }
+
+  void end_zone() override { sink_(numbered_key(zone_++), filter_.finish()); }
+
+ private:
+  size_t length_;
+  EntrySink sink_;
+  uint32_t zone_ = 0;
+  GramFilterBuilder filter_;
+};
+
+// A condition, as the grams that a zone must have for it to hold there.
+struct GramTest {
+  std::vector<uint64_t> hashes;  // It must have all of these.
+  std::vector<GramTest> children;
+  bool needs_one_child = false;  // Otherwise it must pass them all.
+
+  [[nodiscard]] bool passes(std::string_view filter) const {
+    const auto child_passes = [&](const GramTest& child) { return child.passes(filter); };
+    if (needs_one_child) return std::ranges::any_of(children, child_passes);
+    return std::ranges::all_of(hashes, std::bind_front(filter_may_hold, filter)) &&
+           std::ranges::all_of(children, child_passes);
+  }
+};
+
+// Nothing if the condition could hold in any zone.
+std::optional<GramTest> gram_test(const Predicate& condition, size_t length) {
+  GramTest test{.needs_one_child = condition.kind == Predicate::Kind::any};
+  if (condition.kind == Predicate::Kind::matches && condition.pattern == Pattern::like) {
+    // Whatever stands between the wildcards is in the cell, byte for byte.
+    for (std::string_view rest = condition.literal.text; !rest.empty();) {
+      const std::string_view fixed = rest.substr(0, rest.find_first_of("%_"));
+      for_each_gram(fixed, length, [&](uint64_t hash) { test.hashes.push_back(hash); });
+      rest.remove_prefix(std::min(rest.size(), fixed.size() + 1));
+    }
+  }
+  for (const Predicate& child : condition.children) {
+    if (auto narrower = gram_test(child, length))
+      test.children.push_back(std::move(*narrower));
+    else if (test.needs_one_child)
+      return std::nullopt;
+  }
+  if (test.hashes.empty() && test.children.empty()) return std::nullopt;
+  return test;
+}
+
+class NgramKind final : public ZoneKind {
+ public:
+  void fit_to_types(IndexDef& index) const override {
+    const ColumnDef& column = index.key.at(0).column;
+    if (!is_text_or_binary(column.type))
+      refuse("the ngram index {} needs a column of text, and cannot be on {} as a {}",
+             quote(index.name), quote(column.name), type_name(column.type));
+  }
+
+  [[nodiscard]] std::vector<PropertyRule> own_properties() const override {
+    return {{.name = length_property, .fallback = "5", .settle = settle_length}};
+  }
+
+  [[nodiscard]] std::unique_ptr<ZoneWriter> writer(const IndexDef& index,
+                                                   EntrySink sink) const override {
+    return std::make_unique<NgramWriter>(long_length(index), std::move(sink));
+  }
+
+  [[nodiscard]] ZoneSearch search(const IndexDef& index, const ValueTest& test) const override {
+    auto grams = gram_test(test.condition, long_length(index));
+    if (!grams) return {};
+    return [grams = std::move(*grams)](ZonePart& part) {
+      const auto filters = part.summaries();
+      std::vector<ZoneMatch> matches;
+      for (uint32_t zone = 0; zone < part.zones().size(); ++zone) {
+        const std::string_view filter = filters->of(zone);
+        if (!std::has_single_bit(filter.size()))
+          part.fail_damaged("it holds a filter of a wrong size");
+        if (grams.passes(filter)) matches.push_back({.zone = zone});
+      }
+      return matches;
+    };
+  }
+
+  void preload_part(ZonePart& part) const override { part.summaries(); }
+};
+
+}  // namespace
+
+const IndexKind& ngram_indexes() {
+  static const NgramKind kind;
+  return kind;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,122 @@
+#include "query/index_search.h"
+
+#include <algorithm>
+
+#include "indexes/entries/entry_kind.h"
+#include "indexes/zones/nominate.h"
+
+namespace sidekey {
+namespace {
+
+void collect_leaves(const Predicate& predicate, std::vector<Predicate>& leaves) {
+  if (predicate.is_leaf()) leaves.push_back(predicate);
+  for (const Predicate& child : predicate.children) collect_leaves(child, leaves);
+}
+
+// Holds for a change's own cells wherever they may have made the predicate true. With no NOT in it,
+// a predicate turns true only when one of its leaves does. A new row, a delete and an expiry can
+// all make IS NULL true, so then every changed row counts.
+Predicate may_have_come_to_match(const Predicate& predicate) {
+  if (!needs_a_cell(predicate)) return {};
+  std::vector<Predicate> leaves;
+  collect_leaves(predicate, leaves);
+  std::map<std::string, Predicate> by_column;
+  for (Predicate& leaf : leaves) {
+    Predicate& same = by_column.try_emplace(leaf.column.name, Predicate::Kind::any).first->second;
+    same.children.push_back(std::move(leaf));
+  }
+  Predicate any{.kind = Predicate::Kind::any};
+  for (auto& [name, same] : by_column) any.children.push_back(std::move(same));
+  return any;
+}
+
+bool has_changed_rows(const TableSnapshot& table, uint64_t version) {
+  return table.rows_changed_after(version).value_or(0) > 0;
+}
+
+uint64_t oldest_version(const QueryPlan& plan) {
+  uint64_t oldest = newest_version;
+  for (const Index* index : plan.indexes()) oldest = std::min(oldest, index->data.version());
+  return oldest;
+}
+
+}  // namespace
+
+Changes& IndexSearch::changes_since(const Index& index) {
+  std::unique_ptr<Changes>& changes = changes_[&index];
+  if (!changes) changes = source_.changes_since(index);
+  return *changes;
+}
+
+const std::optional<Candidates>& IndexSearch::zones_in(const KeyRange& range) {
+  if (plan_.zones && std::exchange(zones_range_, range) != range)
+    zones_ = combine_zones(*plan_.zones, [&](const Index& index, const ZoneSearch& search) {
+      return nominate_zones(files_, index, search, changes_since(index), range);
+    });
+  return zones_;
+}
+
+// Returns false if the index's kind cannot list its rows.
+bool IndexSearch::add_nominated(const AccessPath& path, RowKeys& rows) {
+  const EntryKind& kind = entry_kind_of(path.index->def);
+  Changes& changes = changes_since(*path.index);
+  const std::vector<Segment>& segments = path.index->data.segments;
+  for (size_t segment = 0; segment < segments.size(); ++segment) {
+    const auto add = [&](std::string_view key) {
+      if (const auto now = changes.locate_row(segment, key)) rows.add(*now);
+    };
+    if (!kind.for_each_row_key(files_, path, segments[segment], add)) return false;
+  }
+  return true;
+}
+
+// `wanted` is the predicate that the rows must have come to satisfy.
+void IndexSearch::add_changed(const Predicate& wanted, RowKeys& rows) {
+  if (const uint64_t version = oldest_version(plan_); has_changed_rows(*plan_.table, version))
+    source_.add_changed_rows(version, may_have_come_to_match(wanted), rows);
+  rows.finish();
+}
+
+// A changed row matches if it has come to, or if it did before, in which case it has an old entry.
+void IndexSearch::find_rows_left_by_entries(RowKeys& rows) {
+  const AccessPath& path = plan_.access.uses.at(0);
+  const uint64_t version = path.index->data.version();
+  if (!has_changed_rows(*plan_.table, version)) return;
+  if (trusts_entries_) {
+    add_changed(plan_.predicate, rows);
+    return;
+  }
+  // Where the old entries cannot be listed, every changed row stands in for them.
+  const bool has_listed_entries = add_nominated(path, rows);
+  add_changed(has_listed_entries ? plan_.predicate : Predicate(), rows);
+  source_.keep_changed_rows(version, rows);
+}
+
+RowSet IndexSearch::rows_in(const KeyRange& range) {
+  RowSet rows{.range = range};
+  if (finds_single_rows()) {
+    rows.found = std::make_unique<RowKeys>(range);
+    if (plan_.access.covered) {
+      find_rows_left_by_entries(*rows.found);
+    } else {
+      for (const AccessPath& path : plan_.access.uses) add_nominated(path, *rows.found);
+      add_changed(plan_.predicate, *rows.found);
+    }
+    for (const AccessPath& path : plan_.access.uses)
+      rows.unseen = unite(rows.unseen, changes_since(*path.index).unseen_rows());
+    rows.range = rows.found->range();
+  }
+  if (const auto& zones = zones_in(range)) {
+    // Whatever its zone was when an index was built, a changed row may match now.
+    RowKeys changed(rows.range);
+    add_changed(plan_.predicate, changed);
+    Candidates changed_rows;
+    for (const std::string_view key : changed.keys())
+      changed_rows.push_back({.range = {.start = std::string(key), .end = key_after(key)}});
+    rows.zones = unite(*zones, changed_rows);
+    rows.range = changed.range();
+  }
+  return rows;
+}
+
+}  // namespace sidekey

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "query/plan.h"
+
+namespace sidekey {
+
+// Finds the rows that may match a plan: those that its indexes nominate, those that they have never
+// seen, and those changed since that may have come to match. An old entry can only add a row that
+// the predicate will then refuse, so none needs to be told from a current one here.
+//
+// For a covered query, whose entries answer for themselves, it finds only the other rows.
+class IndexSearch final : public RowSearch {
+ public:
+  // All three must outlive it.
+  IndexSearch(FileCache& files, const QueryPlan& plan, RowSource& source)
+      : files_(files), plan_(plan), source_(source) {}
+
+  [[nodiscard]] bool finds_single_rows() const override { return !plan_.access.uses.empty(); }
+  const std::optional<Candidates>& zones_in(const KeyRange& range) override;
+  RowSet rows_in(const KeyRange& range) override;
+
+  Changes& changes_since(const Index& index);
+  // For a covered query: all its entries have been read, and none was of a changed row. So they
+  // need not be read again to find such rows.
+  void trust_entries() { trusts_entries_ = true; }
+
+ private:
+  bool add_nominated(const AccessPath& path, RowKeys& rows);
+  void add_changed(const Predicate& wanted, RowKeys& rows);
+  void find_rows_left_by_entries(RowKeys& rows);
+
+  FileCache& files_;
+  const QueryPlan& plan_;
+  RowSource& source_;
+  std::map<const Index*, std::unique_ptr<Changes>> changes_;
+  std::optional<KeyRange> zones_range_;  // What `zones_` was found for.
+  std::optional<Candidates> zones_;
+  bool trusts_entries_ = false;
+};
+
+}  // namespace sidekey

@@ -1,0 +1,256 @@
+#include "query/sql/parser.h"
+
+#include <fmt/ranges.h>
+
+#include "indexes/zones/properties.h"
+#include "indexes/zones/zone_kind.h"
+#include "query/sql/condition_grammar.h"
+#include "query/sql/condition_parser.h"
+#include "query/sql/literal.h"
+#include "shared/base/text.h"
+#include "shared/model/cell_codec.h"
+
+namespace sidekey {
+namespace {
+
+SqlName read_name(Scanner& in, std::string_view what, std::string_view punctuation) {
+  const bool quoted = in.next_is("\"");
+  return {.text = in.name(what, punctuation), .quoted = quoted};
+}
+
+SqlName read_table_name(Scanner& in) { return read_name(in, "a table", ":.-"); }
+
+SqlName read_column_name(Scanner& in) {
+  SqlName name = read_name(in, "a column", "");
+  if (in.accept(":")) name.text += ":" + in.name("a column");
+  return name;
+}
+
+IndexName read_index_name(Scanner& in) {
+  return {.name = read_name(in, "an index", "-."),
+          .table = in.accept_keyword("ON") ? read_table_name(in) : SqlName()};
+}
+
+bool accept_if_exists(Scanner& in) {
+  if (!in.accept_keyword("IF")) return false;
+  in.expect_keyword("EXISTS");
+  return true;
+}
+
+bool accept_count(Scanner& in) {
+  Scanner ahead = in;
+  if (!ahead.accept_keyword("count") || !ahead.accept("(")) return false;
+  in = ahead;
+  in.expect("*");
+  in.expect(")");
+  return true;
+}
+
+uint64_t read_limit(Scanner& in, Parameters& parameters) {
+  const size_t place = in.position();
+  const std::string digits = in.next_is("?") ? parameters.take(in).text : std::string(in.word("-"));
+  uint64_t limit = 0;
+  in.blame(place, [&] { limit = parse_count("LIMIT", digits); });
+  return limit;
+}
+
+Select read_select(Scanner& in, std::string_view text, Parameters& parameters) {
+  Select select{.counts = accept_count(in)};
+  if (!select.counts && !in.accept("*"))
+    for (bool more = true; more; more = in.accept(","))
+      select.columns.push_back(read_column_name(in));
+  in.expect_keyword("FROM");
+  select.table = read_table_name(in);
+  const bool has_condition = in.accept_keyword("WHERE");
+  if (has_condition) select.where = read_condition(in, text, parameters);
+  if (in.accept_keyword("LIMIT")) {
+    select.limit = read_limit(in, parameters);
+    in.expect_end("';'");
+  }
+  in.expect_end(has_condition ? "AND, OR, LIMIT" : "WHERE, LIMIT");
+  return select;
+}
+
+Insert read_insert(Scanner& in) {
+  in.expect_keyword("INTO");
+  Insert insert{.table = read_table_name(in)};
+  Write& write = insert.write;
+  in.expect("(");
+  for (bool more = true; more; more = in.accept(","))
+    write.columns.push_back(read_column_name(in).text);
+  in.expect(")");
+  in.expect_keyword("VALUES");
+  for (bool more = true; more; more = in.accept(",")) {
+    in.expect("(");
+    for (size_t i = 0; i < write.columns.size(); ++i) {
+      if (i > 0) in.expect(",");
+      const auto value = read_literal(in);
+      append_cell(write.values, Form::bytes, value ? Cell::of(value->text) : Cell());
+    }
+    in.expect(")");
+    ++insert.rows;
+  }
+  in.expect_end("','");
+  return insert;
+}
+
+// In either kind of quotes, or bare.
+std::string read_text(Scanner& in, std::string_view what) {
+  if (auto text = in.accept_quoted('\'')) return std::move(*text);
+  return in.name(what, ".+-:");
+}
+
+std::string read_kind(Scanner& in) {
+  for (const std::string& kind : zone_kind_names())
+    if (in.accept_keyword(kind)) return kind;
+  in.fail_here("expected " + listed_zone_kinds());
+}
+
+Properties read_properties(Scanner& in, const std::string& kind) {
+  Properties properties;
+  in.expect("(");
+  for (bool more = true; more && !in.next_is(")"); more = in.accept(",")) {
+    const size_t place = in.position();
+    std::string name = read_text(in, "a property");
+    in.expect("=");
+    const bool bracketed = in.accept("[");
+    if (!properties.emplace(name, read_text(in, "a value")).second)
+      in.fail_at(place, fmt::format("{} is given twice", quote(name)));
+    if (bracketed && !in.accept("]"))
+      in.fail_here("expected ']', since a property takes one value");
+    in.blame(place, [&] { settle_properties(kind, properties); });
+  }
+  in.expect(")");
+  return properties;
+}
+
+std::string read_partition_value(Scanner& in) {
+  if (auto typed = accept_typed_literal(in)) return std::move(typed->text);
+  return read_text(in, "a partition's value");
+}
+
+// A WHERE that names partitions, if one is next.
+PartitionFilter read_partitions(Scanner& in) {
+  if (!in.accept_keyword("WHERE")) return {};
+  PartitionFilter filter{.column = read_column_name(in).text};
+  if (in.accept("=")) {
+    filter.values.push_back(read_partition_value(in));
+    return filter;
+  }
+  if (!in.accept_keyword("IN"))
+    in.fail_here("expected = or IN, since WHERE only names partitions here");
+  in.expect("(");
+  for (bool more = true; more; more = in.accept(",")) {
+    if (filter.values.size() == condition_terms_max)
+      refuse("an IN list takes at most {} values", condition_terms_max);
+    filter.values.push_back(read_partition_value(in));
+  }
+  in.expect(")");
+  return filter;
+}
+
+CreateIndex read_create_index(Scanner& in) {
+  in.expect_keyword("INDEX");
+  CreateZoneIndex create{.if_not_exists = in.accept_keyword("IF")};
+  if (create.if_not_exists) {
+    in.expect_keyword("NOT");
+    in.expect_keyword("EXISTS");
+  }
+  create.name = in.name("an index", "-.");
+  if (!in.accept_keyword("USING"))
+    in.fail_here(fmt::format("expected USING {}; `sidekey build` makes the other kinds",
+                             listed_zone_kinds()));
+  create.kind = read_kind(in);
+  in.expect_keyword("ON");
+  SqlName table = read_table_name(in);
+  in.expect("(");
+  create.column = read_column_name(in).text;
+  if (in.next_is(","))
+    in.fail_here(
+        "this kind of index takes one column; make one for each, and a query combines them");
+  in.expect(")");
+  if (in.accept_keyword("WITH")) create.properties = read_properties(in, create.kind);
+  create.partitions = read_partitions(in);
+  in.expect_end(create.partitions.column.empty() ? "WITH, WHERE" : "';'");
+  return {.table = std::move(table), .index = std::move(create)};
+}
+
+ShowIndexes read_show(Scanner& in) {
+  if (!in.accept_keyword("INDEXES")) in.expect_keyword("INDEX");
+  ShowIndexes show;
+  if (in.accept_keyword("ON"))
+    show.index.table = read_table_name(in);
+  else if (!in.at_end())
+    show.index = read_index_name(in);
+  in.expect_end("ON");
+  return show;
+}
+
+UpdateIndex read_update(Scanner& in) {
+  in.expect_keyword("INDEX");
+  UpdateIndex update{.index = read_index_name(in)};
+  in.expect_end("ON");
+  return update;
+}
+
+SqlStatement read_drop(Scanner& in) {
+  const bool drops_table = in.accept_keyword("TABLE");
+  if (!drops_table && !in.accept_keyword("INDEX")) in.fail_here("expected TABLE or INDEX");
+  const bool if_exists = accept_if_exists(in);
+  if (drops_table) {
+    DropTableStatement drop{.table = read_table_name(in), .if_exists = if_exists};
+    in.expect_end("';'");
+    return drop;
+  }
+  DropIndex drop{
+      .index = read_index_name(in), .partitions = read_partitions(in), .if_exists = if_exists};
+  in.expect_end("ON, WHERE");
+  return drop;
+}
+
+SqlStatement read_statement(Scanner& in, std::string_view text, Parameters& parameters) {
+  if (in.accept_keyword("EXPLAIN")) {
+    in.expect_keyword("SELECT");
+    Select select = read_select(in, text, parameters);
+    select.explain = true;
+    return select;
+  }
+  if (in.accept_keyword("SELECT")) return read_select(in, text, parameters);
+  if (in.accept_keyword("INSERT")) return read_insert(in);
+  if (in.accept_keyword("CREATE")) return read_create_index(in);
+  if (in.accept_keyword("SHOW")) return read_show(in);
+  if (in.accept_keyword("UPDATE")) return read_update(in);
+  if (in.accept_keyword("DROP")) return read_drop(in);
+  in.fail_here("this statement is not supported, and `help` lists those that are");
+}
+
+}  // namespace
+
+SqlStatement parse_statement(std::string_view text, std::span<const Literal> parameters) {
+  Scanner in("the statement", text);
+  Parameters values(parameters);
+  SqlStatement statement = read_statement(in, text, values);
+  values.require_all_taken();
+  return statement;
+}
+
+bool starts_as_query(std::string_view text) {
+  Scanner in({}, text);
+  return in.accept_keyword("SELECT") || in.accept_keyword("EXPLAIN");
+}
+
+std::string sql_help() {
+  return fmt::format(
+      R"(  [EXPLAIN] SELECT * | count(*) | column, ... FROM t [WHERE condition] [LIMIT n]
+  INSERT INTO t (column, ...) VALUES (value, ...), ...
+  CREATE INDEX [IF NOT EXISTS] name USING {} ON t (column)
+      [WITH (property = value, ...)] [WHERE p = x | p IN (x, ...)]
+  SHOW INDEX [name] [ON t]
+  UPDATE INDEX name [ON t]
+  DROP INDEX [IF EXISTS] name [ON t] [WHERE p = x | p IN (x, ...)]
+  DROP TABLE [IF EXISTS] t
+)",
+      in_capitals(fmt::to_string(fmt::join(zone_kind_names(), " | "))));
+}
+
+}  // namespace sidekey

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+
+#include "query/sql/syntax.h"
+
+namespace sidekey {
+
+// An error points at the place. Each `?` stands for the next of `parameters`.
+SqlStatement parse_statement(std::string_view text, std::span<const Literal> parameters = {});
+
+// Whether it is a Select, if it is a statement at all.
+bool starts_as_query(std::string_view text);
+
+// A line or two for each statement.
+std::string sql_help();
+
+}  // namespace sidekey

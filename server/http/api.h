@@ -1,0 +1,66 @@
+// The routes under /api. Their handlers are ordinary clients of the cluster, as the commands are,
+// and so work alike on the master and on the standby.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "client/advice/recommend.h"
+#include "client/client.h"
+#include "client/listing_json.h"
+#include "server/http/api_tokens.h"
+#include "server/http/exchange.h"
+#include "server/http/json_output.h"
+#include "shared/model/limits.h"
+
+namespace sidekey {
+
+struct ApiCall {
+  Exchange& exchange;
+  std::function<Client&()> client;
+  std::vector<std::string> names;  // What each `*` of the route stands for.
+
+  [[nodiscard]] std::string body() const { return exchange.body(mebibyte); }
+  void answer(const boost::json::value& json, HttpStatus status = HttpStatus::ok) const {
+    exchange.respond(status, json_type, json_line(json));
+  }
+};
+
+struct Route {
+  using Handler = std::function<void(const ApiCall&)>;
+
+  Route(std::string_view method, std::string_view path, Right right, Handler handle)
+      : method(method), path(path), right(right), handle(std::move(handle)) {}
+
+  std::string_view method;
+  std::string_view path;
+  Right right;
+  Handler handle;
+};
+
+std::vector<Route> query_routes();
+std::vector<Route> write_routes();
+std::vector<Route> table_routes(const AdviceWording& command);
+std::vector<Route> index_routes();
+std::vector<Route> job_routes();
+
+// Of the table that the route's first name stands for. They throw a 404 if there is none.
+Table named_table(const ApiCall& call);
+TableInsight named_insight(const ApiCall& call);
+// Answers with the job, and does not wait for it.
+void start_job(const ApiCall& call, Submit submit);
+
+// Runs `fetch`, whose only way to be refused is that what it names does not exist.
+template <class Fetch>
+decltype(auto) or_not_found(Fetch fetch) {
+  try {
+    return fetch();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::invalid) throw;
+    throw HttpError(HttpStatus::not_found, error.what());
+  }
+}
+
+}  // namespace sidekey

@@ -1,0 +1,156 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "client/advice/spec_text.h"
+#include "client/catalog_listing.h"
+#include "indexes/index_kind.h"
+#include "indexes/requests.h"
+#include "indexes/table/definition.h"
+#include "server/http/api.h"
+#include "server/http/json_input.h"
+#include "shared/codec/wire.h"
+#include "shared/model/schema.h"
+
+namespace sidekey {
+namespace {
+
+// The key's columns and the covered ones; of a table index, its own, with their place in SortBy.
+Listing list_layout(const Table& table, const IndexDef& index) {
+  std::vector<ColumnDef> keys;
+  keys.reserve(index.key.size());
+  for (const KeyColumn& key : index.key) keys.push_back(key.column);
+  std::vector<ColumnDef> columns = kind_of(index).outline(table.schema, index).columns;
+  for (const ColumnDef& column : index.stored.columns)
+    if (!std::ranges::contains(columns, column)) columns.push_back(column);
+
+  Listing listing{.columns = {text_column("name"), text_column("type"), number_column("order")}};
+  for (const ColumnDef& column : columns) {
+    const auto key = std::ranges::find(keys, column);
+    listing.add({text_cell(display_name(table.schema, column.name)),
+                 text_cell(type_name(column.type)),
+                 key == keys.end() ? Cell() : number_cell(key - keys.begin() + 1)});
+  }
+  return listing;
+}
+
+// Each index's row of `show`, with its job and its layout, in the order of their names.
+boost::json::array describe_indexes(const ApiCall& call, const Table& table) {
+  boost::json::array described =
+      json_array(list_indexes(table, {.brief = true, .usage = named_insight(call).usage}));
+  for (size_t row = 0; const auto& [name, index] : table.indexes) {
+    boost::json::object& object = described.at(row++).as_object();
+    object["job"] = index.job;
+    object["layout"] = json_array(list_layout(table, index.def));
+  }
+  return described;
+}
+
+const Index& named_index(const ApiCall& call, const Table& table) {
+  return or_not_found([&]() -> const Index& { return find_index(table, call.names.at(1)); });
+}
+
+void get_indexes(const ApiCall& call) { call.answer(describe_indexes(call, named_table(call))); }
+
+void get_index(const ApiCall& call) {
+  Table table = named_table(call);
+  const Index index = named_index(call, table);
+  table.indexes = {{index.def.name, index}};
+  boost::json::object object = describe_indexes(call, table).at(0).as_object();
+  const std::vector<uint64_t> sizes = kind_of(index.def).partition_sizes(index);
+  object["partition_entries"] = boost::json::array(sizes.begin(), sizes.end());
+  call.answer(object);
+}
+
+JsonInput read_definition(const ApiCall& call) {
+  return {call.body(),
+          {"kind", "name", "columns", "covered", "sort_by", "shard_by", "shards",
+           "max_rows_per_second"}};
+}
+
+void refuse_members(const JsonInput& input, std::initializer_list<const char*> names,
+                    std::string_view kind) {
+  for (const char* name : names)
+    if (input.has(name)) refuse(R"(a {} index takes no "{}")", kind, name);
+}
+
+Submit table_index_job(const JsonInput& input, const std::string& name, bool replace) {
+  refuse_members(input, {"covered"}, "table");
+  const TableIndexRequest request{
+      .name = name,
+      .columns = input.texts("columns"),
+      .sort_by = input.texts("sort_by"),
+      .shard_by = input.text("shard_by"),
+      .shards = static_cast<uint32_t>(std::min<uint64_t>(input.count("shards"), UINT32_MAX)),
+      .base = input.text("kind") == "base",
+      .replace = replace};
+  return {.kind = "table-index", .request = encode(request)};
+}
+
+Submit global_index_job(const JsonInput& input, const Table& table) {
+  refuse_members(input, {"sort_by", "shard_by", "shards"}, "global");
+  const auto spec = [&](const char* member) {
+    std::vector<std::string> columns = input.texts(member);
+    for (std::string& name : columns) name = find_column(table, name).name;
+    return columns.empty() ? "" : spec_of(input.text("name"), columns);
+  };
+  const IndexSpecs specs{.indexes = spec("columns"), .covered = spec("covered")};
+  if (specs.indexes.empty()) refuse(R"(a global index needs "columns")");
+  return {.kind = "build", .request = encode(BuildRequest{.specs = specs})};
+}
+
+void start_build(const ApiCall& call, const JsonInput& input, Submit submit) {
+  submit.table = call.names.at(0);
+  submit.rows_per_second_max = input.count("max_rows_per_second");
+  start_job(call, std::move(submit));
+}
+
+void create(const ApiCall& call) {
+  const JsonInput input = read_definition(call);
+  const Table table = named_table(call);
+  const std::string kind = input.text("kind");
+  if (kind != "table" && kind != "base" && kind != "global")
+    refuse(R"("kind" is table, base or global)");
+  const std::string name = kind == "base" && !input.has("name") ? kind : input.text("name");
+  start_build(call, input,
+              kind == "global" ? global_index_job(input, table)
+                               : table_index_job(input, name, /*replace=*/false));
+}
+
+void edit(const ApiCall& call) {
+  const JsonInput input = read_definition(call);
+  const Table table = named_table(call);
+  const std::string& name = named_index(call, table).def.name;
+  if (input.text("kind") != "table" && input.text("kind") != "base")
+    refuse(R"(only a table index can be edited, so "kind" is table or base)");
+  if (input.has("name") && input.text("name") != name) refuse("an index keeps its name");
+  start_build(call, input, table_index_job(input, name, /*replace=*/true));
+}
+
+void build_again(const ApiCall& call) {
+  const Table table = named_table(call);
+  const IndexSpecs specs{.indexes = spelled(named_index(call, table).def.name)};
+  start_job(
+      call,
+      {.kind = "build", .table = table.name, .request = encode(BuildRequest{.specs = specs})});
+}
+
+void drop(const ApiCall& call) {
+  const Table table = named_table(call);
+  const IndexNames names{.names = {named_index(call, table).def.name}};
+  start_job(call, {.kind = "drop", .table = table.name, .request = encode(names)});
+}
+
+}  // namespace
+
+std::vector<Route> index_routes() {
+  return {{"GET", "/api/tables/*/indexes", Right::read, get_indexes},
+          {"POST", "/api/tables/*/indexes", Right::write, create},
+          {"GET", "/api/tables/*/indexes/*", Right::read, get_index},
+          {"PUT", "/api/tables/*/indexes/*", Right::write, edit},
+          {"DELETE", "/api/tables/*/indexes/*", Right::write, drop},
+          {"POST", "/api/tables/*/indexes/*/build", Right::write, build_again}};
+}
+
+}  // namespace sidekey

@@ -1,0 +1,80 @@
+#include "client/cluster_listings.h"
+#include "client/job_listings.h"
+#include "client/jobs.h"
+#include "server/http/api.h"
+#include "server/http/json_input.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+namespace {
+
+JobStatus named_job(const ApiCall& call, WatchJob watch = {}) {
+  watch.job = parse_count("a job's id", call.names.at(0));
+  return or_not_found([&] { return call.client().call<JobStatus>(watch); });
+}
+
+boost::json::object job_row(const JobStatus& job) { return json_object(list_jobs({&job, 1})); }
+
+void get_jobs(const ApiCall& call) {
+  call.answer(json_array(list_jobs(call.client().call<JobList>(ListJobs()).jobs)));
+}
+
+void get_job(const ApiCall& call) {
+  call.answer(job_json(named_job(call, {.tasks = true, .timeline = true})));
+}
+
+// Of a bounded size, unlike the list of tasks, so a page can ask for it every second.
+void timeline(const ApiCall& call) {
+  const JobStatus job = named_job(call, {.timeline = true});
+  boost::json::object object = job_row(job);
+  object["now"] = format_cell(time_column({}).type, time_cell(job.time_ms));
+  object["attempts_omitted"] = job.timeline_omitted;
+  object["events"] = json_array(list_events(job));
+  object["attempts"] = json_array(list_attempts(job));
+  call.answer(object);
+}
+
+void control(const ApiCall& call, JobAction action, uint64_t rate = 0) {
+  const ControlJob request{
+      .job = named_job(call).id, .action = action, .rows_per_second_max = rate};
+  call.answer(job_row(call.client().call<JobStatus>(request)));
+}
+
+void pause_job(const ApiCall& call) { control(call, JobAction::pause); }
+
+void resume_job(const ApiCall& call) { control(call, JobAction::resume); }
+
+void throttle(const ApiCall& call) {
+  const JsonInput input(call.body(), {"max_rows_per_second"});
+  if (!input.has("max_rows_per_second")) refuse(R"(give "max_rows_per_second", or 0 for no limit)");
+  control(call, JobAction::throttle, input.count("max_rows_per_second"));
+}
+
+void cancel(const ApiCall& call) {
+  call.answer(job_row(cancel_job(call.client(), named_job(call).id)));
+}
+
+void cluster(const ApiCall& call) {
+  const auto found = call.client().call<ProcessList>(ListProcesses());
+  call.answer(
+      {{"processes", json_array(list_processes(found))}, {"terms", json_array(list_terms(found))}});
+}
+
+}  // namespace
+
+void start_job(const ApiCall& call, Submit submit) {
+  call.answer(job_row(call.client().submit(std::move(submit))), HttpStatus::accepted);
+}
+
+std::vector<Route> job_routes() {
+  return {{"GET", "/api/cluster", Right::read, cluster},
+          {"GET", "/api/jobs", Right::read, get_jobs},
+          {"GET", "/api/jobs/*", Right::read, get_job},
+          {"GET", "/api/jobs/*/timeline", Right::read, timeline},
+          {"POST", "/api/jobs/*/pause", Right::write, pause_job},
+          {"POST", "/api/jobs/*/resume", Right::write, resume_job},
+          {"POST", "/api/jobs/*/throttle", Right::write, throttle},
+          {"POST", "/api/jobs/*/cancel", Right::write, cancel}};
+}
+
+}  // namespace sidekey

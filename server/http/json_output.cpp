@@ -1,0 +1,21 @@
+#include "server/http/json_output.h"
+
+#include <algorithm>
+#include <boost/json/serialize.hpp>
+
+#include "shared/base/settings.h"
+
+namespace sidekey {
+
+std::string as_member_or_flag(std::string_view setting) {
+  std::string name(setting);
+  if (name != "no-index" && name != "use-index") return name.insert(0, 2, '-');
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+std::string json_line(const boost::json::value& value) {
+  return word_settings(boost::json::serialize(value), as_member_or_flag) + '\n';
+}
+
+}  // namespace sidekey

@@ -1,0 +1,68 @@
+#include "server/http/monitoring.h"
+
+#include "coordinator/vitals.h"
+#include "server/http/metrics.h"
+#include "server/node.h"
+#include "worker/worker.h"
+
+namespace sidekey {
+namespace {
+
+// Well beyond the time that calls to a dead etcd or store take to give up.
+constexpr Millis hung_after{120'000};
+constexpr Millis stalled_after{5000};
+
+struct Verdict {
+  bool well = true;
+  std::string_view text;
+};
+
+bool silent_for(Nodes nodes, Millis time) {
+  return (nodes.coordinator != nullptr && nodes.coordinator->vitals().read().age > time) ||
+         (nodes.worker != nullptr && nodes.worker->vitals().read().age > time);
+}
+
+Verdict health(Nodes nodes) {
+  if (silent_for(nodes, hung_after)) return {.well = false, .text = "hung"};
+  return {.text = "ok"};
+}
+
+Verdict readiness(Nodes nodes) {
+  if (silent_for(nodes, stalled_after)) return {.well = false, .text = "stalled"};
+  Verdict verdict{.text = "worker"};
+  if (nodes.coordinator != nullptr) {
+    const CoordinatorVitals vitals = nodes.coordinator->vitals().read().value;
+    if (vitals.troubled) return {.well = false, .text = "waiting for the log or the store"};
+    if (vitals.master_address.empty()) return {.well = false, .text = "waiting for a master"};
+    verdict.text = vitals.master ? "master" : "standby";
+  }
+  if (nodes.worker != nullptr && !nodes.worker->vitals().read().value.working)
+    return {.well = false, .text = "waiting for a master or the store"};
+  return verdict;
+}
+
+std::string metrics(Nodes nodes) {
+  std::string text = process_metrics();
+  if (nodes.coordinator != nullptr)
+    text += coordinator_metrics(nodes.coordinator->vitals().read().value);
+  if (nodes.worker != nullptr) text += worker_metrics(nodes.worker->vitals().read().value);
+  return text;
+}
+
+}  // namespace
+
+bool answer_monitoring(Exchange& exchange, Nodes nodes) {
+  const std::string_view path = exchange.path();
+  if (exchange.method() != "GET") return false;
+  if (path == "/metrics") {
+    exchange.respond(HttpStatus::ok, "text/plain; version=0.0.4; charset=utf-8", metrics(nodes));
+    return true;
+  }
+  if (path != "/healthz" && path != "/readyz") return false;
+  const Verdict verdict = path == "/healthz" ? health(nodes) : readiness(nodes);
+  exchange.respond(verdict.well ? HttpStatus::ok : HttpStatus::unavailable, plain_text_type,
+                   std::string(verdict.text) + "\n");
+  return true;
+}
+
+}  // namespace sidekey

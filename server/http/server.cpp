@@ -1,0 +1,171 @@
+#include "server/http/server.h"
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <optional>
+#include <thread>
+
+#include "server/http/wire_exchange.h"
+#include "shared/base/log.h"
+#include "shared/rpc/address.h"
+
+namespace sidekey {
+namespace {
+
+namespace asio = boost::asio;
+using boost::system::system_error;
+
+constexpr size_t connections_max = 256;
+// Until a request's header is whole.
+constexpr Millis idle_time_max{30'000};
+constexpr Millis closing_time_max{1000};
+constexpr Millis rest_after_failure{100};
+
+HttpStatus status_of(const std::exception& problem) {
+  if (const auto* http = dynamic_cast<const HttpError*>(&problem)) return http->status();
+  const auto* error = dynamic_cast<const Error*>(&problem);
+  if (error == nullptr || error->kind() == ErrorKind::corrupt) return HttpStatus::internal_error;
+  const bool wrong = error->kind() == ErrorKind::usage || error->kind() == ErrorKind::invalid;
+  return wrong ? HttpStatus::bad_request : HttpStatus::unavailable;
+}
+
+struct HttpConnection {
+  static constexpr Millis busy = Millis::max();
+
+  void run(asio::ssl::context* tls, const std::function<HttpHandler()>& make_handler) {
+    try {
+      stream.socket().set_option(asio::ip::tcp::no_delay(true));
+      stream.allow(idle_time_max);
+      if (tls != nullptr) stream.start_tls(*tls);
+      for (const HttpHandler handler = make_handler(); answer(handler);) continue;
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell.
+    }
+    stream.finish(closing_time_max);
+    finished = true;
+  }
+
+  // Returns whether another request may follow.
+  bool answer(const HttpHandler& handler) {
+    WireExchange exchange(stream, input);
+    try {
+      idle_since = SystemClock().now();
+      stream.allow(idle_time_max);
+      exchange.read_header();
+      idle_since = busy;
+      handler(exchange);
+    } catch (const system_error&) {
+      throw;
+    } catch (const std::exception& problem) {
+      exchange.respond_with_error(status_of(problem), problem.what());
+    }
+    return exchange.leaves_connection_usable();
+  }
+
+  TimedStream stream;
+  boost::beast::flat_buffer input;
+  std::atomic<Millis> idle_since = SystemClock().now();
+  std::atomic<bool> finished = false;
+  std::jthread thread;
+};
+
+asio::ssl::context load_tls(const TlsFiles& files) {
+  asio::ssl::context context(asio::ssl::context::tls_server);
+  ::SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
+  try {
+    context.use_certificate_chain_file(files.certificate);
+    context.use_private_key_file(files.key, asio::ssl::context::pem);
+  } catch (const system_error& error) {
+    refuse("cannot use the certificate {} with the key {}: {}", quote(files.certificate),
+           quote(files.key), error.code().message());
+  }
+  return context;
+}
+
+}  // namespace
+
+class HttpServer::Parts {
+ public:
+  Parts(const std::string& address, const TlsFiles& tls) {
+    if (!tls.certificate.empty()) tls_ = load_tls(tls);
+    const auto [host, port] = split_address(address);
+    try {
+      acceptor_ = {io_, asio::ip::tcp::resolver(io_).resolve(host, port).begin()->endpoint()};
+    } catch (const system_error& error) {
+      fail(ErrorKind::unavailable, "cannot serve HTTP on {}: {}", address, error.code().message());
+    }
+  }
+
+  [[nodiscard]] std::string address() const {
+    const auto bound = acceptor_.local_endpoint();
+    const std::string host = bound.address().to_string();
+    return fmt::format("{}:{}", bound.address().is_v6() ? "[" + host + "]" : host, bound.port());
+  }
+
+  void start(std::function<HttpHandler()> make_handler) {
+    make_handler_ = std::move(make_handler);
+    thread_ = std::jthread([this](const std::stop_token& stop) {
+      const std::stop_callback wake(stop, [&] { asio::post(io_, [&] { acceptor_.close(); }); });
+      while (!stop.stop_requested()) {
+        try {
+          accept();
+        } catch (const std::exception& error) {
+          if (stop.stop_requested()) break;
+          log_warning("cannot accept an HTTP connection: {}", error.what());
+          std::this_thread::sleep_for(rest_after_failure);
+        }
+      }
+      for (const auto& connection : connections_) connection->stream.interrupt();
+      connections_.clear();
+    });
+  }
+
+  void stop() { thread_ = {}; }
+
+ private:
+  void accept() {
+    auto connection = std::make_unique<HttpConnection>();
+    acceptor_.async_accept(connection->stream.socket(), [](boost::system::error_code error) {
+      if (error) throw system_error(error);
+    });
+    io_.restart();
+    io_.run();
+    if (!make_room()) return;
+    connection->thread = std::jthread(&HttpConnection::run, connection.get(),
+                                      tls_ ? &*tls_ : nullptr, std::cref(make_handler_));
+    connections_.push_back(std::move(connection));
+  }
+
+  // Silent connections must not keep a health check out, so the one that has idled longest goes.
+  bool make_room() {
+    connections_.remove_if([](const auto& each) { return each->finished.load(); });
+    if (connections_.size() < connections_max) return true;
+    const auto idlest = std::ranges::min_element(
+        connections_, {}, [](const auto& each) { return each->idle_since.load(); });
+    if ((*idlest)->idle_since.load() == HttpConnection::busy) return false;
+    (*idlest)->stream.interrupt();
+    connections_.erase(idlest);
+    return true;
+  }
+
+  asio::io_context io_;
+  asio::ip::tcp::acceptor acceptor_{io_};
+  std::optional<asio::ssl::context> tls_;
+  std::function<HttpHandler()> make_handler_;
+  std::list<std::unique_ptr<HttpConnection>> connections_;
+  std::jthread thread_;
+};
+
+HttpServer::HttpServer(const std::string& address, const TlsFiles& tls)
+    : parts_(std::make_unique<Parts>(address, tls)) {}
+
+HttpServer::~HttpServer() = default;
+
+std::string HttpServer::address() const { return parts_->address(); }
+
+std::shared_ptr<void> HttpServer::serve(std::function<HttpHandler()> make_handler) {
+  parts_->start(std::move(make_handler));
+  return std::shared_ptr<Parts>(parts_.get(), [](Parts* parts) { parts->stop(); });
+}
+
+}  // namespace sidekey

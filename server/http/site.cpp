@@ -1,0 +1,158 @@
+#include "server/http/site.h"
+
+#include <algorithm>
+#include <map>
+
+#include "client/listing.h"
+#include "coordinator/vitals.h"
+#include "server/http/browser_guard.h"
+#include "server/http/console_files.h"
+#include "server/http/router.h"
+#include "server/node.h"
+#include "shared/base/text.h"
+
+namespace sidekey {
+namespace {
+
+constexpr Millis session_time = std::chrono::hours(24);
+// Several failovers' worth.
+constexpr Millis master_patience{15'000};
+// A client holds the files of the table that it last read, so none is kept for long.
+constexpr Millis client_age_max{10'000};
+
+// What all connections share. It does not change.
+struct Site {
+  Nodes nodes;
+  std::vector<std::string> own_urls;
+  Token token;
+  ApiTokens tokens;
+  std::vector<Route> routes;
+};
+
+boost::json::object describe_coordinator(const CoordinatorNode& node) {
+  const CoordinatorVitals vitals = node.vitals().read().value;
+  Listing known{.columns = {text_column("address"), text_column("console")}};
+  const auto own = vitals.consoles.find(node.address());
+  for (const auto& [address, url] : vitals.consoles) {
+    // Two machines' loopback consoles have one URL, which would lead back here.
+    const bool leads_here =
+        own != vitals.consoles.end() && address != own->first && url == own->second;
+    known.add({text_cell(address), leads_here ? Cell() : text_cell(url)});
+  }
+  Listing self{.columns = {text_column("address"), text_column("role"), text_column("master")}};
+  self.add({text_cell(node.address()), text_cell(vitals.master ? "master" : "standby"),
+            text_cell(vitals.master_address)});
+  boost::json::object object = json_object(self);
+  object["coordinators"] = json_array(known);
+  return object;
+}
+
+std::vector<Route> all_routes(const CoordinatorNode& node, const ApiTokens& tokens,
+                              const AdviceWording& command) {
+  const auto sign_in = [tokens](const ApiCall& call) {
+    const std::string token = tokens.session(SystemClock().calendar_time() + session_time);
+    call.answer(boost::json::object{{"token", token}});
+  };
+  const auto describe = [&node](const ApiCall& call) { call.answer(describe_coordinator(node)); };
+  std::vector<Route> routes{{"POST", "/api/session", Right::sign_in, sign_in},
+                            {"GET", "/api/coordinator", Right::none, describe}};
+  for (const auto more : {query_routes, write_routes, index_routes, job_routes})
+    routes.append_range(more());
+  routes.append_range(table_routes(command));
+  return routes;
+}
+
+bool answer_with_console_file(Exchange& exchange, const std::vector<std::string>& urls) {
+  static const std::map<std::string_view, std::string_view> types{
+      {"html", "text/html; charset=utf-8"},
+      {"css", "text/css; charset=utf-8"},
+      {"js", "text/javascript; charset=utf-8"},
+      {"svg", "image/svg+xml"}};
+  if (exchange.method() != "GET" || !exchange.path().starts_with('/')) return false;
+  const std::string_view name = exchange.path() == "/" ? "index.html" : exchange.path().substr(1);
+  const std::string_view bytes = console_file(name);
+  if (bytes.empty()) return false;
+  set_page_policy(exchange, urls);
+  exchange.respond(HttpStatus::ok, types.at(name.substr(name.rfind('.') + 1)), bytes);
+  return true;
+}
+
+// Answers one connection's requests.
+class Visit {
+ public:
+  explicit Visit(std::shared_ptr<const Site> site) : site_(std::move(site)) {}
+
+  void operator()(Exchange& exchange) {
+    if (clock_.now() - client_made_ > client_age_max) client_.reset();
+    // What an earlier request gave up on must not be sent to the next master.
+    if (client_) client_->abandon_requests();
+    if (answer_monitoring(exchange, site_->nodes)) return;
+    const std::vector<std::string> urls = console_urls();
+    guard_against_other_sites(exchange, urls);
+    if (exchange.method() == "OPTIONS")
+      exchange.respond(HttpStatus::no_content, plain_text_type, "");
+    else if (!answer_with_console_file(exchange, urls))
+      dispatch(site_->routes, site_->tokens,
+               {.exchange = exchange, .client = [&]() -> Client& { return client_for(exchange); }});
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string> console_urls() const {
+    std::vector<std::string> urls = site_->own_urls;
+    const CoordinatorVitals vitals = site_->nodes.coordinator->vitals().read().value;
+    for (const auto& [address, url] : vitals.consoles)
+      if (is_origin(url) && !std::ranges::contains(urls, url)) urls.push_back(url);
+    return urls;
+  }
+
+  Client& client_for(Exchange& exchange) {
+    if (!client_) {
+      client_made_ = clock_.now();
+      client_ = std::make_shared<Client>(std::vector{Endpoint::neighbour_address},
+                                         &site_->nodes.coordinator->endpoint(),
+                                         [token = site_->token] { return token; });
+    }
+    client_->while_waiting([this, &exchange, had_master = clock_.now()](Millis waited) mutable {
+      if (waited < Millis(tick_interval_ms)) {
+        had_master = clock_.now();
+        return;
+      }
+      if (exchange.abandoned())
+        fail(ErrorKind::stopped, "the server is stopping, or the client has hung up");
+      if (client_->has_master() && !site_->nodes.coordinator->vitals().read().value.troubled)
+        had_master = clock_.now();
+      if (clock_.now() - had_master > master_patience)
+        fail(ErrorKind::unavailable,
+             "no master answers; a change that was asked for may still happen");
+    });
+    return *client_;
+  }
+
+  std::shared_ptr<const Site> site_;
+  SystemClock clock_;
+  std::shared_ptr<Client> client_;
+  Millis client_made_{};
+};
+
+}  // namespace
+
+std::shared_ptr<void> serve_worker_site(const HttpListener& listener, const WorkerNode& worker) {
+  if (!listener.server) return nullptr;
+  return listener.server->serve([&worker] {
+    return [&worker](Exchange& exchange) {
+      if (!answer_monitoring(exchange, {.worker = &worker}))
+        throw HttpError(HttpStatus::not_found, "a worker has only /healthz, /readyz and /metrics");
+    };
+  });
+}
+
+std::shared_ptr<void> serve_coordinator_site(const HttpListener& listener, Nodes nodes,
+                                             const Token& token, const AdviceWording& command) {
+  if (!listener.server) return nullptr;
+  const ApiTokens tokens(token.secret);
+  const auto site = std::make_shared<const Site>(nodes, listener.urls, token, tokens,
+                                                 all_routes(*nodes.coordinator, tokens, command));
+  return listener.server->serve([site] { return Visit(site); });
+}
+
+}  // namespace sidekey

@@ -1,0 +1,199 @@
+#include "server/node.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "coordinator/coordinator.h"
+#include "coordinator/log/etcd_log.h"
+#include "coordinator/log/rocks_log.h"
+#include "server/places.h"
+#include "shared/base/log.h"
+#include "shared/base/random_id.h"
+#include "shared/base/text.h"
+#include "shared/model/limits.h"
+#include "shared/rpc/address.h"
+#include "worker/thread_executor.h"
+#include "worker/worker.h"
+
+namespace sidekey {
+namespace {
+
+constexpr uint64_t memory_per_thread_min = 16 * mebibyte;
+constexpr uint64_t threads_max = 1024;
+// A merge holds 64 runs open.
+constexpr uint64_t open_files_per_thread = 80;
+constexpr uint64_t open_files_of_process = 48;
+
+uint64_t threads_within_open_files() {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  return (std::max(files.rlim_cur, open_files_of_process) - open_files_of_process) /
+         open_files_per_thread;
+}
+
+template <class Runner, class Vitals>
+std::jthread run_actor(Endpoint& endpoint, Runner& actor, Latest<Vitals>& vitals) {
+  return std::jthread([&](const std::stop_token& stop) {
+    const std::stop_callback wake(stop, [&] { endpoint.wake(); });
+    try {
+      while (!stop.stop_requested()) {
+        endpoint.deliver(actor);
+        vitals.refresh([&] { return actor.vitals(); });
+      }
+    } catch (const std::exception& error) {
+      log_fatal(error.what());
+      std::_Exit(1);
+    }
+  });
+}
+
+std::string announced_address(const std::string& advertised, const std::string& bound) {
+  std::string address = advertised.empty() ? bound : advertised;
+  const auto [host, port] = split_address(address);
+  return host == "0.0.0.0" || host == "::" ? host_name() + ":" + port : address;
+}
+
+WorkerSettings worker_settings(const WorkerOptions& options, WorkerRole role, uint32_t threads,
+                               bool has_neighbour) {
+  const WorkerPlaces places =
+      worker_places(options, role == WorkerRole::server ? Reach::sections : Reach::anywhere);
+  return {.name = fmt::format("{}/{}/{}", host_name(), ::getpid(), random_id().substr(0, 8)),
+          .coordinators =
+              has_neighbour ? std::vector{Endpoint::neighbour_address} : options.coordinators,
+          .slots = role == WorkerRole::embedded_reader ? 0 : threads,
+          .memory_bytes = options.memory_bytes,
+          .sources = places.sources,
+          .open_store = places.open_store,
+          .scratch = prepared_scratch(options.scratch),
+          .autoload = options.autoload};
+}
+
+}  // namespace
+
+uint32_t thread_count(const WorkerOptions& options) {
+  cpu_set_t allowed;
+  const uint64_t cores =
+      ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const uint64_t affordable = options.memory_bytes / memory_per_thread_min;
+  const uint64_t openable = threads_within_open_files();
+  const uint64_t threads =
+      options.threads.value_or(std::clamp<uint64_t>(std::min(affordable, openable), 1, cores));
+  if (threads == 0 || threads > threads_max)
+    fail(ErrorKind::usage, SETTING("threads") " must be from 1 to {}", threads_max);
+  if (threads > affordable)
+    fail(ErrorKind::usage, SETTING("memory") " must give each thread at least {}",
+         format_bytes(memory_per_thread_min));
+  if (threads > openable)
+    refuse(SETTING("threads") " {} needs {} open files; raise the limit that `ulimit -Hn` shows",
+           threads, open_files_of_process + (threads * open_files_per_thread));
+  return threads;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::unique_ptr<Log> open_log(const PlaceOptions& place) {
+  return place.etcd ? open_etcd_log(*place.etcd, place.etcd_prefix)
+                    : open_rocks_log(place.data / "log");
+}
+
+struct CoordinatorNode::Parts {
+  explicit Parts(const CoordinatorOptions& options)
+      : is_embedded(options.listen.empty()),
+        endpoint(nullptr, [file = options.token_file] { return find_or_make_token(file); }),
+        address(is_embedded ? "embedded"
+                            : announced_address(options.advertise,
+                                                endpoint.listen(options.listen, options.limits))),
+        store(is_embedded ? with_runs_nearby(options.place, open_own_store(options.place))
+                          : open_own_store(options.place)),
+        log(open_log(options.place)),
+        coordinator({.address = address,
+                     .new_cluster = random_id(),
+                     .embedded = is_embedded,
+                     .http_url = options.http_url},
+                    endpoint, clock, *log, *store, job_kinds()) {}
+
+  bool is_embedded;
+  SystemClock clock;
+  Endpoint endpoint;
+  std::string address;
+  std::unique_ptr<Store> store;
+  std::unique_ptr<Log> log;
+  Coordinator coordinator;
+  Latest<CoordinatorVitals> vitals;
+  std::jthread thread;
+};
+
+CoordinatorNode::CoordinatorNode(const CoordinatorOptions& options)
+    : parts_(std::make_unique<Parts>(options)) {
+  try {
+    if (!options.socket.empty()) parts_->endpoint.listen_locally(options.socket);
+  } catch (const Error& error) {
+    // Some file systems have no sockets.
+    log_info("other commands on this directory will wait their turn: {}", error.what());
+  }
+  // A server waits for its store, but a command's user wants to hear at once.
+  if (parts_->is_embedded) parts_->store->list("");
+  parts_->coordinator.tick();
+  // A store that has not answered yet may be a mistyped one.
+  if (parts_->coordinator.vitals().master) remember_store(options.place, *parts_->store);
+  parts_->thread = run_actor(parts_->endpoint, parts_->coordinator, parts_->vitals);
+}
+
+CoordinatorNode::~CoordinatorNode() {
+  parts_->thread = {};
+  parts_->coordinator.resign();
+}
+
+Endpoint& CoordinatorNode::endpoint() { return parts_->endpoint; }
+
+const std::string& CoordinatorNode::address() const { return parts_->address; }
+
+const Latest<CoordinatorVitals>& CoordinatorNode::vitals() const { return parts_->vitals; }
+
+struct WorkerNode::Parts {
+  Parts(const WorkerOptions& options, WorkerRole role, CoordinatorNode* neighbour)
+      : threads(thread_count(options)),
+        endpoint(neighbour == nullptr ? nullptr : &neighbour->endpoint(),
+                 [file = options.token_file] { return find_token(file); }),
+        executor(std::make_unique<ThreadExecutor>(threads, [this] { endpoint.wake(); })),
+        worker(worker_settings(options, role, threads, neighbour != nullptr), endpoint, clock,
+               *executor, job_kinds()) {}
+
+  uint32_t threads;
+  SystemClock clock;
+  Endpoint endpoint;
+  std::unique_ptr<ThreadExecutor> executor;
+  Worker worker;
+  Latest<WorkerVitals> vitals;
+  std::jthread thread;
+};
+
+WorkerNode::WorkerNode(const WorkerOptions& options, WorkerRole role, CoordinatorNode* neighbour)
+    : parts_(std::make_unique<Parts>(options, role, neighbour)) {
+  parts_->worker.tick();
+  parts_->thread = run_actor(parts_->endpoint, parts_->worker, parts_->vitals);
+}
+
+const Latest<WorkerVitals>& WorkerNode::vitals() const { return parts_->vitals; }
+
+void WorkerNode::leave() {
+  parts_->worker.leave();
+  parts_->endpoint.wake();
+  while (!parts_->worker.has_left()) std::this_thread::sleep_for(Millis(5));
+}
+
+WorkerNode::~WorkerNode() {
+  parts_->thread = {};
+  parts_->worker.stop_attempts();
+  parts_->executor.reset();
+}
+
+}  // namespace sidekey

@@ -1,0 +1,177 @@
+#include "tables/files/files_snapshot.h"
+
+#include <algorithm>
+
+#include "shared/base/text.h"
+#include "shared/model/limits.h"
+#include "tables/files/attached_reader.h"
+#include "tables/files/file_pieces.h"
+#include "tables/files/file_rows.h"
+#include "tables/files/file_scanner.h"
+#include "tables/files/file_survey.h"
+#include "tables/files/partition_pruner.h"
+#include "tables/files/partitions.h"
+
+namespace sidekey {
+namespace {
+
+class FilesSnapshot final : public TableSnapshot {
+ public:
+  FilesSnapshot(const Table& table, const Attachment& attachment)
+      : table_(table), attachment_(attachment) {}
+
+  [[nodiscard]] TableTraits traits() const override {
+    // A page that ends inside a file's stripe makes the next page decode that stripe's start again.
+    return {.changes_under_queries = true, .page_bytes = 16 * mebibyte};
+  }
+
+  [[nodiscard]] std::string address() const override { return attachment_.uri; }
+  [[nodiscard]] uint64_t recorded_rows() const override { return attachment_.rows; }
+  [[nodiscard]] uint64_t recorded_bytes() const override { return attachment_.bytes; }
+
+  // It is as large as it was when it was attached, or last indexed.
+  [[nodiscard]] uint64_t likely_rows() const override {
+    uint64_t rows = attachment_.rows;
+    for (const auto& [name, index] : table_.indexes)
+      for (const Segment& segment : index.data.segments) rows = std::max(rows, segment.entries);
+    return rows;
+  }
+
+  [[nodiscard]] std::optional<uint64_t> rows_changed_after(uint64_t /*version*/) const override {
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::span<const std::string> partition_columns() const override {
+    return attachment_.partitions;
+  }
+
+  [[nodiscard]] bool prunes_by(const Predicate& predicate) const override {
+    return tests_partitions(attachment_, predicate);
+  }
+
+  void require_writable() const override {
+    refuse("table {} is attached, and sidekey never changes attached files", quote(table_.name));
+  }
+
+  std::unique_ptr<RowSource> row_source(FileCache& files, RowRequest request) const override {
+    return file_rows(files, attachment_, std::move(request));
+  }
+
+  // Bounds on the key name files and rows outright, which no index can better.
+  double share_of_rows(FileCache& /*files*/, const KeyRange& /*keys*/) const override { return 0; }
+
+  uint64_t count_stripes(FileCache& files) const override {
+    uint64_t stripes = 0;
+    for (const OutsideFile& file : list(files).files) {
+      try {
+        stripes += open_attached(files, file)->stripes();
+      } catch (const Error& error) {
+        // An unreadable file counts for nothing. A query that needs it fails by itself.
+        if (error.kind() != ErrorKind::invalid && error.kind() != ErrorKind::unavailable) throw;
+      }
+    }
+    return stripes;
+  }
+
+  Coverage coverage(FileCache& files, bool count_rows) const override {
+    Coverage coverage;
+    const FileListing now = list(files);
+    for (const Index& index : built_indexes(table_, {})) {
+      IndexCoverage& behind = coverage.indexes[index.def.name];
+      const std::vector<SegmentFiles> matched = match_segments(files, index, now);
+      for (size_t i = 0; i < matched.size(); ++i)
+        behind.files_behind += std::ranges::count(matched[i].now_at, SegmentFiles::gone) -
+                               index.data.segments[i].left_out.size();
+      for (const uint32_t position : uncovered_files(matched, now)) {
+        if (!is_chosen(index.def.partitions, attachment_, now.files[position])) continue;
+        ++behind.files_behind;
+        if (count_rows) behind.rows_behind += open_attached(files, now.files[position])->rows();
+      }
+    }
+    return coverage;
+  }
+
+  void preload(FileCache& files, const Index& index) const override {
+    for (const Segment& segment : index.data.segments)
+      if (segment.listing) read_listing(files, *segment.listing);
+  }
+
+  // The files that the sample misses are taken to have as many rows for their size as the others.
+  uint64_t sample(FileCache& files, const Selection& selection, size_t places_max,
+                  const SampleVisitor& visit) const override {
+    const FileListing listing = list(files);
+    const std::vector<KeyRange> places =
+        cut_files(files, listing, std::array{KeyRange()}, {.count = places_max});
+    const RowDescriber describe = [&](std::string_view key) {
+      return describe_place(attachment_, listing, key);
+    };
+    AttachedReader reader(attachment_, selection);
+    std::map<uint32_t, uint64_t> rows_by_file;
+    for (const KeyRange& place : places) {
+      const uint32_t position = RowPlace::of(place.start).file;
+      if (position >= listing.files.size()) break;
+      const OutsideFile& file = listing.files[position];
+      const auto opened = open_attached(files, file);
+      rows_by_file[position] = opened->rows();
+      reader.scan(*opened, file, position, std::array{rows_in_file(place, position)},
+                  [&](const Batch& batch, Rows rows) {
+                    visit(batch, rows, places.size(), describe);
+                    return false;
+                  });
+    }
+
+    Wide rows = 0;
+    Wide sampled_bytes = 0;
+    for (const auto& [position, count] : rows_by_file) {
+      rows += count;
+      sampled_bytes += listing.files[position].bytes;
+    }
+    Wide bytes = 0;
+    for (const OutsideFile& file : listing.files) bytes += file.bytes;
+    return static_cast<uint64_t>(rows * bytes / std::max<Wide>(sampled_bytes, 1));
+  }
+
+  TaskResult survey(const SurveyRequest& request, TaskContext& context) const override {
+    return survey_files(attachment_, request, context);
+  }
+
+  std::unique_ptr<RangeScanner> scanner(TaskContext& context,
+                                        const std::optional<DataFile>& listing,
+                                        uint64_t /*after*/) const override {
+    if (!listing) fail(ErrorKind::corrupt, "a scan of an attached table has no listing");
+    return file_scanner(attachment_, *listing, context);
+  }
+
+  void add_segment(std::vector<Segment>& segments, NewSegment made) const override {
+    segments = std::move(made.kept);
+    // An index of no files has a segment too, since one without any is due for an update.
+    if (made.had_ranges || segments.empty()) segments.push_back(std::move(made.segment));
+  }
+
+  [[nodiscard]] Candidates rows_left_out(std::span<const uint32_t> left_out) const override {
+    return whole_files(left_out);
+  }
+
+ private:
+  FileListing list(FileCache& files) const {
+    return list_attached(files.sources(), attachment_.uri);
+  }
+
+  const Table& table_;
+  const Attachment& attachment_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableSnapshot> open_files_snapshot(const Table& table, int64_t /*time_ms*/,
+                                                   uint64_t /*version*/) {
+  if (!table.attached) fail(ErrorKind::corrupt, "table {} has no address", quote(table.name));
+  return std::make_unique<FilesSnapshot>(table, *table.attached);
+}
+
+bool has_same_columns(const Table& table, const Attachment& attachment) {
+  return table.attached && table.attached->columns == attachment.columns &&
+         table.attached->partitions == attachment.partitions;
+}
+
+}  // namespace sidekey
