@@ -61,7 +61,7 @@ std::unique_ptr<ReadableFile> S3Files::open(const OutsideFile& file) {
       fmt::format("{} {} {}", file.identity, file.bytes, file.uri), file.bytes,
       [service = service_, path = S3Path::parse_listed(file.uri), etag = file.identity, explain](
           uint64_t offset, size_t size, char* out) {
-        explained(explain, [&] { service->read_version(path, etag, offset, size, out); });
+        explained(explain, [&] { service->read(path, offset, size, out, etag); });
       },
       cache_);
 }

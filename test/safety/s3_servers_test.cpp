@@ -7,7 +7,9 @@
 
 #include "cli/drill/waiting.h"
 #include "coordinator/log/etcd_fields.h"
+#include "shared/model/limits.h"
 #include "shared/source/guarded_sources.h"
+#include "shared/store/s3/service.h"
 #include "test/cluster/test_cluster.h"
 #include "test/support/s3_proxy.h"
 #include "test/support/sandbox.h"
@@ -29,6 +31,15 @@ Words on_store(const TemporaryDirectory& directory, const std::string& name,
 void load_and_index(const Cli& cli, const TemporaryDirectory& directory) {
   cli.ok({"load", "t", write_file(directory / "t.csv", "id,n\n1,5\n2,6\n"), "--key=id"});
   cli.ok({"build", "t", "i=>[n]"});
+}
+
+std::optional<S3Failure::Cause> cause_of_failure(const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const S3Failure& failure) {
+    return failure.cause();
+  }
+  return std::nullopt;
 }
 
 const Words lookup{"query", "t", "--where=n = 6", "--format=csv"};
@@ -98,6 +109,85 @@ TEST_CASE("S3: a key with two slashes in a row is read under that very name") {
                          {{.root = "s3://test/lake", .s3 = {.endpoint = proxy.url()}}});
   const auto files = sources.list("s3://test/lake").value_or(std::vector<OutsideFile>());
   CHECK(sources.open(files.at(0))->read_string(0, 2) == "ok");
+}
+
+TEST_CASE("S3: a read gives the bytes that were asked for, or leaves its buffer alone") {
+  using enum S3Failure::Cause;
+  struct Case {
+    Lines answers;  // One for each try.
+    std::optional<S3Failure::Cause> cause;
+  };
+  const std::vector<Case> cases{
+      {{http_answer(206, "abcd")}},
+      {{"HTTP/1.1 206 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nabcd\r\n0\r\n\r\n"}},
+      {{s3_error(503, "SlowDown"), http_answer(206, "abcd")}},
+      {{http_answer(206, "abc")}, too_short},
+      {{http_answer(200, "the whole object")}, too_short},
+      {{http_answer(403, "deny")}, refused},
+      {{s3_error(404, "NoSuchBucket")}, no_bucket},
+  };
+  const S3Server server;
+  for (const Case& each : cases) {
+    CAPTURE(each.answers);
+    const S3Proxy proxy(server, [&, next = size_t{0}](const S3Request& /*request*/) mutable {
+      return each.answers.at(next++);
+    });
+    S3Service service({.endpoint = proxy.url()});
+    std::string buffer = "......";
+    CHECK(cause_of_failure([&] {
+            service.read({.bucket = "test", .key = "a"}, 2, 4, &buffer[1]);
+          }) == each.cause);
+    CHECK(buffer == (each.cause ? "......" : ".abcd."));
+  }
+}
+
+TEST_CASE("S3: an upload in parts is whole after a retry, and leaves nothing after a failure") {
+  struct Case {
+    std::string request;  // Part of the first line of the request that gets the answer, once.
+    std::string answer;
+    std::optional<S3Failure::Cause> cause;
+  };
+  const std::vector<Case> cases{
+      {"partNumber=1", s3_error(507, "XMinioStorageFull"), S3Failure::Cause::full},
+      {"partNumber=3", s3_error(403, "AccessDenied"), S3Failure::Cause::refused},
+      // S3 starts to answer a completion before it knows how that will end.
+      {"?uploadId=", s3_error(200, "AccessDenied"), S3Failure::Cause::refused},
+      {"partNumber=2", s3_error(503, "SlowDown")},
+  };
+  const S3Server server;
+  std::string bytes;
+  for (const char letter : {'a', 'b', 'c'}) bytes.append(7 * mebibyte, letter);
+  for (const Case& each : cases) {
+    CAPTURE(each.request);
+    const S3Proxy proxy(server, [&, answered = false](const S3Request& request) mutable {
+      const bool answers = request.head.contains(each.request) && !std::exchange(answered, true);
+      return answers ? std::optional(each.answer) : std::nullopt;
+    });
+    const auto service = std::make_shared<S3Service>(S3Settings{.endpoint = proxy.url()});
+    CHECK(cause_of_failure([&] {
+            const auto file = service->create({.bucket = "test", .key = "up/a"});
+            file->append(bytes);
+            file->finish();
+          }) == each.cause);
+    CHECK(server.unfinished_uploads("test") == 0);
+    CHECK(server.list("s3://test/up").empty() == each.cause.has_value());
+  }
+  CHECK((server.get("s3://test/up/a") == bytes));
+}
+
+TEST_CASE("S3: a bucket is made in its region, and a key with odd characters can be moved") {
+  const S3Server server;
+  const S3Proxy proxy(server, [](const S3Request& request) -> std::optional<std::string> {
+    if (request.head.starts_with("PUT /far ") && !request.body.contains(">moon-1<"))
+      return s3_error(400, "IllegalLocationConstraintException");
+    return std::nullopt;
+  });
+  S3Service service({.endpoint = proxy.url(), .region = "moon-1"});
+  service.create_bucket("far");
+  CHECK_NOTHROW(service.create_bucket("far"));
+  server.put("s3://far/in/p=1%2F2 é+", "moved");
+  service.move({.bucket = "far", .key = "in/p=1%2F2 é+"}, {.bucket = "far", .key = "in/plain"});
+  CHECK(server.list("s3://far/in") == Lines{"s3://far/in/plain"});
 }
 
 TEST_CASE("S3: credentials that are set up and unusable are an error, and nothing is sent") {

@@ -119,7 +119,7 @@ void S3Server::remove(const std::string& uri) const {
 }
 
 size_t S3Server::unfinished_uploads(const std::string& bucket) const {
-  return connect(*this)->unfinished_uploads(bucket, "").size();
+  return connect(*this)->unfinished_uploads(bucket);
 }
 
 std::vector<std::string> S3Server::list(const std::string& uri) const {

@@ -1,10 +1,7 @@
 #include "shared/store/s3/access.h"
 
 #include <aws/core/auth/AWSCredentialsProvider.h>
-#include <aws/core/client/CoreErrors.h>
 #include <aws/core/config/ConfigAndCredentialsCacheManager.h>
-
-#include <random>
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
@@ -40,24 +37,6 @@ S3Settings with_defaults(S3Settings settings) {
       settings.addressing != "virtual")
     refuse("S3 addressing is path or virtual, and not {}", quote(settings.addressing));
   return settings;
-}
-
-bool may_retry(int error_type, std::string_view message, int64_t retries, bool is_patient) {
-  using enum Aws::Client::CoreErrors;
-  const auto type = static_cast<Aws::Client::CoreErrors>(error_type);
-  // The answer to a HEAD has no body to name its error.
-  const bool is_busy =
-      type == UNKNOWN || type == SLOW_DOWN || type == SERVICE_UNAVAILABLE || type == THROTTLING;
-  if (is_busy && is_patient) return retries < 24;
-  const bool timed_out = message.contains("curlCode: 28");
-  return retries < (timed_out ? 1 : 4);
-}
-
-// Chance keeps the workers that were turned away together from coming back together.
-Millis retry_delay(int64_t retries) {
-  const int64_t longest = std::min<int64_t>(50 << std::min<int64_t>(retries, 10), 4000);
-  std::random_device random;
-  return Millis(std::uniform_int_distribution<int64_t>(longest / 2, longest)(random));
 }
 
 }  // namespace sidekey

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "shared/store/s3/service.h"
+#include "shared/store/s3/outcome.h"
 
 namespace sidekey {
 namespace {
@@ -8,23 +8,20 @@ namespace {
 using Cause = S3Failure::Cause;
 
 Cause cause_of(std::string_view code, int status, std::string_view message) {
-  // S3 writes NoSuchKey where Arrow writes NO_SUCH_KEY.
-  std::string name;
-  for (const unsigned char c : code)
-    if (c != '_') name += static_cast<char>(std::tolower(c));
-  const auto is_any = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::any_of(names, [&](std::string_view each) { return name.contains(each); });
+  // Servers add words of their own to a code, as in XMinioStorageFull.
+  const auto has_any = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return code.contains(word); });
   };
-  if (is_any({"nosuchbucket"})) return Cause::no_bucket;
-  if (is_any({"nosuchupload"})) return Cause::no_answer;
-  if (status == 404 || is_any({"nosuchkey", "resourcenotfound"})) return Cause::no_object;
+  if (has_any({"NoSuchBucket"})) return Cause::no_bucket;
+  if (has_any({"NoSuchUpload"})) return Cause::no_answer;
+  if (status == 404 || has_any({"NoSuchKey"})) return Cause::no_object;
   if (status == 412) return Cause::changed;
   if (status == 416) return Cause::too_short;
-  if (status == 507 || is_any({"quota", "storagefull", "insufficientstorage"})) return Cause::full;
+  if (status == 507 || has_any({"Quota", "StorageFull", "InsufficientStorage"})) return Cause::full;
   if (message.contains("curlCode: 60") || message.contains("curlCode: 77")) return Cause::untrusted;
   if (status == 301 || status == 401 || status == 403 ||
-      is_any({"accessdenied", "invalidaccesskey", "signature", "authorizationheader", "token",
-              "invalidbucketname"}))
+      has_any({"AccessDenied", "InvalidAccessKey", "Signature", "AuthorizationHeader", "Token",
+               "InvalidBucketName"}))
     return Cause::refused;
   return Cause::no_answer;
 }
@@ -33,5 +30,17 @@ Cause cause_of(std::string_view code, int status, std::string_view message) {
 
 S3Failure::S3Failure(std::string_view code, int status, const std::string& message)
     : S3Failure(cause_of(code, status, message), message) {}
+
+S3Failure failure_of(const Aws::S3::S3Error& error) {
+  const std::string& code = error.GetExceptionName();
+  const int status = static_cast<int>(error.GetResponseCode());
+  if (!code.empty()) return {code, status, fmt::format("{}: {}", code, error.GetMessage())};
+  // The answer to a HEAD has no body to name its error.
+  if (status >= 300) return {code, status, fmt::format("HTTP {}: {}", status, error.GetMessage())};
+  // S3 can report an error inside HTTP 200. The SDK then keeps its type, and drops its name.
+  if (error.GetErrorType() == Aws::S3::S3Errors::ACCESS_DENIED)
+    return {Cause::refused, error.GetMessage()};
+  return {code, status, error.GetMessage()};
+}
 
 }  // namespace sidekey

@@ -1,6 +1,6 @@
 #include "shared/store/s3/process.h"
 
-#include <arrow/filesystem/s3fs.h>
+#include <aws/core/Aws.h>
 #include <aws/core/http/HttpClientFactory.h>
 #include <aws/core/http/URI.h>
 #include <aws/core/http/curl/CurlHttpClient.h>
@@ -11,8 +11,6 @@
 #include <atomic>
 #include <mutex>
 
-#include "shared/base/error.h"
-
 namespace sidekey {
 namespace {
 
@@ -22,7 +20,7 @@ constexpr std::array<std::string_view, 6> verbs{"GET", "LIST", "HEAD", "PUT", "P
 std::array<std::atomic<uint64_t>, verbs.size()> requests;
 std::atomic<bool> started = false;
 
-// Arrow counts nothing and hides its retries, so requests are counted beneath it.
+// The SDK hides its retries, so requests are counted beneath it.
 class CountingClient final : public http::CurlHttpClient {
  public:
   using CurlHttpClient::CurlHttpClient;
@@ -72,23 +70,42 @@ class ClientFactory final : public http::HttpClientFactory {
   void CleanupStaticState() override { http::CurlHttpClient::CleanupGlobalState(); }
 };
 
+// Only some providers of credentials use this event loop. By default it would have a thread for
+// every other processor.
+std::shared_ptr<Aws::Crt::Io::ClientBootstrap> one_thread_bootstrap() {
+  Aws::Crt::Io::EventLoopGroup loop(/*threadCount=*/1);
+  Aws::Crt::Io::DefaultHostResolver resolver(loop, /*maxHosts=*/8, /*maxTTL=*/30);
+  auto bootstrap = std::make_shared<Aws::Crt::Io::ClientBootstrap>(loop, resolver);
+  bootstrap->EnableBlockingShutdown();
+  return bootstrap;
+}
+
+// The SDK's log stays off, as it is by default: it can hold signed headers.
+Aws::SDKOptions sdk_options() {
+  Aws::SDKOptions options;
+  options.ioOptions.clientBootstrap_create_fn = one_thread_bootstrap;
+  options.httpOptions.httpClientFactory_create_fn = [] {
+    return std::make_shared<ClientFactory>();
+  };
+  // Escapes `=` and the like in a key, as the signature does. Some servers compare the two.
+  options.httpOptions.compliantRfc3986Encoding = true;
+  // Two slashes in a row are part of a key, which the SDK would otherwise change.
+  options.httpOptions.preservePathSeparators = true;
+  return options;
+}
+
 }  // namespace
 
 void start_s3() {
   static std::once_flag once;
   std::call_once(once, [] {
-    http::SetHttpClientFactory(std::make_shared<ClientFactory>());
-    // The SDK's log would go to stdout, and can hold signed headers.
-    const arrow::Status status = arrow::fs::InitializeS3({.log_level = arrow::fs::S3LogLevel::Off});
-    if (!status.ok()) refuse("cannot use S3: {}", status.message());
-    // Two slashes in a row are part of a key, which the SDK would otherwise change.
-    http::SetPreservePathSeparators(true);
+    Aws::InitAPI(sdk_options());
     started = true;
   });
 }
 
 void finish_s3() {
-  if (started) arrow::fs::EnsureS3Finalized().ok();
+  if (started) Aws::ShutdownAPI(sdk_options());
 }
 
 std::map<std::string, uint64_t> s3_requests() {

@@ -7,7 +7,7 @@
 
 namespace sidekey {
 
-// Call before each use of Arrow's S3 or the AWS SDK.
+// Call before each use of the AWS SDK.
 void start_s3();
 // Call once, before `main` returns and after every use has ended.
 void finish_s3();

@@ -1,5 +1,4 @@
-// One S3 service. Bytes move through Arrow. What Arrow has no call for goes through the AWS SDK
-// beneath it: listings with ETags, reads of one version, and removing many objects at once.
+// One S3 service, reached through the AWS SDK.
 #pragma once
 
 #include <mutex>
@@ -9,12 +8,6 @@
 #include "shared/store/s3/settings.h"
 #include "shared/store/store.h"
 
-namespace arrow::fs {
-class S3FileSystem;
-}  // namespace arrow::fs
-namespace arrow::io {
-class OutputStream;
-}  // namespace arrow::io
 namespace Aws::S3 {  // NOLINT(readability-identifier-naming)
 class S3Client;
 }  // namespace Aws::S3
@@ -35,7 +28,7 @@ class S3Failure : public std::runtime_error {
     no_answer,
   };
 
-  // `code` is S3's or the SDK's name for the error, and `status` is HTTP's, or 0.
+  // `code` is S3's name for the error, and `status` is HTTP's, or 0.
   S3Failure(std::string_view code, int status, const std::string& message);
   S3Failure(Cause cause, const std::string& message) : runtime_error(message), cause_(cause) {}
 
@@ -70,14 +63,14 @@ class S3Service : public std::enable_shared_from_this<S3Service> {
   [[nodiscard]] const S3Settings& settings() const { return settings_; }
 
   uint64_t size_of(const S3Path& path);
-  // REQUIRES: the object is known to hold the range, since Arrow does not notice a short answer.
-  void read(const S3Path& path, uint64_t offset, size_t size, char* out);
-  void read_version(const S3Path& path, const std::string& etag, uint64_t offset, size_t size,
-                    char* out);
+  // Reads all of `size` bytes or throws. Given an `etag`, it reads only that version.
+  void read(const S3Path& path, uint64_t offset, size_t size, char* out,
+            const std::optional<std::string>& etag = {});
   // Nothing shows before finish(), and without it the upload is aborted.
   std::unique_ptr<WritableFile> create(const S3Path& path);
   void move(const S3Path& from, const S3Path& to);
   void remove(const std::string& bucket, const std::vector<std::string>& keys);
+  // Succeeds if the bucket exists.
   void create_bucket(const std::string& bucket);
 
   enum class Depth : uint8_t { top, all };
@@ -88,30 +81,23 @@ class S3Service : public std::enable_shared_from_this<S3Service> {
                    const std::string& start = {});
   // The object of exactly that key.
   std::optional<S3Object> find(const S3Path& path);
-  // The key and id of multipart uploads that were neither completed nor aborted; up to 1,000.
-  std::vector<std::pair<std::string, std::string>> unfinished_uploads(const std::string& bucket,
-                                                                      const std::string& prefix);
+  // Counts the multipart uploads that were neither completed nor aborted, up to 1,000.
+  size_t unfinished_uploads(const std::string& bucket);
 
  private:
   class Upload;
   struct Abandoned {
     S3Path path;
-    std::shared_ptr<arrow::io::OutputStream> stream;
-    bool has_parts = false;
+    std::string upload_id;
   };
 
-  // Those that cannot be aborted now are tried again at the next upload or removal.
+  // Uploads that cannot be aborted now are tried again at the next upload or removal.
   void abort_abandoned(std::optional<Abandoned> another = {});
-  bool abort_parts(const S3Path& path);
 
   S3Settings settings_;
-  std::shared_ptr<arrow::fs::S3FileSystem> files_;
-  std::shared_ptr<Aws::S3::S3Client> client_;
+  std::unique_ptr<Aws::S3::S3Client> client_;
   std::mutex mutex_;
   std::vector<Abandoned> abandoned_;
 };
-
-// Defined with the SDK's calls, so that no other source has to include them.
-std::shared_ptr<Aws::S3::S3Client> make_s3_client(const S3Settings& settings);
 
 }  // namespace sidekey
