@@ -10,6 +10,7 @@
 namespace sidekey {
 namespace {
 
+constexpr std::string_view frame_mark = "SDKY";
 constexpr size_t header_bytes = frame_mark.size() + sizeof(uint32_t);
 
 // Tasks that only together are too large go one by one: the master repeats what is not reported.

@@ -4,14 +4,12 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "shared/model/limits.h"
 #include "shared/rpc/messages.h"
 
 namespace sidekey {
 
-constexpr std::string_view frame_mark = "SDKY";
 constexpr size_t message_bytes_max = 128 * mebibyte;
 
 // Whatever is not answered gets sent again, so a message that is too large is not just dropped: its

@@ -115,7 +115,7 @@ awaitable<void> SocketConnection::connect_and_receive() {
     } catch (const boost::system::system_error&) {
       continue;
     }
-    rebuff_ = {.reason = far_end_ + " hung up at the handshake, as a server of sidekey 0.1.0 does"};
+    rebuff_ = {.reason = far_end_ + " hung up at the handshake"};
     co_await receive(Tls::Side::client);
   }
   shut();
@@ -154,16 +154,10 @@ awaitable<void> SocketConnection::receive(std::optional<Tls::Side> side) {
 }
 
 void SocketConnection::take(std::string_view received) {
-  if (!tls_) {
-    plain_ += received;
-  } else if (!std::exchange(heard_, true) && !dialled_ && received.starts_with(frame_mark)) {
-    // The protocol's number is all that it learns, and what its own error message names.
-    const std::scoped_lock lock(mutex_);
-    write(make_frame(Welcome()).frame);
-    refuse("speaks without encryption, as sidekey 0.1.0 does");
-  } else {
+  if (tls_)
     decrypt(received);
-  }
+  else
+    plain_ += received;
   shared_.gate.heard(peer_, shared_.clock.now());
   take_frames(plain_, [&](Message message) {
     rebuff_.reset();

@@ -66,7 +66,6 @@ class SocketConnection final : public Connection,
   PeerId peer_ = 0;
   std::string far_end_;  // The address that was dialled, or the host that called.
   bool dialled_ = false;
-  bool heard_ = false;
   std::optional<Rebuff> rebuff_;  // What to tell the dialler if it ends now.
   std::string plain_;
 

@@ -98,7 +98,9 @@ TEST_CASE("connections: nothing is said in the clear, nor done, for a peer witho
 
   const Socket bare = connect_to(port);
   REQUIRE(bare.send(hello + make_frame(Request{.id = 1, .body = ListProcesses()}).frame));
-  CHECK(receive_to_end(bare) == make_frame(Welcome()).frame);
+  CHECK(receive_to_end(bare).size() <= 7);  // An alert at most.
+  // It was dropped for what it sent, and not later for being slow to shake hands.
+  CHECK(cluster.master().program->messages().contains("does not speak sidekey's protocol"));
 }
 
 TEST_CASE("connections: a server that shows a certificate in place of the token is refused") {
