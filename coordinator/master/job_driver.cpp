@@ -6,15 +6,12 @@
 #include "shared/base/text.h"
 
 namespace sidekey {
-namespace {
 
 bool has_outlived_table(const Job& job, const Catalog& catalog) {
   const auto table = catalog.tables.find(job.table);
   return job.generation != 0 &&
          (table == catalog.tables.end() || table->second.generation != job.generation);
 }
-
-}  // namespace
 
 const Job& find_job(const State& state, JobId id) {
   const auto found = state.jobs.find(id);
@@ -156,10 +153,14 @@ void JobDriver::set_pause(JobId id, Pause pause, const std::string& reason) {
 void JobDriver::abort(JobId id, JobState state, const Failure& cause) {
   const Job& job = find_job(journal_.state(), id);
   if (job.state != JobState::running) return;
-  end({.job = id,
-       .state = state,
-       .message = cause.message,
-       .edits = find_kind(kinds_, job.kind).undo(job, journal_.state().catalog, cause)});
+  EndJob record{.job = id, .state = state, .message = cause.message};
+  try {
+    record.edits = find_kind(kinds_, job.kind).undo(job, journal_.state().catalog, cause);
+  } catch (const std::exception& error) {
+    // The job must end all the same, or this master and each successor would meet the error again.
+    record.message += fmt::format("; what the job had begun was not undone: {}", error.what());
+  }
+  end(std::move(record));
 }
 
 void JobDriver::end(EndJob record) {

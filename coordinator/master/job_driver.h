@@ -45,6 +45,9 @@ class JobDriver {
   std::vector<JobId> ended_;
 };
 
+// Whether the table that the job was started on has since been dropped, replaced or retyped.
+bool has_outlived_table(const Job& job, const Catalog& catalog);
+
 // Refuses an unknown id.
 const Job& find_job(const State& state, JobId id);
 

@@ -1,23 +1,26 @@
 #include "coordinator/master/upkeep.h"
 
+#include <ranges>
+
+#include "shared/base/log.h"
+
 namespace sidekey {
 namespace {
 
 // Cells expire without any change to the catalog.
 constexpr Millis full_look_interval{1000};
 // What failed, or what a user cancelled, would otherwise start again at once.
-constexpr Millis rest_after_failed_job{10'000};
+constexpr Millis rest_after_failed_upkeep{10'000};
 
 }  // namespace
 
 void Upkeep::on_job_ended(JobId id, Millis now) {
   next_full_look_ = now;
   const auto ended = state_.jobs.find(id);
-  if (ended == state_.jobs.end() || !ended->second.upkeep || ended->second.state == JobState::done)
-    return;
-  const auto table = state_.catalog.tables.find(ended->second.table);
-  if (table != state_.catalog.tables.end() && table->second.generation == ended->second.generation)
-    resting_[{ended->second.table, ended->second.kind}] = now + rest_after_failed_job;
+  if (ended == state_.jobs.end()) return;
+  const Job& job = ended->second;
+  if (job.upkeep && job.state != JobState::done && !has_outlived_table(job, state_.catalog))
+    resting_until_[{job.table, job.kind}] = now + rest_after_failed_upkeep;
 }
 
 void Upkeep::start_due_jobs(Millis now) {
@@ -25,15 +28,29 @@ void Upkeep::start_due_jobs(Millis now) {
   if (!full_look && seen_revision_ == state_.catalog.revision) return;
   const uint64_t seen = std::exchange(seen_revision_, state_.catalog.revision);
   if (full_look) next_full_look_ = now + full_look_interval;
-  std::erase_if(resting_, [&](const auto& each) { return each.second <= now; });
+  std::erase_if(resting_until_, [&](const auto& each) { return each.second <= now; });
+  std::erase_if(obstacles_, [&](const auto& each) {
+    return !state_.catalog.tables.contains(each.first.first);
+  });
   for (const auto& [name, table] : state_.catalog.tables) {
     if (!full_look && table.revision <= seen) continue;
-    for (const auto& [kind_name, kind] : kinds_) {
-      if (resting_.contains({name, kind_name})) continue;
-      if (auto request = kind->due(table, jobs_.planning()))
-        jobs_.start({.kind = kind_name, .table = name, .request = std::move(*request)},
-                    /*upkeep=*/true);
-    }
+    for (const std::string& kind : kinds_ | std::views::keys) start_if_due(table, kind, now);
+  }
+}
+
+void Upkeep::start_if_due(const Table& table, const std::string& kind, Millis now) {
+  const TableAndKind chore{table.name, kind};
+  if (resting_until_.contains(chore)) return;
+  try {
+    if (auto request = kinds_.at(kind)->due(table, jobs_.planning()))
+      jobs_.start({.kind = kind, .table = table.name, .request = std::move(*request)},
+                  /*upkeep=*/true);
+    obstacles_.erase(chore);
+  } catch (const std::exception& error) {
+    resting_until_[chore] = now + rest_after_failed_upkeep;
+    if (std::exchange(obstacles_[chore], error.what()) != error.what())
+      log_warning("cannot start the {} job of table {}, and will keep trying: {}",
+                  log_field("kind", kind), log_field("table", table.name), error.what());
   }
 }
 

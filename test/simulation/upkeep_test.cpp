@@ -26,7 +26,91 @@ void deal(LiveScene& scene, Interruption blow, JobId job) {
     scene.run(LiveTable::alter_request(DropTable()));
 }
 
+bool has_job(const std::map<JobId, Job>& jobs, const std::string& table, JobState state) {
+  return std::ranges::any_of(jobs, [&](const auto& each) {
+    const Job& job = each.second;
+    return job.upkeep && job.table == table && job.state == state;
+  });
+}
+
+// Every table needs one job of this kind. For the table `a`, the calls in `broken` throw.
+class BrittleKind final : public JobKind {
+ public:
+  [[nodiscard]] std::optional<std::string> due(const Table& table,
+                                               const Planning& planning) const override {
+    if (table.name == "a") ++tries;
+    enter("due", table.name);
+    const bool is_served = has_job(planning.jobs, table.name, JobState::running) ||
+                           has_job(planning.jobs, table.name, JobState::done);
+    return is_served ? std::nullopt : std::optional<std::string>("");
+  }
+  [[nodiscard]] Admission admit(const Planning& /*planning*/, JobId /*job*/,
+                                const Submit& submit) const override {
+    enter("admit", submit.table);
+    return {};
+  }
+  [[nodiscard]] std::optional<std::string> obsolete(const Job& job,
+                                                    const Catalog& /*catalog*/) const override {
+    enter("obsolete", job.table);
+    return std::nullopt;
+  }
+  [[nodiscard]] Step advance(const Job& job, const Planning& /*planning*/) const override {
+    enter("advance", job.table);
+    if (job.phases.empty()) return Phase{.name = "only", .tasks = std::vector<Task>(1)};
+    return Publication();
+  }
+  [[nodiscard]] std::vector<CatalogEdit> reserve(const Job& job, const Phase& /*phase*/,
+                                                 const Catalog& /*catalog*/) const override {
+    enter("reserve", job.table);
+    return {};
+  }
+  [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job, const Catalog& /*catalog*/,
+                                              const Failure& /*cause*/) const override {
+    enter("undo", job.table);
+    return {};
+  }
+  TaskResult run(const Assignment& /*assignment*/, TaskContext& /*context*/) const override {
+    return {};
+  }
+
+  std::string broken;
+  mutable int tries = 0;
+
+ private:
+  void enter(const std::string& call, const std::string& table) const {
+    if (table != "a" || !broken.contains(call)) return;
+    if (call == "admit") refuse("admit refuses");
+    throw std::out_of_range(call + " is broken");
+  }
+};
+
 }  // namespace
+
+TEST_CASE("upkeep that throws rests for its table, and the master and other tables go on") {
+  BrittleKind kind;
+  kind.broken = GENERATE("due", "admit", "obsolete", "advance", "reserve", "advance and undo");
+  CAPTURE(kind.broken);
+  JobKinds kinds = job_kinds();
+  kinds["brittle"] = &kind;
+  Scene scene({.kinds = &kinds}, /*loaded=*/false);
+  for (const std::string table : {"a", "b"}) {
+    Submit create = LiveTable::alter_request(CreateTable{.families = {{.name = "cf"}}});
+    create.table = table;
+    scene.finish(scene.client.submit(create).id);
+  }
+  const auto jobs = [&] { return scene.auditor.state().jobs; };
+
+  scene.world.sleep(Millis(25'000));
+  CHECK(kind.tries == 3);  // At once, and after each rest of 10 s.
+  CHECK(!has_job(jobs(), "a", JobState::running));
+  CHECK(has_job(jobs(), "b", JobState::done));
+
+  kind.broken.clear();
+  scene.world.sleep(Millis(10'000));
+  CHECK(has_job(jobs(), "a", JobState::done));
+  CHECK(scene.auditor.state().epoch.term == 1);
+  scene.check_at_rest();
+}
 
 TEST_CASE("compacting and sweeping during a paused build leaves it its files, and it is exact") {
   const std::string call = GENERATE("create", "open");
