@@ -75,9 +75,8 @@ class Applier {
 
   bool operator()(const GrantAttempt& record) {
     Task* task = find_task(record.task);
-    if (task == nullptr || task->commit || record.attempt != state_.next_attempt ||
-        state_.jobs.at(record.task.job).pause == Pause::by_user)
-      return false;
+    if (task == nullptr || task->commit || record.attempt != state_.next_attempt) return false;
+    if (state_.jobs.at(record.task.job).pause == Pause::by_user) return false;
     state_.attempts[state_.next_attempt++] = {.task = record.task,
                                               .worker = record.worker,
                                               .term = state_.epoch.term,
@@ -192,9 +191,10 @@ class Applier {
 
   bool operator()(const ShowProgress& record) {
     Job* job = running_job(record.job);
-    if (job == nullptr ||
-        (record.permille <= job->permille_shown && record.rows <= job->rows_shown))
-      return false;
+    if (job == nullptr) return false;
+    const bool has_advanced =
+        record.permille > job->permille_shown || record.rows > job->rows_shown;
+    if (!has_advanced) return false;
     job->permille_shown = std::max(job->permille_shown, record.permille);
     job->rows_shown = std::max(job->rows_shown, record.rows);
     return true;
@@ -288,13 +288,15 @@ class Applier {
       state_.insights.erase(insight);
     } else {
       forget_dropped_indexes(insight->second.usage, edited->second);
-      // It is of rows that have been replaced.
+      // A profile of an earlier generation describes rows that have been replaced.
       auto& profile = insight->second.profile;
       if (profile && profile->generation != edited->second.generation) profile.reset();
     }
   }
 
-  // The one that ended first goes, so that a long job is still there when its client asks.
+  // Abridges the older ended jobs, and forgets one if there are too many. It forgets the job that
+  // ended first rather than the one that started first, so that a long job is still there when its
+  // client asks.
   void age_ended_jobs(bool upkeep) {
     std::vector<Job*> ended;
     for (auto& [id, job] : state_.jobs)

@@ -6,12 +6,13 @@
 namespace sidekey {
 namespace {
 
-// Until a job has had this much of slots' time it wins ties, which sees a small job through all its
-// phases even with one slot.
+// A job is a newcomer until its tasks have run this long in all. Newcomers win ties, which sees a
+// small job through all its phases even with one slot.
 constexpr Millis newcomer_time{10'000};
-// Most tasks end by themselves within this, and then no work is lost.
+// How long a job waits for a slot before it takes one. Most tasks end by themselves within this
+// time, and then no work is lost.
 constexpr Millis patience{2000};
-// The more work an attempt would lose, the longer it is waited for: this part of its age.
+// An old attempt has more work to lose, so the wait is at least its age divided by this.
 constexpr int patience_share = 4;
 constexpr size_t interruptions_max = 3;
 
@@ -34,7 +35,8 @@ void FairShares::spent(JobId job, Millis slot_time) {
   spent = std::min(spent + slot_time, newcomer_time);
 }
 
-// The youngest attempt of the job that holds most.
+// The attempt that should give its slot to `job`, or null. Among those that owe it one, that is the
+// youngest attempt of the job that holds the most slots.
 const FairShares::Holder* FairShares::giver_for(JobId job, std::span<const Holder> holders,
                                                 std::map<JobId, size_t>& held) {
   const bool shut_out = held[job] == 0 && accounts_[job].spent < newcomer_time;
@@ -44,9 +46,10 @@ const FairShares::Holder* FairShares::giver_for(JobId job, std::span<const Holde
   const Holder* giver = nullptr;
   for (const Holder& holder : holders) {
     const JobId other = holder.task.job;
-    const bool owes =
-        held[other] >= held[job] + 2 ||
-        (shut_out && accounts_[other].interrupted.count(holder.task) < interruptions_max);
+    const bool has_surplus = held[other] >= held[job] + 2;
+    const bool may_be_interrupted =
+        accounts_[other].interrupted.count(holder.task) < interruptions_max;
+    const bool owes = has_surplus || (shut_out && may_be_interrupted);
     if (holder.movable && owes && (giver == nullptr || rank(holder) > rank(*giver)))
       giver = &holder;
   }
@@ -68,10 +71,10 @@ std::optional<FairShares::Handover> FairShares::overdue(std::span<const Holder> 
       continue;
     }
     if (!owed_since) owed_since = now;
-    // A throttled attempt's age is mostly waiting.
-    if (now - *owed_since <
-        (giver->throttled ? patience : std::max(patience, giver->age / patience_share)))
-      continue;
+    // A throttled attempt has spent most of its age waiting, so it has little work to lose.
+    const Millis wait =
+        giver->throttled ? patience : std::max(patience, giver->age / patience_share);
+    if (now - *owed_since < wait) continue;
     spent(giver->task.job, newcomer_time);
     if (held[giver->task.job] == 1) accounts_[giver->task.job].interrupted.insert(giver->task);
     return Handover{.from = giver->attempt, .to = task};

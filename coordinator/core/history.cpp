@@ -9,8 +9,8 @@ constexpr size_t events_max = 200;
 constexpr size_t abridged_spans_max = 64;
 constexpr size_t abridged_phase_tasks_max = 32;
 
-// The oldest go first, but what went wrong is rare and is what people look for, so it may keep half
-// of the room.
+// Drops the oldest spans. Failed and lost attempts are rare and are what people look for, so they
+// may keep up to half of the room however old they are.
 void limit_timeline(Job& job, size_t spans_max) {
   const auto went_wrong = [](const AttemptSpan& span) {
     return span.outcome == AttemptOutcome::failed || span.outcome == AttemptOutcome::lost;
@@ -66,7 +66,7 @@ void add_event(Job& job, JobEvent event) {
 
 void add_span(Job& job, AttemptSpan span) {
   job.timeline.push_back(std::move(span));
-  // Many go at once, so that an attempt does not cost a walk over all.
+  // Dropping a fifth at once saves walking the whole timeline for every new span.
   if (job.timeline.size() > timeline_spans_max) limit_timeline(job, timeline_spans_max * 4 / 5);
 }
 

@@ -8,7 +8,7 @@ namespace sidekey {
 constexpr size_t timeline_spans_max = 500;
 constexpr size_t ended_phase_tasks_max = 250;
 
-// The attempt, as one that still runs.
+// The attempt's span in the job's timeline, with no end or outcome yet.
 AttemptSpan span_of(const Job& job, AttemptId id, const Attempt& attempt);
 
 void add_event(Job& job, JobEvent event);

@@ -5,10 +5,11 @@
 namespace sidekey {
 namespace {
 
-// Below this, a copy costs more than the wait that it could save.
+// A second copy of a younger attempt costs more than the wait that it could save.
 constexpr Millis straggler_age_min{2000};
 constexpr int straggler_ratio = 3;
-// A trial fills the disk again for a moment, and may burn a whole task's time.
+// A job that a full disk has paused runs one task now and then, as a trial. Trials are spaced out,
+// since each fills the disk again for a moment and may waste a whole task's time.
 constexpr Millis trial_interval_min{1000};
 constexpr Millis trial_interval_max{30'000};
 
@@ -19,9 +20,9 @@ bool Scheduler::may_run(const State& state, const Job& job, Millis now) const {
     return false;
   if (job.pause == Pause::none) return true;
   const auto trial = trials_.find(job.id);
-  return (trial == trials_.end() || trial->second.due <= now) &&
-         std::ranges::none_of(state.attempts,
-                              [&](const auto& each) { return each.second.task.job == job.id; });
+  const bool is_trial_due = trial == trials_.end() || trial->second.due <= now;
+  const auto is_of_job = [&](const auto& each) { return each.second.task.job == job.id; };
+  return is_trial_due && std::ranges::none_of(state.attempts, is_of_job);
 }
 
 std::optional<TaskRef> Scheduler::next_of(const Job& job) {
@@ -91,12 +92,11 @@ std::vector<AttemptId> Scheduler::stragglers(const State& state, Millis now) {
     const Millis age = age_of(id, now);
     const Job& job = state.jobs.at(attempt.task.job);
     const auto others = durations_.find({job.id, attempt.task.phase});
-    if (others == durations_.end() || task_at(state, attempt.task).running > 1 ||
-        attempt.task.phase != open_phase(job))
-      continue;
-    if (age >
-        std::max(straggler_age_min, straggler_ratio * others->second.total / others->second.count))
-      slow.push_back(id);
+    const bool has_copy = task_at(state, attempt.task).running > 1;
+    if (others == durations_.end() || has_copy || attempt.task.phase != open_phase(job)) continue;
+    const Durations& committed = others->second;
+    const Millis age_max = straggler_ratio * committed.total / committed.count;
+    if (age > std::max(straggler_age_min, age_max)) slow.push_back(id);
   }
   return slow;
 }

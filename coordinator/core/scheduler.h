@@ -16,7 +16,7 @@ inline uint64_t rate_of(const Job& job, const Phase& phase) {
 // new master starts with an empty one.
 class Scheduler {
  public:
-  // A task that nothing runs. Jobs get equal shares.
+  // Picks a task that has no running attempt, so that jobs get equal shares of the slots.
   std::optional<TaskRef> next_task(const State& state, Millis now, bool upkeep_only = false);
   // An attempt that must give its slot to another job's task, on a worker that is `usable`.
   std::optional<FairShares::Handover> overdue(
@@ -39,7 +39,7 @@ class Scheduler {
   void release(JobId job) { held_.erase(job); }
 
  private:
-  // No task before it can be granted.
+  // Where the search for a job's next task resumes. No earlier task can be granted.
   struct Cursor {
     uint32_t phase = 0;
     uint32_t task = 0;

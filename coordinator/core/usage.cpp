@@ -5,7 +5,8 @@
 namespace sidekey {
 namespace {
 
-// Halves for each day without a query, so that what was costly once makes room in the end.
+// The bytes read, halved for each day without a query, so that a shape which was costly long ago
+// makes room in the end.
 uint64_t recent_cost(const ShapeUsage& usage, int64_t now_ms) {
   constexpr int64_t day_ms = 86'400'000;
   return usage.bytes_read >> std::clamp<int64_t>((now_ms - usage.last_ms) / day_ms, 0, 63);
@@ -20,7 +21,7 @@ void add_shape(std::vector<ShapeUsage>& shapes, const ShapeUsage& more) {
     known->last_ms = std::max(known->last_ms, more.last_ms);
     return;
   }
-  // The newcomer always gets in, or it could never add up to anything.
+  // A new shape always displaces an old one. Otherwise its cost could never start to add up.
   if (shapes.size() >= shapes_kept)
     shapes.erase(std::ranges::min_element(
         shapes, {}, [&](const ShapeUsage& each) { return recent_cost(each, more.last_ms); }));

@@ -17,7 +17,7 @@ namespace json = boost::json;
 constexpr Millis login_timeout{5000};
 const std::string refusal_subject = "etcd refuses";
 
-// The codes of these errors are shared with others, and differ between etcd's releases.
+// Goes by the text, since etcd gives other errors the same codes and changes them between releases.
 bool is_about_credentials(const HttpLink::Answer& answer) {
   constexpr std::array<std::string_view, 6> phrases{
       "user name is empty", "invalid auth token",    "revision of auth store is old",
@@ -30,7 +30,8 @@ bool is_about_credentials(const HttpLink::Answer& answer) {
 
 EtcdClient::EtcdClient(EtcdAccess access, Millis timeout)
     : access_(std::move(access)), timeout_(timeout) {
-  // Before any URL is quoted: a comma in a password would have cut it into several.
+  // All URLs are checked before a message can quote any. A comma in a password cuts its URL in two,
+  // and the half without the `@` would give part of the password away.
   if (std::ranges::any_of(access_.urls, [](const std::string& url) { return url.contains('@'); }))
     fail(ErrorKind::usage,
          "an etcd URL must hold no user or password; give " SETTING("etcd-user") ", and " SETTING("etcd-password-file") " or "
@@ -86,7 +87,7 @@ json::object EtcdClient::post(const std::string& path, const json::object& reque
       has_worked_ = true;
       return answer;
     } catch (const Error& error) {
-      // Every member would say the same.
+      // Another member is worth trying only if this one could not serve the request.
       if (error.kind() != ErrorKind::unavailable || error.subject() == refusal_subject) throw;
       problems += fmt::format("{}{}: {}", tried == 0 ? "" : "; ", members_[current_].address(),
                               error.what());

@@ -35,7 +35,7 @@ bool EtcdHistory::has_other_keys() {
             {{"key", base64(start)}, {"range_end", base64(end)}, {"limit", 1}, {"keys_only", true}})
         .contains("kvs");
   };
-  // As an end, the zero byte is no bound. '0' is the byte after '/'.
+  // To etcd, a range that ends at the zero byte has no end. '0' is the byte after '/'.
   const std::string zero(1, '\0');
   return any_between(zero, prefix_ + "/") || any_between(prefix_ + "0", zero);
 }

@@ -17,7 +17,7 @@ class EtcdHistory {
   void tend(int64_t revision);
 
  private:
-  // Nothing if it is compacted that far now.
+  // Tries to compact up to `revision`. Returns what prevented that, or nothing if it is done.
   std::optional<std::string> obstacle_to_compacting(int64_t revision);
   bool has_other_keys();
   bool has_ever_been_compacted();

@@ -147,6 +147,7 @@ class EtcdLog final : public Log {
     const json::object outcome =
         create(slot_key(slot), {{"value", base64(bytes)}}, still_stands(*fence_));
     if (outcome.contains("succeeded")) return true;
+    // An earlier try may have filled the slot, and its answer been lost.
     const json::value* filled = pair_read_by(outcome);
     return filled != nullptr && bytes_in(*filled, "value") == bytes && confirm_lead();
   }
@@ -209,14 +210,16 @@ class EtcdLog final : public Log {
     std::condition_variable_any stopped;
     while (!stopped.wait_for(lock, stop, renew_interval, [&] { return stop.stop_requested(); })) {
       int64_t lease = lease_;
-      if (lease == 0 || clock_.now() - last_used_.load() > hang_patience) continue;
+      const bool master_hangs = clock_.now() - last_used_.load() > hang_patience;
+      if (lease == 0 || master_hangs) continue;
       try {
         const json::object answer =
             renewals_.post("/v3/lease/keepalive", {{"ID", std::to_string(lease)}});
         if (number_in(answer.at("result"), "TTL") <= 0) lease_.compare_exchange_strong(lease, 0);
         renewal_failed_ = false;
       } catch (const std::exception&) {
-        // The fence, not this thread, keeps the log safe; and a restarted etcd renews every lease.
+        // The master keeps its lead for now. The fence stops its appends if the lease has run out,
+        // and an etcd that restarts renews every lease.
         renewal_failed_ = true;
       }
     }

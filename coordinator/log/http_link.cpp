@@ -119,7 +119,8 @@ struct HttpLink::Parts {
 
   std::string address;
   HostAndPort target;
-  std::future<std::vector<std::string>> lookup;  // One that was slow serves the next try.
+  // A lookup that outlasts one try is kept for the next.
+  std::future<std::vector<std::string>> lookup;
   std::optional<ssl::context> context;
   asio::io_context io;
   beast::tcp_stream stream{io};
@@ -151,8 +152,7 @@ HttpLink::Answer HttpLink::post(const std::string& path, const std::string& body
   if (!authorization.empty()) request.set(http::field::authorization, authorization);
   request.prepare_payload();
   while (true) {
-    // A connection that was kept open may have ended long ago, which says nothing of the member
-    // now.
+    // The member may have closed a kept connection long ago, so only a new one shows it to be down.
     const bool reused = parts_->stream.socket().is_open();
     try {
       return parts_->exchange(request, timeout);

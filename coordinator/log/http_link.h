@@ -20,7 +20,7 @@ class HttpLink {
     unsigned status = 0;
     std::string body;
   };
-  // Throws ErrorKind::unavailable if none comes.
+  // Throws ErrorKind::unavailable if no answer comes.
   Answer post(const std::string& path, const std::string& body, const std::string& authorization,
               Millis timeout);
 

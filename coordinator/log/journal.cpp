@@ -12,7 +12,8 @@ constexpr uint64_t long_log_slots = 200;
 }  // namespace
 
 Identity Journal::settle_identity() {
-  // The log gets its identity first, so in this order a pair starting together sees no false gap.
+  // The log's identity is written before the store's, and read after it. So a coordinator that
+  // starts beside another never sees a store with an identity and a log without.
   std::optional<Identity> in_store = read_identity(store_);
   std::optional<std::string> text = log_.identity();
   if (!text && in_store)
@@ -102,8 +103,9 @@ void Journal::catch_up_to_lead() {
   catch_up();
   const auto newest = newest_snapshot(store_);
   // Trimming keeps a snapshot's own slot, so a sound log always ends with the last one applied.
-  if ((newest && newest->slot > slot_) || (slot_ > 0 && log_.read(slot_).empty())) {
-    // It looks the same to one who was paused while a successor moved on.
+  const bool snapshot_is_ahead = newest && newest->slot > slot_;
+  if (snapshot_is_ahead || (slot_ > 0 && log_.read(slot_).empty())) {
+    // A sound log looks like this too, if this process was paused while a successor moved on.
     if (!log_.confirm_lead()) fail(ErrorKind::unavailable, "the lead was lost as soon as won");
     refuse("{} is older than the store {}; empty it and run `sidekey recover`", log_.description(),
            store_.uri());
@@ -150,8 +152,9 @@ void Journal::checkpoint() {
   invariant(!has_unflushed(), "a snapshot holds only what is durable");
   if (snapshot_slot_ == slot_) return;
   snapshot_bytes_ = write_snapshot(store_, state_, slot_);
-  // A recovery marks the store and then looks for snapshots. So either it will see this one, or
-  // this sees its mark before removing the one that it chose.
+  // A recovery changes the store's identity and then looks for snapshots. So either it will see
+  // this snapshot, or this check stops the master before it removes the one that the recovery
+  // chose.
   require_store_is_ours();
   snapshot_slot_ = slot_;
   bytes_since_snapshot_ = 0;

@@ -26,7 +26,7 @@ class Journal {
 
   // Applies what others have appended. Refuses a store and a log that do not belong together.
   void catch_up();
-  // The same, for one who has just won the lead, and must not build on a log that lost its past.
+  // Catches up after winning the lead. It also refuses a log that is older than the store.
   void catch_up_to_lead();
   // Forgets the state, with whatever was not flushed.
   void reset();

@@ -25,7 +25,7 @@ uint64_t ProgressMark::slot() const {
 
 void ProgressMark::set(uint64_t slot) {
   const Stored stored{slot, ~slot};
-  // On a full disk it lags, which is allowed.
+  // On a full disk the write may fail. The mark then lags behind the log, which is allowed.
   std::ignore = ::pwrite(file_.get(), stored.data(), sizeof stored, 0);
 }
 

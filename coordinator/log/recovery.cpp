@@ -45,7 +45,7 @@ std::vector<std::string> damage_in(Store& store, const State& state) {
   };
   for (const Table& table : state.catalog.tables | std::views::values)
     for_each_file(table, [&](const DataFile& file) { check(file, table.name); });
-  // A job makes a lost run again, but would publish its other files unseen.
+  // A job makes a lost sorted run again, but would publish its other files without reading them.
   for (const auto& [id, job] : state.jobs)
     for (const Phase& phase : job.phases)
       for (const DataFile& file : output_files(phase))
@@ -82,7 +82,7 @@ Recovery recover(Store& store, Log& log) {
 
   ++identity->incarnation;
   write_identity(store, *identity);
-  // Read again: until that mark, an old master could still move on to a newer snapshot.
+  // Read again, since an old master could write a newer snapshot until the identity changed.
   Recovery recovery{.state = read_newest(store)};
   State& state = recovery.state;
   state.epoch.incarnation = identity->incarnation;

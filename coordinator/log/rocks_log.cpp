@@ -45,8 +45,8 @@ class RocksLog final : public Log {
         progress_(directory_ / "progress") {
     // RocksDB makes its files readable by all, so the folder has to keep them private.
     if (!is_shared_with_group(directory_)) ::chmod(directory_.c_str(), S_IRWXU);
-    // The lock that RocksDB would make is of no use to a group. Opening one that is
-    // there would release it, if this process held it.
+    // RocksDB would make a lock file that the folder's group cannot use, so it is made here. An
+    // existing one is left alone: closing it again would release the lock if this process held it.
     if (!std::filesystem::exists(directory_ / "LOCK")) open_or_create(directory_ / "LOCK");
     const rocksdb::Status status = open();
     if (is_full(status)) check(status);
@@ -59,7 +59,8 @@ class RocksLog final : public Log {
     require_nothing_lost();
   }
 
-  // Renaming the folder, or mounting it elsewhere, keeps both of these. Copying it does not.
+  // A folder keeps its inode and birth time when it is renamed or mounted elsewhere. A copy has
+  // others.
   std::string home() override {
     struct statx status{};
     if (::statx(AT_FDCWD, directory_.c_str(), 0, STATX_INO | STATX_BTIME, &status) != 0)
@@ -145,7 +146,7 @@ class RocksLog final : public Log {
     options.keep_log_file_num = 2;
     options.max_file_opening_threads = 1;
     options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
-    // It would take what little a nearly full disk has left.
+    // Allocating ahead would take what little room a nearly full disk has left.
     options.allow_fallocate = false;
     rocksdb::Status status = rocksdb::DB::Open(options, directory_, &db_);
     if (is_full(status)) {

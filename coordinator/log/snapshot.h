@@ -14,8 +14,8 @@ struct LogPosition {
   auto operator<=>(const LogPosition&) const = default;
 };
 
-// `holder` names it in errors.
 std::string pack_entry(const LogEntry& entry);
+// `holder` is the slot or file that the bytes came from, for error messages.
 LogEntry unpack_entry(std::string_view packed, const std::string& holder);
 
 // Returns the file's name. Its checksum is part of it, which keeps a deposed master from
@@ -24,7 +24,7 @@ std::string write_spill(Store& store, LogPosition position, std::string_view pac
 
 std::optional<LogPosition> newest_snapshot(Store& store);
 State read_snapshot(Store& store, LogPosition position);
-// Returns its size.
+// Returns the snapshot's size in bytes.
 size_t write_snapshot(Store& store, const State& state, uint64_t slot);
 // Removes the snapshots and spilled entries that the snapshot at `position` makes needless.
 void remove_superseded(Store& store, LogPosition position);

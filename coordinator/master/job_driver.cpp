@@ -48,8 +48,8 @@ void JobDriver::cancel_forerunner(const Submit& submit) {
   const auto found = std::ranges::find_if(jobs, [&](const auto& each) {
     const Job& job = each.second;
     // An append that a user was told of must land, and the next one adds to it.
-    return job.state == JobState::running && job.fingerprint == submit.fingerprint &&
-           (!submit.once || job.unheard);
+    const bool must_land = submit.once && !job.unheard;
+    return job.state == JobState::running && job.fingerprint == submit.fingerprint && !must_land;
   });
   if (submit.fingerprint != 0 && found != jobs.end())
     cancel(found->first, "its command was repeated, and starts over with what is there now");

@@ -18,7 +18,7 @@ class JobDriver {
   void cancel_forerunner(const Submit& submit);
   JobId start(const Submit& submit, bool upkeep = false);
 
-  // With the slots that advance_all was last given.
+  // What a kind plans with. The number of slots is the one that advance_all() was last given.
   [[nodiscard]] Planning planning() const;
 
   // Moves on each job whose tasks have all committed.

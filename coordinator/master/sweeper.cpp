@@ -7,7 +7,7 @@
 namespace sidekey {
 namespace {
 
-// Finds what stopped and zombie attempts wrote after the last sweep.
+// Sweeps also run unasked, since an attempt that was stopped or given up for lost may still write.
 constexpr Millis sweep_interval{10'000};
 constexpr Millis snapshot_delay_max{2000};
 constexpr Millis rest_after_failed_sweep{1000};
@@ -44,7 +44,7 @@ void Sweeper::sweep() {
   journal_.require_store_is_ours();
   store_.remove_all(dead);
   journal_.remove_old_snapshots();
-  // Only a coordinator that died leaves any, and its death began this term.
+  // Only a coordinator that died leaves unfinished files, so one look in each term is enough.
   if (std::exchange(is_first_sweep_, false)) store_.discard_unfinished();
 }
 

@@ -7,7 +7,7 @@
 namespace sidekey {
 namespace {
 
-// Cells expire without any change to the catalog.
+// Tables that have not changed are looked at this often, since their cells expire all the same.
 constexpr Millis full_look_interval{1000};
 // What failed, or what a user cancelled, would otherwise start again at once.
 constexpr Millis rest_after_failed_upkeep{10'000};

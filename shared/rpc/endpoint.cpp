@@ -36,8 +36,8 @@ class LocalConnection final : public Connection {
   PeerId peer_at_far_end_ = 0;
 };
 
-// By their sockets' addresses. A process reaches its own directly, so also where the file system
-// gave it no socket.
+// This process's listeners, by the addresses of their Unix sockets. It connects to them directly,
+// which works even on a file system that cannot hold a socket.
 struct Listeners {
   std::mutex mutex;
   std::map<std::string, Endpoint*> endpoints;

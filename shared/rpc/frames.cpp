@@ -25,7 +25,8 @@ void shrink(Orders& orders, const Failure& failure) {
   last.front().assignment.reset();
 }
 
-// Likewise: a worker repeats a result until the master has it.
+// Results that only together are too large go one by one: a worker repeats a result until the
+// master has it.
 void shrink(Report& report, const Failure& failure) {
   const auto ended = [](const AttemptReport& each) { return each.result || each.failure; };
   const auto last = std::ranges::find_last_if(report.attempts, ended);

@@ -14,7 +14,8 @@ constexpr Millis reconnect_interval{100};
 constexpr Millis hello_interval{500};
 // A connection that a network cut has left half open would otherwise be trusted for minutes.
 constexpr Millis silence_max{15'000};
-// Containers that restart together may trade addresses, and two names then lead to the standby.
+// While there is no master, each name is dialled afresh this often. Containers that restart
+// together may trade addresses, which leaves both connections leading to the standby.
 constexpr Millis redial_interval{5000};
 
 }  // namespace
@@ -80,6 +81,8 @@ void MasterLink::drop(PeerId peer, Rebuff rebuff) {
 
 void MasterLink::on_closed(PeerId peer) {
   drop(peer, network_.rebuff().value_or(Rebuff()));
+  // Gives up once no coordinator answers, every given one has failed, and one of those failures is
+  // of a kind that trying again cannot cure.
   bool lasting = false;
   for (const auto& [address, candidate] : candidates_) {
     if (candidate.answers || (candidate.given && !candidate.failed)) return;
@@ -100,12 +103,13 @@ void MasterLink::tick() {
   const Millis now = clock_.now();
   for (auto& [address, candidate] : candidates_) {
     if (now < candidate.next_try) continue;
-    // Time in which this process did not run says nothing about the other.
+    // If this process was paused, the coordinator is not to blame for the silence.
     if (now - candidate.next_try > hello_interval) candidate.heard = now;
-    const bool is_due_a_redial =
-        !master_ && candidates_.size() > 1 && candidate.answers &&
-        now / redial_interval != (candidate.next_try - hello_interval) / redial_interval;
-    if (candidate.peer && (is_due_a_redial || now - candidate.heard > silence_max)) {
+    const Millis last_hello = candidate.next_try - hello_interval;
+    const bool is_new_interval = now / redial_interval != last_hello / redial_interval;
+    const bool may_be_misdialled = !master_ && candidates_.size() > 1 && candidate.answers;
+    const bool is_silent = now - candidate.heard > silence_max;
+    if (candidate.peer && (is_silent || (may_be_misdialled && is_new_interval))) {
       const PeerId useless = *candidate.peer;
       network_.close(useless);
       drop(useless, {});

@@ -65,7 +65,7 @@ void TcpTransport::serve(Millis patience) {
   constexpr int handlers_max = 4096;
   for (int handled = 0; handled < handlers_max && parts_->io.poll_one() > 0;) ++handled;
 
-  // After reading, so that nobody is blamed for a time in which this process stood still.
+  // Silent peers are closed only after reading, so that none is blamed for a pause of this process.
   SocketCommons& shared = parts_->shared;
   const Millis now = shared.clock.now();
   if (now < parts_->next_sweep) return;

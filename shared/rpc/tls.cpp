@@ -114,7 +114,7 @@ void Tls::decrypt(std::string_view received, std::string& plain) {
 }
 
 void Tls::encrypt(std::string_view plain) {
-  // It fails only once decrypt() has, which ends the connection.
+  // A write fails only after decrypt() has failed, and that has already ended the connection.
   if (SSL_write(session_.get(), plain.data(), static_cast<int>(plain.size())) <= 0)
     ERR_clear_error();
 }

@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Whoever records a handshake can try guesses at leisure.
+// A token must be long, since whoever records a handshake can try guesses at leisure.
 constexpr size_t token_characters_min = 16;
 constexpr size_t secret_bytes_max = 1024;
 
@@ -54,7 +54,8 @@ Token checked(Token token) {
   return token;
 }
 
-// Linked into place whole, so that of two servers that start together both read the first one's.
+// The file is written aside and then linked into place. If two servers start together, the first
+// link wins and both read that token.
 void make_token_file(const fs::path& path) {
   std::error_code shows_below;
   fs::create_directories(path.parent_path(), shows_below);

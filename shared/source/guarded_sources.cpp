@@ -95,7 +95,7 @@ std::unique_ptr<ReadableFile> GuardedSources::open(const OutsideFile& file) {
     checked(file.uri);
     return open_local(file, guard());
   }
-  // It must be within reach whether or not the server joins slashes.
+  // Some servers take two slashes for one, so the key must be within reach when read either way.
   admit(file.uri, checked(with_single_slashes(file.uri)));
   return service_for(file.uri).open(file);
 }

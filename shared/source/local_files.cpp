@@ -81,7 +81,7 @@ class Listing {
             .met_a_removal = met_a_removal_};
   }
 
-  // When the tick of every file's last change is over.
+  // The time from which a write to any listed file is sure to give it a new change time.
   [[nodiscard]] nanoseconds settled() const { return settled_; }
 
  private:
@@ -94,7 +94,7 @@ class Listing {
          entry.increment(error)) {
       const fs::path name = entry->path().filename();
       std::error_code removed_meanwhile;
-      // A link may lead nowhere for good.
+      // A link that leads nowhere may always have done so, and is no sign of a removal.
       const bool is_link = entry->is_symlink(removed_meanwhile);
       if (!add(path / name, is_link ? real_path(entry->path()) : entry->path().string(),
                relative / name))
@@ -206,7 +206,7 @@ std::optional<std::vector<OutsideFile>> list_local(const std::string& path,
                                                    const FolderFilter& enter,
                                                    const PathGuard& guard) {
   const std::string real = real_path(path);
-  // Before looking, so that the answer does not tell what exists out of reach.
+  // The guard comes first, so that the answer does not tell what exists out of reach.
   guard(path, real);
   nanoseconds settled{};
   auto files = list_steadily(path, [&] {

@@ -6,7 +6,7 @@
 namespace sidekey {
 namespace {
 
-// Each costs a request, which could have listed many small ones.
+// Entering a folder costs a request, in which a flat listing could cover many small folders.
 constexpr size_t folders_entered_max = 64;
 
 class Walk {
@@ -50,7 +50,7 @@ class Walk {
     }
   }
 
-  // Adds nothing, and returns false, if too many of its sub-folders are wanted.
+  // Lists the wanted sub-folders one by one. If there are too many, adds nothing and returns false.
   bool add_few_folders(const std::string& prefix) {
     std::vector<S3Object> own;
     std::vector<std::string> wanted;
@@ -64,8 +64,10 @@ class Walk {
       if (wanted.size() > folders_entered_max) return false;
       if (page.next.empty()) break;
     }
-    // With only a few, as of years, the folders inside them may yet be turned down.
-    if (wanted.size() == folders && folders > folders_entered_max / 8) return false;
+    // If all sub-folders are wanted, entering them pays only when they are few, such as one for
+    // each year. Folders further down may then still be left out.
+    const bool all_are_wanted = wanted.size() == folders;
+    if (all_are_wanted && folders > folders_entered_max / 8) return false;
     objects_.append_range(own);
     for (const std::string& folder : wanted) add_folder(folder);
     return true;

@@ -6,8 +6,8 @@
 namespace sidekey {
 
 struct WalkedFolder {
-  std::optional<std::vector<S3Object>>
-      objects;  // Ascending by key. Nothing if it holds none at all.
+  // Ascending by key. Unset if the folder holds no object at all, wanted or not.
+  std::optional<std::vector<S3Object>> objects;
   bool in_one_request = true;
 };
 

@@ -18,6 +18,13 @@ bool keeps_every_file(const ListingPass& earlier, const ListingPass& later) {
   });
 }
 
+// Whether `pass` cannot have missed both a removed file and the file that replaced it.
+bool is_complete(const ListingPass& pass, const ListingPass& earlier) {
+  if (pass.met_a_removal) return false;
+  if (pass.is_of_one_moment) return true;
+  return !earlier.met_a_removal && keeps_every_file(earlier, pass);
+}
+
 }  // namespace
 
 std::optional<std::vector<OutsideFile>> list_steadily(const std::string& uri,
@@ -25,9 +32,7 @@ std::optional<std::vector<OutsideFile>> list_steadily(const std::string& uri,
   ListingPass earlier{.met_a_removal = true};
   for (int passes = 0; passes < passes_max; ++passes) {
     ListingPass pass = list();
-    if (!pass.met_a_removal &&
-        (pass.is_of_one_moment || (!earlier.met_a_removal && keeps_every_file(earlier, pass))))
-      return std::move(pass.files);
+    if (is_complete(pass, earlier)) return std::move(pass.files);
     earlier = std::move(pass);
   }
   fail(ErrorKind::unavailable, "files kept going from {} while it was listed; try again",

@@ -42,7 +42,7 @@ size_t BlockCache::take_slot() {
     slots_.emplace_back();
     return slots_.size() - 1;
   }
-  // What queries use again and again is kept above this, as pages; here the oldest block goes.
+  // Evicting the oldest block is good enough, since FileCache keeps the pages that queries reuse.
   const size_t slot = std::exchange(oldest_slot_, (oldest_slot_ + 1) % slots_max_);
   places_.erase(slots_[slot]);
   return slot;

@@ -14,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The log and the store each have a reserve, and data files must not get either once it is free.
+// The headroom is larger than the log's reserve and the store's together, so that releasing them
+// gives no room to data files.
 constexpr uint64_t reserves_in_headroom = 4;
 
 // All zero if the file system does not say.

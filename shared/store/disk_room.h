@@ -10,7 +10,7 @@ namespace sidekey {
 // Whether writing `bytes` at `path` would leave the room that data files must not take.
 bool has_room_for(const std::filesystem::path& path, uint64_t bytes);
 
-// Tries it, so that a quota counts too.
+// Writes and removes a file of that size, so that a quota counts as well as the free space.
 bool can_write(const std::filesystem::path& directory, uint64_t bytes);
 
 // Blocks that are held against other programs' filling the disk. Its file has length zero.

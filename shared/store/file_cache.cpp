@@ -82,8 +82,10 @@ std::shared_ptr<CachedFile> FileCache::open(const DataFile& file) {
   if (!entry.file) entry.file = std::make_shared<CachedFile>(*this, file);
   entry.last_use = ++uses_;
   std::shared_ptr<CachedFile> opened = entry.file;
-  // One file a call is enough to keep up, and a file still in use frees nothing until later.
-  if (files_.size() > open_files_max || bytes_ + objects_.bytes() > bytes_max_ - (bytes_max_ / 16))
+  const bool is_nearly_full = bytes_ + objects_.bytes() > bytes_max_ - (bytes_max_ / 16);
+  // Evicting one file for each call keeps up. A file that is still in use frees its memory only
+  // later, so evicting until there is room could empty the cache.
+  if (files_.size() > open_files_max || is_nearly_full)
     files_.erase(std::ranges::min_element(files_, {},
                                           [](const auto& each) { return each.second.last_use; }));
   return opened;

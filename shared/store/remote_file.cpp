@@ -71,6 +71,10 @@ class RemoteFile final : public ReadableFile {
     return bytes;
   }
 
+  [[nodiscard]] bool is_announced(uint64_t offset) const {
+    return announced_ && announced_->holds(offset);
+  }
+
   // What is fetched must still be in the cache when its turn comes.
   [[nodiscard]] uint64_t largest_window() const {
     constexpr uint64_t unannounced_streams = 4;
@@ -80,9 +84,8 @@ class RemoteFile final : public ReadableFile {
 
   // From `start` to at least `needed_end`, and on through the window as far as is of use.
   [[nodiscard]] Span widen(uint64_t start, uint64_t needed_end) const {
-    const uint64_t limit = announced_ && announced_->holds(std::max(needed_end, start + 1) - 1)
-                               ? announced_->end
-                               : size_;
+    const uint64_t last_needed = std::max(needed_end, start + 1) - 1;
+    const uint64_t limit = is_announced(last_needed) ? announced_->end : size_;
     uint64_t end = round_up(needed_end);
     while (end < std::min(limit, start + window_) && !cache_->holds(key_, end)) end += block_bytes;
     return {.start = start, .end = std::min(end, size_)};
@@ -90,13 +93,16 @@ class RemoteFile final : public ReadableFile {
 
   Span plan_fetch(Span needed) const {
     const std::scoped_lock lock(mutex_);
-    const bool announced = announced_ && announced_->holds(needed.start);
+    const bool announced = is_announced(needed.start);
     // A scan of some columns skips forward over the others.
-    streaming_ = announced ||
-                 (window_ > 0 && needed.start >= last_.end && needed.start < last_.end + window_);
-    window_ = std::min(largest_window(), announced    ? window_max
-                                         : streaming_ ? 4 * window_
-                                                      : first_window);
+    const bool follows_last_fetch =
+        Span{.start = last_.end, .end = last_.end + window_}.holds(needed.start);
+    streaming_ = announced || follows_last_fetch;
+    if (announced)
+      window_ = largest_window();
+    else
+      window_ = std::min(largest_window(), follows_last_fetch ? 4 * window_ : first_window);
+    // A read in the file's tail fetches all of the tail, and a small file is fetched whole.
     uint64_t start = round_down(needed.start);
     const uint64_t tail = size_ <= first_window ? 0 : round_down(size_ - tail_bytes);
     while (start > tail && !cache_->holds(key_, start - 1)) start -= block_bytes;
@@ -107,12 +113,12 @@ class RemoteFile final : public ReadableFile {
   void read_ahead(uint64_t position) const {
     const std::scoped_lock lock(mutex_);
     if (!streaming_ || !last_.holds(position) || last_.end == size_) return;
-    if (announced_ && announced_->holds(position) && last_.end >= announced_->end) return;
+    if (is_announced(position) && last_.end >= announced_->end) return;
     window_ = std::min(largest_window(), 4 * window_);
     const Span span = widen(last_.end, last_.end);
     if (span.start == span.end) return;
     last_ = ahead_ = span;
-    // Nobody takes its error: the reader misses those bytes, and meets the error itself.
+    // An error here is dropped. The reader then fetches those bytes itself, and meets the error.
     ahead_done_ = std::async(std::launch::async, [this, span] { std::ignore = load(span); });
   }
 

@@ -14,7 +14,8 @@ namespace {
 constexpr uint32_t data_restart_interval = 16;
 constexpr size_t write_bytes = mebibyte;
 
-// The rest are RocksDB's. Releases from 6.27 on read this version with this checksum.
+// The constants below come from RocksDB's file format. Releases from 6.27 on read this version with
+// this checksum.
 constexpr uint32_t format_version = 5;
 constexpr char xxh3_checksum = 4;
 constexpr uint32_t compression_checksum_prime = 0x6b9083d9;

@@ -44,7 +44,7 @@ class ClientFactory final : public http::HttpClientFactory {
   [[nodiscard]] std::shared_ptr<http::HttpClient> CreateHttpClient(
       const Aws::Client::ClientConfiguration& given) const override {
     Aws::Client::ClientConfiguration config = given;
-    // It would cost each upload a round trip.
+    // `Expect: 100-continue` would cost each upload a round trip.
     config.disableExpectHeader = true;
     // curl's own default is a path on the machine where it was installed.
     for (const char* variable : {"SSL_CERT_FILE", "AWS_CA_BUNDLE"})

@@ -15,7 +15,8 @@ using Cause = S3Failure::Cause;
 
 constexpr size_t sizes_max = 10'000;
 
-// A run is read soon after it is written, often by the same worker.
+// Also puts what it uploads in the cache. A sorted run is read soon after it is written, often by
+// the same worker.
 class CachedUpload final : public ExplainedUpload {
  public:
   CachedUpload(S3Service& service, const S3Path& path, Explain explain,
@@ -164,7 +165,8 @@ class S3Store final : public Store {
       const std::string message =
           fmt::format("cannot {} in the store {}: {}", action, uri(), printable(failure.what()));
       if (failure.cause() == Cause::full) fail(ErrorKind::full, "{}", message);
-      // Settings that have worked are right. A server that is starting may refuse anything.
+      // The settings are blamed only until the store has answered once. After that a refusal is
+      // taken for an outage, since a server that is starting may refuse anything.
       if (!answered_ && failure.cause() == Cause::no_bucket) refuse("{}", message);
       if (!answered_ && failure.cause() == Cause::untrusted)
         refuse("{}; name its authority in AWS_CA_BUNDLE", message);
