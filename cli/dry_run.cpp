@@ -61,7 +61,8 @@ size_t largest_partition(const std::vector<std::string>& quantiles,
   return std::ranges::max(counts);
 }
 
-// As --split-keys takes them. That knows only the leading column, so cuts inside one value are one.
+// As --split-keys takes them. That flag takes only the leading column, so split keys that share its
+// value are printed once.
 std::string describe(const IndexDef& index, const std::vector<std::string>& split_keys) {
   std::vector<std::string> shown;
   for (const std::string& key : split_keys)

@@ -43,13 +43,14 @@ void TerminalListener::notice(std::string_view message) {
 
 void TerminalListener::job_progress(const JobStatus& job) {
   constexpr Millis log_interval{5000};
-  if (!last_logged_) last_logged_ = clock_.now();
+  const Millis last_logged = last_logged_.value_or(clock_.now());
+  last_logged_ = last_logged;
   if (std::exchange(pause_, job.pause) != job.pause) notice(pause_notice(job));
   if (job.pause != Pause::none) return;
   if (is_terminal_) {
     std::fputs((clear_line + progress_line(job)).c_str(), stderr);
     is_drawn_ = true;
-  } else if (clock_.now() - *last_logged_ >= log_interval) {
+  } else if (clock_.now() - last_logged >= log_interval) {
     tell(progress_line(job));
     last_logged_ = clock_.now();
   }

@@ -68,7 +68,7 @@ class Client {
 
   // For Cursor.
   uint32_t open_cursor() { return calls_.open_cursor(); }
-  void close_cursor(uint32_t place) { calls_.close_cursor(place); }
+  void close_cursor(uint32_t number) { calls_.close_cursor(number); }
 
  private:
   Reply await_reply(uint64_t request);

@@ -14,7 +14,7 @@ constexpr int starts_max = 10;
 // Until rows have left, a query can start over. So a short answer is held until it is whole.
 constexpr size_t held_bytes_max = mebibyte;
 
-// Such an error may pass, and has the file's address as its subject.
+// A changed file is reported as `unavailable`, with the file's address as the subject.
 bool says_a_file_changed(const Error& error) {
   const std::string& subject = error.subject();
   return error.kind() == ErrorKind::unavailable && !subject.empty() &&
@@ -25,7 +25,7 @@ bool says_a_file_changed(const Error& error) {
 
 Cursor::Cursor(Client& client, std::string table, QueryRequest request)
     : client_(client),
-      place_(client.open_cursor()),
+      number_(client.open_cursor()),
       table_(std::move(table)),
       request_(std::move(request)) {
   try {
@@ -44,7 +44,7 @@ void Cursor::abandon_parts() {
 
 void Cursor::close() {
   abandon_parts();
-  client_.close_cursor(place_);
+  client_.close_cursor(number_);
 }
 
 void Cursor::start() {
@@ -71,7 +71,7 @@ bool Cursor::may_start_over(const Error& error) const {
 
 bool Cursor::holds_rows_back() const {
   const bool has_enough = request_.rows_max > 0 && summary_.matches >= request_.rows_max;
-  const bool could_start_over = summary_.may_be_overtaken && !reader_ && !parts_.empty();
+  const bool could_start_over = summary_.files_may_change && !reader_ && !parts_.empty();
   return could_start_over && !has_enough && held_rows_.size() < held_bytes_max;
 }
 
@@ -82,7 +82,7 @@ uint64_t Cursor::ask(std::optional<QueryPiece> piece) {
                            .kind = query_read,
                            .params = encode(request_),
                            .time_ms = time_ms_,
-                           .place = place_});
+                           .cursor = number_});
 }
 
 QueryPage Cursor::receive(uint64_t request) {

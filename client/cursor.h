@@ -43,7 +43,7 @@ class Cursor {
   void read_next_part();
 
   Client& client_;
-  uint32_t place_;
+  uint32_t number_;
   std::string table_;
   uint64_t revision_ = 0;
   int64_t time_ms_ = 0;

@@ -1,5 +1,8 @@
 #include "client/listing.h"
 
+#include <algorithm>
+#include <array>
+
 namespace sidekey {
 
 void Listing::add(std::initializer_list<Cell> cells) {
@@ -17,9 +20,15 @@ std::vector<Cell> Listing::cells(size_t row) const {
 
 Listing Listing::worded(SettingWording wording) const {
   Listing copy = *this;
-  for (auto& row : copy.rows)
-    for (auto& [cell, text] : row) text = word_settings(text, wording);
+  for (size_t column = 0; column < columns.size(); ++column) {
+    if (!holds_message(columns[column].name)) continue;
+    for (auto& row : copy.rows) row[column].second = word_settings(row[column].second, wording);
+  }
   return copy;
+}
+
+bool holds_message(std::string_view name) {
+  return std::ranges::contains(std::array{"message", "reason", "detail", "error", "problem"}, name);
 }
 
 }  // namespace sidekey

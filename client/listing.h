@@ -9,6 +9,10 @@
 
 namespace sidekey {
 
+// Whether a column or a JSON member of this name holds sidekey's own words. Any other may hold a
+// user's text, which is never reworded.
+bool holds_message(std::string_view name);
+
 // Rows of cells that own their text, for any front end to show.
 struct Listing {
   std::vector<ColumnDef> columns;
@@ -16,7 +20,7 @@ struct Listing {
 
   void add(std::initializer_list<Cell> cells);
   [[nodiscard]] std::vector<Cell> cells(size_t row) const;
-  // With the settings that its messages name in a front end's words.
+  // A copy with the settings that its messages name in a front end's words.
   [[nodiscard]] Listing worded(SettingWording wording) const;
 };
 

@@ -9,4 +9,7 @@ namespace sidekey {
 boost::json::object json_object(const Listing& listing, size_t row = 0);
 boost::json::array json_array(const Listing& listing);
 
+// One line of JSON, with the settings that its messages name in a front end's words.
+std::string worded_json_line(boost::json::value value, SettingWording wording);
+
 }  // namespace sidekey

@@ -6,6 +6,7 @@
 #include "client/index_status.h"
 #include "client/jobs.h"
 #include "client/table_names.h"
+#include "shared/base/scanner.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/rpc/job_requests.h"
@@ -18,6 +19,10 @@ struct IndexHolders {
   std::string index;  // In its own letters.
   std::vector<Table> tables;
 };
+
+[[noreturn]] void fail_at(const IndexName& named, std::string_view problem) {
+  Scanner("the statement", named.statement).fail_at(named.place, problem);
+}
 
 class StatementRunner {
  public:
@@ -119,7 +124,7 @@ class StatementRunner {
     for (Table& each : tables)
       std::erase_if(each.indexes, [&](const auto& index) { return index.first != name; });
     std::erase_if(tables, [](const Table& each) { return each.indexes.empty(); });
-    if (tables.empty() && !may_be_absent) refuse("there is no index {}", quote(name));
+    if (tables.empty() && !may_be_absent) fail_at(named, "there is no index " + quote(name));
     return {.index = std::move(name), .tables = std::move(tables)};
   }
 
@@ -127,8 +132,8 @@ class StatementRunner {
   IndexHolders find_holder(const IndexName& named, bool may_be_absent) {
     IndexHolders found = find_holders(named, may_be_absent);
     if (found.tables.size() > 1)
-      refuse("{} and {} both have an index {}; add ON table", quote(found.tables[0].name),
-             quote(found.tables[1].name), quote(found.index));
+      fail_at(named, fmt::format("{} and {} both have an index of this name; add ON table",
+                                 quote(found.tables[0].name), quote(found.tables[1].name)));
     return found;
   }
 

@@ -35,4 +35,10 @@ std::string about_entries(double entries) {
   return fmt::format("about {:.0f} {}", whole, whole == 1 ? "entry" : "entries");
 }
 
+std::string describe_changed_rows(const AccessQuestion& question, const Index& index) {
+  const uint64_t changed = question.changed_rows(index);
+  if (changed == 0) return {};
+  return fmt::format("; {} changed {} checked too", changed, changed == 1 ? "row is" : "rows are");
+}
+
 }  // namespace sidekey

@@ -56,5 +56,7 @@ struct AccessPath {
 
 // As in "about 12 entries".
 std::string about_entries(double entries);
+// For the end of a reason in EXPLAIN. Empty if no row has changed.
+std::string describe_changed_rows(const AccessQuestion& question, const Index& index);
 
 }  // namespace sidekey

@@ -26,7 +26,7 @@ class PageFiller {
       const Index& index = *plan_.access.uses.at(0).index;
       start_entries(index);
       if (plan_.table->rows_changed_after(index.data.version()) == 0) return;
-      if (page_.remaining.empty() && !found_changed_row_) search_.trust_entries();
+      if (page_.remaining.empty() && !found_changed_row_) search_.note_that_no_entry_was_stale();
     }
     std::vector<TablePiece> pieces = source_->split(search_, threads);
     for (size_t i = 0; i < pieces.size(); ++i) {
@@ -41,7 +41,7 @@ class PageFiller {
     std::vector<uint32_t> kept;
     const auto take = [&](Batch& batch, Rows rows) {
       kept.assign_range(rows);
-      found_changed_row_ |= source_->keep_current(index, covered.segment, piece.note, batch, kept);
+      found_changed_row_ |= source_->keep_current(index, covered.segment, piece.state, batch, kept);
       writer_.add(batch, kept);
       return !writer_.full();
     };
@@ -97,10 +97,10 @@ class PageFiller {
       const std::vector<KeyRange> ranges =
           is_large ? entry_kind_of(index.def).split_covered(covered_read(segment))
                    : std::vector<KeyRange>(1);
-      const std::string note = changes.note_on(segment);
+      const std::string state = changes.segment_state(segment);
       for (const KeyRange& range : ranges) {
         const bool is_whole_segment = range == KeyRange();
-        read_or_hand_back(IndexPiece{.segment = segment, .range = range, .note = note},
+        read_or_hand_back(IndexPiece{.segment = segment, .range = range, .state = state},
                           is_whole_segment);
       }
     }

@@ -49,10 +49,11 @@ Changes& IndexSearch::changes_since(const Index& index) {
 }
 
 const std::optional<Candidates>& IndexSearch::zones_in(const KeyRange& range) {
-  if (plan_.zones && std::exchange(zones_range_, range) != range)
-    zones_ = combine_zones(*plan_.zones, [&](const Index& index, const ZoneSearch& search) {
-      return nominate_zones(files_, index, search, changes_since(index), range);
-    });
+  if (!plan_.zones || zones_range_ == range) return zones_;
+  zones_ = combine_zones(*plan_.zones, [&](const Index& index, const ZoneSearch& search) {
+    return nominate_zones(files_, index, search, changes_since(index), range);
+  });
+  zones_range_ = range;
   return zones_;
 }
 
@@ -77,12 +78,13 @@ void IndexSearch::add_changed(const Predicate& wanted, RowKeys& rows) {
   rows.finish();
 }
 
-// A changed row matches if it has come to, or if it did before, in which case it has an old entry.
+// A changed row can match in two ways: its new cells match, or it matched before and so has an old
+// entry. Both are collected.
 void IndexSearch::find_rows_left_by_entries(RowKeys& rows) {
   const AccessPath& path = plan_.access.uses.at(0);
   const uint64_t version = path.index->data.version();
   if (!has_changed_rows(*plan_.table, version)) return;
-  if (trusts_entries_) {
+  if (no_entry_was_stale_) {
     add_changed(plan_.predicate, rows);
     return;
   }
@@ -99,7 +101,9 @@ RowSet IndexSearch::rows_in(const KeyRange& range) {
     if (plan_.access.covered) {
       find_rows_left_by_entries(*rows.found);
     } else {
-      for (const AccessPath& path : plan_.access.uses) add_nominated(path, *rows.found);
+      for (const AccessPath& path : plan_.access.uses)
+        invariant(add_nominated(path, *rows.found),
+                  "a path that does not cover a query lists its rows");
       add_changed(plan_.predicate, *rows.found);
     }
     for (const AccessPath& path : plan_.access.uses)

@@ -11,7 +11,7 @@ namespace sidekey {
 // For a covered query, whose entries answer for themselves, it finds only the other rows.
 class IndexSearch final : public RowSearch {
  public:
-  // All three must outlive it.
+  // `files`, `plan` and `source` must outlive it.
   IndexSearch(FileCache& files, const QueryPlan& plan, RowSource& source)
       : files_(files), plan_(plan), source_(source) {}
 
@@ -22,7 +22,7 @@ class IndexSearch final : public RowSearch {
   Changes& changes_since(const Index& index);
   // For a covered query: all its entries have been read, and none was of a changed row. So they
   // need not be read again to find such rows.
-  void trust_entries() { trusts_entries_ = true; }
+  void note_that_no_entry_was_stale() { no_entry_was_stale_ = true; }
 
  private:
   bool add_nominated(const AccessPath& path, RowKeys& rows);
@@ -35,7 +35,7 @@ class IndexSearch final : public RowSearch {
   std::map<const Index*, std::unique_ptr<Changes>> changes_;
   std::optional<KeyRange> zones_range_;  // What `zones_` was found for.
   std::optional<Candidates> zones_;
-  bool trusts_entries_ = false;
+  bool no_entry_was_stale_ = false;
 };
 
 }  // namespace sidekey

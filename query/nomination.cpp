@@ -86,8 +86,7 @@ std::string reason_for_use(const AccessQuestion& question, const Nomination& cho
   if (std::ranges::any_of(chosen.uses, [&](const AccessPath& use) { return use.index != &index; }))
     reason += "; it serves one side of an OR";
   if (question.may_be_expired(index)) reason += "; cells may have expired since it was built";
-  if (const uint64_t changed = question.changed_rows(index); changed > 0)
-    reason += fmt::format("; {} changed rows are checked too", changed);
+  reason += describe_changed_rows(question, index);
   return reason;
 }
 

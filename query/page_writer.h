@@ -6,7 +6,6 @@
 
 #include "query/plan.h"
 #include "shared/expression/filter.h"
-#include "tables/layered/table_reader.h"
 
 namespace sidekey {
 

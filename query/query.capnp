@@ -19,7 +19,7 @@ struct Expression {
   place @5 :UInt64;
 }
 struct ParsedCondition { text @0 :Data; root @1 :Expression; }
-struct IndexPiece { segment @0 :UInt32; range @1 :Model.KeyRange; note @2 :Data; }
+struct IndexPiece { segment @0 :UInt32; range @1 :Model.KeyRange; state @2 :Data; }
 struct TablePiece { range @0 :Model.KeyRange; detail @1 :Data; }
 struct QueryPiece { union { entries @0 :IndexPiece; rows @1 :TablePiece; } }
 struct QueryRequest {
@@ -48,6 +48,6 @@ struct QueryPage {
   matches @7 :UInt64;
   notes @8 :List(PlanNote);
   bytesRead @9 :UInt64;
-  mayBeOvertaken @10 :Bool;
+  filesMayChange @10 :Bool;
 }
 struct FileRequest { name @0 :Data; offset @1 :UInt64; }

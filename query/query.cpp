@@ -22,7 +22,7 @@ void describe_result(FileCache& files, const Table& table, const QueryPlan& plan
   }
   for (const Index* index : plan.indexes()) page.indexes.push_back(index->def.name);
   if (request.count_stripes) page.stripes_total = plan.table->count_stripes(files);
-  page.may_be_overtaken = plan.table->traits().changes_under_queries;
+  page.files_may_change = plan.table->traits().files_may_change;
   page.notes = plan.notes;
 }
 

@@ -18,8 +18,8 @@ class FileCache;
 // Some entries of one segment of the index that covers a query.
 struct IndexPiece {
   uint32_t segment = 0;
-  KeyRange range;    // In keys that the index's kind has chosen.
-  std::string note;  // From the table's Changes::note_on.
+  KeyRange range;     // In keys that the index's kind has chosen.
+  std::string state;  // From the table's Changes::segment_state.
 };
 
 // The part of a query that one call takes on.
@@ -55,7 +55,7 @@ struct QueryRequest {
 };
 
 struct QueryPage {
-  // Only the first page has `result`, `indexes`, `stripes_total`, `notes` and `may_be_overtaken`.
+  // Only the first page has `result`, `indexes`, `stripes_total`, `notes` and `files_may_change`.
   Schema result;  // The answer's columns under their display names, and the table's key.
   std::vector<std::string> indexes;
   uint64_t stripes_total = 0;
@@ -67,7 +67,7 @@ struct QueryPage {
   uint64_t matches = 0;
   std::vector<PlanNote> notes;
   uint64_t bytes_read = 0;        // Of the table and its indexes, cached or not.
-  bool may_be_overtaken = false;  // A later page may fail because the table's files have changed.
+  bool files_may_change = false;  // A later page may fail because the table's files have changed.
 };
 
 // A scan is cut up for `threads` to share. Sets `shape`, if given.

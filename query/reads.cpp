@@ -6,9 +6,9 @@
 #include "shared/base/text.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/limits.h"
-#include "shared/source/input_mark.h"
 #include "shared/store/data_file.h"
 #include "shared/store/owner_mark.h"
+#include "tables/files/input_mark.h"
 
 namespace sidekey {
 

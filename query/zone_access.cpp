@@ -60,6 +60,8 @@ std::string reason_against_zones(const AccessQuestion& question, const Index& in
   if (is_far_behind(question, index)) return "most rows have changed since it was built";
   if (serves_some_branch(question, index, question.test))
     return "no index serves the other side of an OR";
+  if (const std::string_view served = zone_kind(index.def.kind).served_tests(); !served.empty())
+    return fmt::format("it serves only {}", served);
   return fmt::format("a {} index does not serve such a test of {}", index.def.kind, column.name);
 }
 
@@ -99,8 +101,7 @@ PlanNote explain_zones(const AccessQuestion& question, const Index& index, bool 
   std::string reason = fmt::format("it rules out {} by {}",
                                    zones_are_partitions(index.def) ? "partitions" : "stripes",
                                    index.def.key[0].column.name);
-  if (const uint64_t changed = question.changed_rows(index); changed > 0)
-    reason += fmt::format("; {} changed rows are checked too", changed);
+  reason += describe_changed_rows(question, index);
   return {.path = index.def.name, .used = true, .reason = reason};
 }
 

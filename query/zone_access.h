@@ -1,6 +1,7 @@
 // Choosing and combining the zone indexes that narrow a scan.
 #pragma once
 
+#include "indexes/zones/zone_kind.h"
 #include "query/nomination.h"
 #include "tables/candidates.h"
 

@@ -6,8 +6,7 @@
 namespace sidekey {
 namespace {
 
-const std::filesystem::path& checked_directory(const std::filesystem::path& directory,
-                                               Intent intent) {
+std::filesystem::path checked_directory(const std::filesystem::path& directory, Intent intent) {
   if (intent != Intent::create && !std::filesystem::exists(directory / "log"))
     refuse("there is no sidekey data in {}; load a table first, or give " SETTING(
                "data") " or " SETTING("connect"),

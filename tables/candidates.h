@@ -1,7 +1,13 @@
 // The rows that indexes nominate, as key ranges that AND and OR can combine.
 #pragma once
 
-#include "indexes/zones/zone_kind.h"
+#include <memory>
+
+#include "shared/model/catalog.h"
+
+namespace roaring {
+class Roaring;
+}  // namespace roaring
 
 namespace sidekey {
 

@@ -20,7 +20,7 @@ struct SurveyRequest {
   // leaves those rows out of its ranges.
   std::span<const Segment> standing;
   PartSieve sieve;         // Empty if a segment can only stay or go whole.
-  uint64_t part_rows = 0;  // With a sieve: how many rows a file of a segment should be for.
+  uint64_t part_rows = 0;  // The rows to aim for in each file. Used only with `sieve`.
 };
 
 // A survey task's summary. If the table's version is not in the catalog, the task also writes one
@@ -51,7 +51,7 @@ class RangeScanner {
   // `at_stripe` is called before the first rows of each stripe.
   virtual uint64_t scan(const KeyRange& range, const Selection& selection,
                         const BatchVisitor& visit, const std::function<void()>& at_stripe) = 0;
-  // For a range that has been read before.
+  // Stops counting rows as progress, so that rows which are read twice count once.
   void leave_rows_uncounted() { counts_rows_ = false; }
 
   // The folder of the current stripe, and its value for a partition column. Both are empty in a

@@ -1,8 +1,9 @@
 // How a query reads a table of any kind.
 //
-// An index speaks of the table as it was. Two things may have happened since, and a kind has either
-// or both. Single rows may have changed in place, so that old entries of theirs no longer stand.
-// And whole stretches of rows, such as files, may have come, gone or moved.
+// An index describes the table as it was when the index was built. Two things may have happened
+// since, and a kind has either or both. Single rows may have changed in place, so that old entries
+// of theirs no longer stand. And whole stretches of rows, such as files, may have come, gone or
+// moved.
 #pragma once
 
 #include "shared/expression/filter.h"
@@ -36,7 +37,7 @@ struct FoundZone {
   uint64_t numbering = 0;
 };
 
-// Where the rows that one index speaks of lie now. A segment is given by its position in the index.
+// Where the rows that one index describes lie now. A segment is given by its position in the index.
 // This class itself is for a table whose rows never move.
 class Changes {
  public:
@@ -60,7 +61,7 @@ class Changes {
   // The stretches of rows that no segment has seen.
   [[nodiscard]] virtual Candidates unseen_rows() const { return {}; }
   // What RowSource::keep_current needs to know of the segment on a later page of the query.
-  [[nodiscard]] virtual std::string note_on(size_t /*segment*/) const { return {}; }
+  [[nodiscard]] virtual std::string segment_state(size_t /*segment*/) const { return {}; }
 };
 
 struct ReadCounts {
@@ -89,9 +90,10 @@ class RowSource {
   virtual void keep_changed_rows(uint64_t /*version*/, RowKeys& /*rows*/) {}
 
   // For a batch that was made from a segment's entries: takes out the rows whose entries no longer
-  // stand, and gives the others the keys that the query needs. `note` is from Changes::note_on.
-  // Returns whether a matching row was taken out that has changed since the whole index was made.
-  virtual bool keep_current(const Index& index, const Segment& segment, std::string_view note,
+  // stand, and gives the others the keys that the query needs. `state` is from
+  // Changes::segment_state. Returns true if it dropped a matching entry whose row changed after the
+  // newest segment. The caller must then read that row from the table.
+  virtual bool keep_current(const Index& index, const Segment& segment, std::string_view state,
                             Batch& batch, std::vector<uint32_t>& rows) = 0;
 };
 

@@ -13,9 +13,9 @@ struct TableTraits {
   // index that has found the rows themselves.
   bool fetches_single_rows = false;
   bool keeps_cell_times = false;
-  bool has_files_in_store = false;     // With checksums, which `verify` can check.
-  bool changes_under_queries = false;  // A query whose rows have changed under it must start over.
-  size_t page_bytes = 0;               // Of rows, after which a query's page should end.
+  bool has_files_in_store = false;  // With checksums, which `verify` can check.
+  bool files_may_change = false;    // A query whose rows have changed under it must start over.
+  size_t page_bytes = 0;            // Of rows, after which a query's page should end.
 };
 
 // How far an index is behind its table's files. Twins: tables.capnp.

@@ -1,5 +1,8 @@
 include(Catch)
 
+# clang-tidy looks for its settings beside the units that it reads, which lie in the build.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/test/simulation/")
 add_executable(sidekey_tests ${test_sources})

@@ -54,8 +54,8 @@ void export_parquet(Client& client, const Table& table, const Index& index, Expo
 bool can_be_copied(const IndexDef& index, const std::string& format) {
   const EntryKind* kind = kind_of(index).as_entries();
   if (kind == nullptr)
-    refuse("{} is a {} index; only global and table indexes can be exported", quote(index.name),
-           index.kind);
+    refuse("index {} is of the kind {}; only global and table indexes can be exported",
+           quote(index.name), index.kind);
   const bool is_own_format = format.empty() || format == kind->file_format();
   if (!is_own_format && format != "parquet")
     refuse("{} is a {} index, which is exported as Parquet", quote(index.name), index.kind);

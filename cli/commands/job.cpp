@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <boost/json/serialize.hpp>
 
 #include "cli/commands/commands.h"
 #include "cli/job_runner.h"
@@ -23,7 +22,7 @@ void print_jobs(const Arguments& arguments, std::span<const JobStatus> jobs) {
 void show_job(const Arguments& arguments, const JobStatus& job) {
   const OutputFormat format = output_format(arguments);
   if (format == OutputFormat::jsonl) {
-    print_out("{}\n", with_flags(boost::json::serialize(job_json(job))));
+    write_output(worded_json_line(job_json(job), as_flag));
   } else if (format != OutputFormat::table) {
     print_listing(list_tasks(job), format);
   } else {

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <boost/json/parse.hpp>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <ranges>
 
 #include "cli/column_types.h"
 #include "cli/commands/commands.h"
@@ -9,12 +11,13 @@
 #include "cli/load_inputs.h"
 #include "cli/load_options.h"
 #include "cli/row_printer.h"
+#include "client/listing_json.h"
 #include "shared/base/random_id.h"
 #include "shared/base/text.h"
 #include "shared/codec/checksum.h"
 #include "shared/codec/wire.h"
 #include "shared/source/guarded_sources.h"
-#include "shared/source/input_mark.h"
+#include "tables/files/input_mark.h"
 
 namespace sidekey {
 namespace {
@@ -69,6 +72,14 @@ JobStatus submit_with_uploads(Session& session, const LoadInputs& inputs, LoadRe
   }
 }
 
+std::string worded_rejects(std::string_view lines) {
+  std::string worded;
+  for (const auto line : std::views::split(lines, '\n'))
+    if (!line.empty())
+      worded += worded_json_line(boost::json::parse(std::string_view(line)), as_flag);
+  return worded;
+}
+
 void write_rejects(const std::string& path, std::string_view lines, std::ios::openmode mode) {
   std::ofstream file(path, mode);
   if (!(file << lines << std::flush))
@@ -98,7 +109,7 @@ std::string take_output(const Arguments& arguments, std::string_view output) {
                                    arguments.operands[0]);
   if (!arguments.has("rejects")) return loaded;
   const std::string path = arguments.text("rejects");
-  write_rejects(path, with_flags(rejects), std::ios::trunc);
+  write_rejects(path, worded_rejects(rejects), std::ios::trunc);
   return fmt::format("{} Rejected {}; see {}.", loaded, std::ranges::count(rejects, '\n'),
                      printable(path));
 }

@@ -5,7 +5,7 @@
 
 namespace sidekey {
 
-// With those of every job.
+// Adds the options of a table index, and those of every job, to `own`.
 std::vector<Option> with_table_index_options(std::vector<Option> own);
 
 // Refuses a mix of the options of the two kinds.

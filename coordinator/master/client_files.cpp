@@ -9,14 +9,14 @@
 namespace sidekey {
 
 std::shared_ptr<const Table> ClientFiles::pin(PeerId peer, const Read& read) {
-  if (read.place >= cursor_places) refuse("there is no cursor place {}", read.place);
+  if (read.cursor >= cursor_numbers) refuse("there is no cursor {}", read.cursor);
   Holdings& holdings = holdings_[peer];
   if (const auto held = holdings.held_tables.find(read.table);
       held != holdings.held_tables.end() && held->second->revision == read.revision)
     return held->second;
 
-  const auto found = holdings.pinned.find(read.place);
-  const auto pinned = found == holdings.pinned.end() ? nullptr : found->second;
+  const auto found = holdings.pinned.find(read.cursor);
+  auto pinned = found == holdings.pinned.end() ? nullptr : found->second;
   if (pinned && pinned->name == read.table && pinned->revision == read.revision) return pinned;
 
   const Table& newest = find_table(state_.catalog, read.table);
@@ -28,7 +28,7 @@ std::shared_ptr<const Table> ClientFiles::pin(PeerId peer, const Read& read) {
                     quote(read.table)),
         no_hold_subject);
   if (pinned && pinned->revision == newest.revision) return pinned;
-  return holdings.pinned[read.place] = std::make_shared<const Table>(newest);
+  return holdings.pinned[read.cursor] = std::make_shared<const Table>(newest);
 }
 
 void ClientFiles::keep_cursors(PeerId peer, uint64_t open_cursors) {
@@ -99,7 +99,7 @@ std::set<std::string> ClientFiles::held() const {
   std::set<std::string> names;
   for (const auto& [peer, holdings] : holdings_) {
     names.insert_range(holdings.uploads);
-    for (const auto& [place, table] : holdings.pinned) names.insert_range(file_names(*table));
+    for (const auto& [cursor, table] : holdings.pinned) names.insert_range(file_names(*table));
     for (const auto& [name, table] : holdings.held_tables) names.insert_range(file_names(*table));
   }
   return names;

@@ -42,7 +42,7 @@ class ClientFiles {
 
  private:
   struct Holdings {
-    std::map<uint32_t, std::shared_ptr<const Table>> pinned;  // By Read::place.
+    std::map<uint32_t, std::shared_ptr<const Table>> pinned;  // By Read::cursor.
     std::set<std::string> uploads;
     std::map<std::string, std::shared_ptr<const Table>> held_tables;
   };

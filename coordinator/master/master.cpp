@@ -1,8 +1,8 @@
 #include "coordinator/master/master.h"
 
 #include "shared/base/overloaded.h"
-#include "shared/source/input_mark.h"
 #include "shared/store/owner_mark.h"
+#include "tables/files/input_mark.h"
 #include "tables/layered/table_view.h"
 
 namespace sidekey {

@@ -27,7 +27,7 @@ constexpr uint8_t as_double = 2;
 constexpr uint8_t as_decimal = 4;
 static_assert(TypeEvidence::all_candidates == (1U << candidates.size()) - 1);
 
-// Likewise for TypeEvidence::printed_forms. They are tried after the others. The last is any
+// One for each bit of TypeEvidence::printed_forms. They are tried after the others. The last is any
 // number.
 constexpr std::array<Type, 9> printed_candidates{{
     {.kind = TypeKind::float64},

@@ -16,7 +16,7 @@ struct SampleRow {
   size_t lines_before = 0;
   size_t width = 0;
   size_t filled = 0;        // Fields that are not blank.
-  size_t filled_width = 0;  // All up to the last of those.
+  size_t filled_width = 0;  // The fields up to the last that is not blank.
   size_t numbers = 0;       // Fields that start as numbers and dates do.
   bool starts_filled = false;
   bool broken = false;
@@ -68,10 +68,10 @@ size_t median_width(SampleRows rows) {
   return widths.empty() ? 0 : widths[(widths.size() - 1) / 2];
 }
 
-enum class Verdict : uint8_t { no, perhaps, yes };
+enum class HeaderSigns : uint8_t { no, perhaps, yes };
 
 // Whether `row` is the header, though rows with fewer cells stand above it.
-Verdict is_header(SampleRows above, const SampleRow& row, SampleRows below) {
+HeaderSigns is_header(SampleRows above, const SampleRow& row, SampleRows below) {
   const auto all_above = [&](auto test) { return std::ranges::all_of(above, test); };
   const bool comments = all_above([](const SampleRow& each) { return each.text.starts_with('#'); });
   const bool singles = all_above([](const SampleRow& each) { return each.filled == 1; });
@@ -82,21 +82,23 @@ Verdict is_header(SampleRows above, const SampleRow& row, SampleRows below) {
   const bool stands_out = row.numbers == 0 && std::ranges::any_of(below, [](const SampleRow& each) {
                             return each.numbers > 0;
                           });
-  if (!has_words || !most_fit(row, below)) return Verdict::no;
-  if (titles && comments) return Verdict::yes;
+  if (!has_words || !most_fit(row, below)) return HeaderSigns::no;
+  if (titles && comments) return HeaderSigns::yes;
   // As the last row it is more likely a footer, unless all that stands above it is one title.
   if (below.empty())
-    return titles && singles && row.after_gap && above.size() == 1 ? Verdict::yes : Verdict::no;
+    return titles && singles && row.after_gap && above.size() == 1 ? HeaderSigns::yes
+                                                                   : HeaderSigns::no;
   // Above a gap, rows of one width may as well be a short table, and this its footer.
   const bool table_above =
       above.size() > 1 && above[0].filled > 1 &&
       all_above([&](const SampleRow& each) { return each.width == above[0].width; });
-  if (titles && row.after_gap) return table_above && !stands_out ? Verdict::perhaps : Verdict::yes;
-  if (!singles && !row.after_gap && above.size() > 1) return Verdict::no;
-  if (titles && stands_out) return Verdict::yes;
+  if (titles && row.after_gap)
+    return table_above && !stands_out ? HeaderSigns::perhaps : HeaderSigns::yes;
+  if (!singles && !row.after_gap && above.size() > 1) return HeaderSigns::no;
+  if (titles && stands_out) return HeaderSigns::yes;
   if (stands_out || (titles && row.numbers == 0) || (singles && row.filled > 2))
-    return Verdict::perhaps;
-  return Verdict::no;
+    return HeaderSigns::perhaps;
+  return HeaderSigns::no;
 }
 
 }  // namespace
@@ -115,11 +117,11 @@ HeaderGuess guess_header(std::string_view text, bool ended, char delimiter, Quot
        ++i) {
     if (rows[i].filled <= most_filled) continue;
     most_filled = rows[i].filled;
-    const Verdict verdict = is_header(sample.first(i), rows[i], sample.subspan(i + 1));
-    if (verdict == Verdict::no) continue;
+    const HeaderSigns verdict = is_header(sample.first(i), rows[i], sample.subspan(i + 1));
+    if (verdict == HeaderSigns::no) continue;
     header = i;
     guess.title = rows[0].text;
-    guess.sure = verdict == Verdict::yes;
+    guess.sure = verdict == HeaderSigns::yes;
   }
   // A comment with commas in it may be as wide as the header; but some headers are comments.
   if (may_have_title && header == 0 && rows[0].text.starts_with("# ")) {

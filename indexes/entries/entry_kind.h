@@ -87,8 +87,8 @@ class EntryKind : public IndexKind {
     return {KeyRange()};
   }
   // Gives `visit` the piece's entries as rows. Returns where to go on, if it stopped early.
-  virtual std::optional<std::string> read_covered(const CoveredRead& read, const KeyRange& piece,
-                                                  const PlacedVisitor& visit) const = 0;
+  [[nodiscard]] virtual std::optional<std::string> read_covered(
+      const CoveredRead& read, const KeyRange& piece, const PlacedVisitor& visit) const = 0;
 
   // Exporting.
 

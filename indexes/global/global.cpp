@@ -101,8 +101,9 @@ class GlobalIndexes final : public EntryKind {
   }
 
   // The piece starts at an entry's key, and has no end.
-  std::optional<std::string> read_covered(const CoveredRead& read, const KeyRange& piece,
-                                          const PlacedVisitor& visit) const override {
+  [[nodiscard]] std::optional<std::string> read_covered(const CoveredRead& read,
+                                                        const KeyRange& piece,
+                                                        const PlacedVisitor& visit) const override {
     EntryDecoder decoder(read.path.index->def, read.selection);
     Batch batch;
     decoder.clear(batch);

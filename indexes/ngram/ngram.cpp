@@ -127,6 +127,10 @@ class NgramKind final : public ZoneKind {
     };
   }
 
+  [[nodiscard]] std::string_view served_tests() const override {
+    return "LIKE with at least 3 fixed bytes in a row";
+  }
+
   void preload_part(ZonePart& part) const override { part.summaries(); }
 };
 

@@ -70,7 +70,7 @@ IndexDef define_table_index(const Table& table, const TableIndexRequest& request
 void require_editable(const Index& index) {
   const std::string name = quote(index.def.name);
   if (index.def.kind != "table")
-    refuse("index {} is a {} index, not a table index", name, index.def.kind);
+    refuse("index {} is of the kind {}, not a table index", name, index.def.kind);
   if (index.def.layout.origin == IndexOrigin::recommended)
     refuse("index {} was recommended, so it can be dropped but not edited", name);
   if (index.state == IndexState::dropping) refuse("index {} is being dropped", name);

@@ -137,8 +137,9 @@ class TableIndexes final : public EntryKind {
     return pieces;
   }
 
-  std::optional<std::string> read_covered(const CoveredRead& read, const KeyRange& piece,
-                                          const PlacedVisitor& visit) const override {
+  [[nodiscard]] std::optional<std::string> read_covered(const CoveredRead& read,
+                                                        const KeyRange& piece,
+                                                        const PlacedVisitor& visit) const override {
     const IndexDef& index = read.path.index->def;
     const std::vector<bool> wanted = shards_to_read(index, read.test);
     const auto test = read.filter.stripe_test();

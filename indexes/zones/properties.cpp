@@ -29,7 +29,7 @@ std::string settle_level(const std::string& name, const std::string& value) {
   for (const std::string& other : zone_kind_names()) {
     for (const PropertyRule& rule : zone_kind(other).own_properties()) {
       if (equal_ignoring_case(rule.name, spelt))
-        refuse("{} is for a {} index, not a {} index", rule.name, other, kind);
+        refuse("{} is for {} indexes, not for {} indexes", rule.name, other, kind);
       known.push_back(rule.name);
     }
   }

@@ -9,12 +9,9 @@
 #include "shared/expression/value_set.h"
 #include "shared/expression/value_test.h"
 #include "shared/model/batch.h"
+#include "tables/candidates.h"
 
 namespace sidekey {}  // namespace sidekey
-
-namespace roaring {
-class Roaring;
-}  // namespace roaring
 
 namespace sidekey {
 
@@ -57,7 +54,7 @@ class ZoneKind : public IndexKind {
   [[nodiscard]] uint64_t changed_rows_tolerated(uint64_t rows) const final { return rows / 100; }
   [[nodiscard]] bool is_preloaded() const final { return true; }
   bool preload(FileCache& files, const Index& index) const final;
-  // Its partitions are its parts.
+  // The rows in each part file.
   [[nodiscard]] std::vector<uint64_t> partition_sizes(const Index& index) const final;
 
   [[nodiscard]] virtual std::unique_ptr<ZoneWriter> writer(const IndexDef& index,
@@ -65,6 +62,8 @@ class ZoneKind : public IndexKind {
   // `test` is of the index's column. The search may find too many zones, but never too few, also
   // for missing cells. It is empty if this kind cannot tell zones apart by such a test.
   [[nodiscard]] virtual ZoneSearch search(const IndexDef& index, const ValueTest& test) const = 0;
+  // For EXPLAIN: the tests that it serves, where users could not guess.
+  [[nodiscard]] virtual std::string_view served_tests() const { return {}; }
   // Brings into the cache what a search would.
   virtual void preload_part(ZonePart& part) const = 0;
 

@@ -14,7 +14,7 @@
 namespace sidekey {
 namespace {
 
-constexpr uint8_t backup_format_version = 1;
+constexpr uint8_t backup_format_version = 2;
 const std::string marker_file = "sidekey-backup";
 const std::string manifest_file = "manifest";
 const std::string files_folder = "sidekey-files";

@@ -61,7 +61,7 @@ Admission SegmentJobKind::admit_segments(const Table& table, std::vector<ScanStr
                                          uint64_t range_rows_min, std::vector<Segment> standing) {
   for (const ScanStream& stream : streams)
     if (!kind_of(stream.def).shares_jobs() && streams.size() > 1)
-      refuse("{} is a {} index, which takes a job of its own", quote(stream.def.name),
+      refuse("index {} is of the kind {}, which takes a job of its own", quote(stream.def.name),
              stream.def.kind);
   const int64_t time_ms =
       streams.empty() ? 0 : std::ranges::min(streams, {}, &ScanStream::time_ms).time_ms;

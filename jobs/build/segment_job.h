@@ -18,7 +18,7 @@ class SegmentJobKind : public JobKind {
   TaskResult run(const Assignment& assignment, TaskContext& context) const override;
 
  protected:
-  // Also holds compaction to the version and the times that the segments will stand on.
+  // Also pins the table's version and time, so that compaction keeps what the job reads.
   static Admission admit_segments(const Table& table, std::vector<ScanStream> streams,
                                   uint64_t range_rows_min, std::vector<Segment> standing = {});
 

@@ -1,7 +1,8 @@
 // Which layers to merge.
 //
 // An index's segment is known by the layers that it covers, so no merge crosses a version that a
-// segment or a running job stands on. Nor is a cell dropped that is alive at such a one's time.
+// segment or a running job stands on. An expired cell is kept if it was alive at that segment's or
+// job's time.
 #pragma once
 
 #include <span>

@@ -22,7 +22,7 @@ std::vector<Form> forms_of(const Schema& schema) {
   return forms;
 }
 
-// Of two entries' values. Where both have a column, the later one's cell stands.
+// Merges the values of two rows with the same key. Where both have a column, the later cell wins.
 std::string merge_cells(std::string_view earlier, std::string_view later) {
   std::map<uint64_t, std::string_view> by_column;
   for (const std::string_view value : {earlier, later}) {

@@ -42,7 +42,7 @@ std::string note_on_text(const FileColumn& column) {
   return start + " no one type holds all its cells as they are meant; see " SETTING("types") ".";
 }
 
-std::string note_on(const FileColumn& column, const Reading& reading) {
+std::string segment_state(const FileColumn& column, const Reading& reading) {
   const SpellingEvidence& found = column.spellings;
   std::string scratch;
   if (const auto plain = respell(found.example, reading.spelling, scratch);
@@ -77,7 +77,8 @@ Reading SpellingJudge::judge(const FileColumn& column, std::optional<Type> given
   Reading reading = given ? Reading{.type = *given} : infer(column);
   if (given && is_numeric(*given)) reading.spelling = number_spelling(column, /*typed=*/true);
   if (given && has_date(*given)) reading.spelling = date_spelling(column);
-  reading.note = !given && is_text(reading.type) ? note_on_text(column) : note_on(column, reading);
+  reading.note =
+      !given && is_text(reading.type) ? note_on_text(column) : segment_state(column, reading);
   return reading;
 }
 

@@ -35,7 +35,7 @@ class SpellingJudge {
   // Decimal commas are the rule between semicolons, and rare between commas.
   bool has_commas_ = false;
   bool has_semicolons_ = false;
-  bool has_other_forms_ = false;  // Than semicolons.
+  bool has_other_forms_ = false;  // Some file is not delimited by semicolons.
   SpellingEvidence others_;       // Only its signs.
 };
 

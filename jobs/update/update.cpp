@@ -63,7 +63,7 @@ std::optional<ScanStream> plan_update(const Table& table, const Index& index, bo
     stream.after = segment_start(*snapshot, index.data);
   else
     standing = index.data.segments;
-  // All of an index's rows are seen at one time, so that it stays a pure function.
+  // The index keeps its first time, so that all its segments agree on which cells had expired.
   if (stream.after > 0 || !standing.empty()) stream.time_ms = index.data.time_ms;
   return stream;
 }
@@ -91,8 +91,8 @@ class UpdateKind final : public SegmentJobKind {
     std::vector<CatalogEdit> edits;
     std::vector<Segment> standing;
     std::vector<Index> indexes = built_indexes(table, request.names);
-    // Indexes that share a job share its survey. Where that must find the changes, it can serve
-    // several indexes only by taking all rows.
+    // A job lists a table's files once. Each index may lack other files, so several indexes are
+    // then rebuilt in full.
     const bool shares_survey = indexes.size() > 1 && !snapshot_of(table)->rows_changed_after(0);
     for (Index& index : indexes) {
       if (const Job* other = running_job_of(index, planning);

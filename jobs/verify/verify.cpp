@@ -52,7 +52,7 @@ void check_files_starting_in(const std::vector<DataFile>& files, const KeyRange&
   }
 }
 
-// The rows that the index no longer speaks of, or that could not be read again.
+// The rows that the index no longer covers, or that could not be read again.
 Candidates rows_gone(const TableSnapshot& table, const ScanStream& index, uint32_t stream,
                      const Assignment& assignment) {
   Candidates gone = table.rows_left_out(index.left_out);

@@ -67,7 +67,7 @@ TaskResult check_zone_part(const Assignment& assignment, const IndexScan& scan,
   scanner->scan(range, {.columns = {index.def.key[0].column}}, write_again, {});
   again.finish();
 
-  // Rows that are gone cannot be read again, and the index no longer speaks of them.
+  // Rows that are gone cannot be read again, and the index no longer covers them.
   const bool has_lost_rows =
       !scanner->left_out().empty() || overlaps(snapshot->rows_left_out(segment.left_out), range);
   IndexVerdict verdict{.index = index.def.name, .entries = file.rows};

@@ -113,11 +113,11 @@ SqlCondition::SqlCondition(const std::string& condition, std::span<const Literal
   values.require_all_taken();
 }
 
-SqlCondition read_condition(Scanner& in, std::string_view statement, Parameters& parameters) {
+SqlCondition read_condition(Scanner& in, Parameters& parameters) {
   const size_t start = in.position();
   if (in.at_end()) in.fail_here("expected a condition");
   ParsedCondition parsed{.root = SqlConditionParser(in, start, parameters).condition()};
-  parsed.text = statement.substr(start, in.position() - start);
+  parsed.text = in.text().substr(start, in.position() - start);
   return SqlCondition(std::move(parsed));
 }
 

@@ -21,7 +21,7 @@ class Parameters {
   size_t taken_ = 0;
 };
 
-// Reads the condition that is next in a statement, whose whole text is `statement`.
-SqlCondition read_condition(Scanner& in, std::string_view statement, Parameters& parameters);
+// Reads the condition that is next in a statement.
+SqlCondition read_condition(Scanner& in, Parameters& parameters);
 
 }  // namespace sidekey

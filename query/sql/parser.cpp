@@ -27,8 +27,10 @@ SqlName read_column_name(Scanner& in) {
 }
 
 IndexName read_index_name(Scanner& in) {
-  return {.name = read_name(in, "an index", "-."),
-          .table = in.accept_keyword("ON") ? read_table_name(in) : SqlName()};
+  IndexName index{.statement = std::string(in.text()), .place = in.position()};
+  index.name = read_name(in, "an index", "-.");
+  if (in.accept_keyword("ON")) index.table = read_table_name(in);
+  return index;
 }
 
 bool accept_if_exists(Scanner& in) {
@@ -54,7 +56,7 @@ uint64_t read_limit(Scanner& in, Parameters& parameters) {
   return limit;
 }
 
-Select read_select(Scanner& in, std::string_view text, Parameters& parameters) {
+Select read_select(Scanner& in, Parameters& parameters) {
   Select select{.counts = accept_count(in)};
   if (!select.counts && !in.accept("*"))
     for (bool more = true; more; more = in.accept(","))
@@ -62,7 +64,7 @@ Select read_select(Scanner& in, std::string_view text, Parameters& parameters) {
   in.expect_keyword("FROM");
   select.table = read_table_name(in);
   const bool has_condition = in.accept_keyword("WHERE");
-  if (has_condition) select.where = read_condition(in, text, parameters);
+  if (has_condition) select.where = read_condition(in, parameters);
   if (in.accept_keyword("LIMIT")) {
     select.limit = read_limit(in, parameters);
     in.expect_end("';'");
@@ -208,14 +210,14 @@ SqlStatement read_drop(Scanner& in) {
   return drop;
 }
 
-SqlStatement read_statement(Scanner& in, std::string_view text, Parameters& parameters) {
+SqlStatement read_statement(Scanner& in, Parameters& parameters) {
   if (in.accept_keyword("EXPLAIN")) {
     in.expect_keyword("SELECT");
-    Select select = read_select(in, text, parameters);
+    Select select = read_select(in, parameters);
     select.explain = true;
     return select;
   }
-  if (in.accept_keyword("SELECT")) return read_select(in, text, parameters);
+  if (in.accept_keyword("SELECT")) return read_select(in, parameters);
   if (in.accept_keyword("INSERT")) return read_insert(in);
   if (in.accept_keyword("CREATE")) return read_create_index(in);
   if (in.accept_keyword("SHOW")) return read_show(in);
@@ -229,7 +231,7 @@ SqlStatement read_statement(Scanner& in, std::string_view text, Parameters& para
 SqlStatement parse_statement(std::string_view text, std::span<const Literal> parameters) {
   Scanner in("the statement", text);
   Parameters values(parameters);
-  SqlStatement statement = read_statement(in, text, values);
+  SqlStatement statement = read_statement(in, values);
   values.require_all_taken();
   return statement;
 }

@@ -79,6 +79,9 @@ struct Insert {
 struct IndexName {
   SqlName name;
   SqlName table;
+  // For an error to point at the name.
+  std::string statement;
+  size_t place = 0;
 };
 
 struct CreateIndex {

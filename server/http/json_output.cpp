@@ -1,9 +1,8 @@
 #include "server/http/json_output.h"
 
 #include <algorithm>
-#include <boost/json/serialize.hpp>
 
-#include "shared/base/settings.h"
+#include "client/listing_json.h"
 
 namespace sidekey {
 
@@ -15,7 +14,7 @@ std::string as_member_or_flag(std::string_view setting) {
 }
 
 std::string json_line(const boost::json::value& value) {
-  return word_settings(boost::json::serialize(value), as_member_or_flag) + '\n';
+  return worded_json_line(value, as_member_or_flag);
 }
 
 }  // namespace sidekey

@@ -9,7 +9,7 @@ namespace sidekey {
 // and any other can only be given on a command line.
 std::string as_member_or_flag(std::string_view setting);
 
-// The body of an answer that is sidekey's own words, and not a user's rows.
+// The body of any answer but the rows of a query.
 std::string json_line(const boost::json::value& value);
 
 }  // namespace sidekey

@@ -12,7 +12,7 @@ namespace {
 constexpr Millis hung_after{120'000};
 constexpr Millis stalled_after{5000};
 
-struct Verdict {
+struct HealthStatus {
   bool well = true;
   std::string_view text;
 };
@@ -22,23 +22,23 @@ bool silent_for(Nodes nodes, Millis time) {
          (nodes.worker != nullptr && nodes.worker->vitals().read().age > time);
 }
 
-Verdict health(Nodes nodes) {
+HealthStatus health(Nodes nodes) {
   if (silent_for(nodes, hung_after)) return {.well = false, .text = "hung"};
   return {.text = "ok"};
 }
 
-Verdict readiness(Nodes nodes) {
+HealthStatus readiness(Nodes nodes) {
   if (silent_for(nodes, stalled_after)) return {.well = false, .text = "stalled"};
-  Verdict verdict{.text = "worker"};
+  HealthStatus status{.text = "worker"};
   if (nodes.coordinator != nullptr) {
     const CoordinatorVitals vitals = nodes.coordinator->vitals().read().value;
     if (vitals.troubled) return {.well = false, .text = "waiting for the log or the store"};
     if (vitals.master_address.empty()) return {.well = false, .text = "waiting for a master"};
-    verdict.text = vitals.master ? "master" : "standby";
+    status.text = vitals.master ? "master" : "standby";
   }
   if (nodes.worker != nullptr && !nodes.worker->vitals().read().value.working)
     return {.well = false, .text = "waiting for a master or the store"};
-  return verdict;
+  return status;
 }
 
 std::string metrics(Nodes nodes) {
@@ -59,9 +59,9 @@ bool answer_monitoring(Exchange& exchange, Nodes nodes) {
     return true;
   }
   if (path != "/healthz" && path != "/readyz") return false;
-  const Verdict verdict = path == "/healthz" ? health(nodes) : readiness(nodes);
-  exchange.respond(verdict.well ? HttpStatus::ok : HttpStatus::unavailable, plain_text_type,
-                   std::string(verdict.text) + "\n");
+  const HealthStatus status = path == "/healthz" ? health(nodes) : readiness(nodes);
+  exchange.respond(status.well ? HttpStatus::ok : HttpStatus::unavailable, plain_text_type,
+                   std::string(status.text) + "\n");
   return true;
 }
 

@@ -14,6 +14,8 @@ class Scanner {
   // `subject` names the text in errors, as in "the index spec".
   Scanner(std::string_view subject, std::string_view text) : subject_(subject), text_(text) {}
 
+  [[nodiscard]] std::string_view text() const { return text_; }
+
   // Where the next token starts.
   size_t position();
   bool at_end() { return position() == text_.size(); }

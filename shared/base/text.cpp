@@ -84,8 +84,12 @@ std::string printable(std::string_view bytes) {
 
 std::string quote(std::string_view bytes) {
   constexpr size_t shown_max = 80;
-  return fmt::format("'{}'{}", printable(bytes.substr(0, shown_max)),
-                     bytes.size() > shown_max ? "..." : "");
+  std::string shown = printable(bytes.substr(0, shown_max));
+  // The mark that opens a SETTING must not come from a user.
+  constexpr std::string_view mark = "\uFDD0";
+  for (size_t at = shown.find(mark); at != std::string::npos; at = shown.find(mark))
+    shown.replace(at, mark.size(), R"(\xEF\xB7\x90)");
+  return fmt::format("'{}'{}", shown, bytes.size() > shown_max ? "..." : "");
 }
 
 void append_double_quoted(std::string& out, std::string_view text) {

@@ -29,11 +29,11 @@ uint64_t MasterCalls::send(Body body) {
 }
 
 uint32_t MasterCalls::open_cursor() {
-  const uint32_t place = std::countr_one(open_cursors_ | 1);
-  if (place == cursor_places)
-    refuse("a connection takes at most {} open cursors", cursor_places - 1);
-  open_cursors_ |= uint64_t{1} << place;
-  return place;
+  const uint32_t number = std::countr_one(open_cursors_ | 1);
+  if (number == cursor_numbers)
+    refuse("a connection takes at most {} open cursors", cursor_numbers - 1);
+  open_cursors_ |= uint64_t{1} << number;
+  return number;
 }
 
 Reply MasterCalls::take_reply(uint64_t request) {

@@ -36,10 +36,10 @@ class MasterCalls final : public Actor {
     replies_.clear();
   }
 
-  // Gives a place for a cursor's Reads, or refuses if all are in use.
+  // Gives a number for a cursor's Reads, or refuses if all are in use.
   uint32_t open_cursor();
   // The master hears of it with the next request.
-  void close_cursor(uint32_t place) { open_cursors_ &= ~(uint64_t{1} << place); }
+  void close_cursor(uint32_t number) { open_cursors_ &= ~(uint64_t{1} << number); }
 
  private:
   Network& network_;

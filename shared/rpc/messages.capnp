@@ -80,7 +80,7 @@ struct Read {
   kind @2 :Data;
   params @3 :Data;
   timeMs @4 :Int64;
-  place @5 :UInt32;
+  cursor @5 :UInt32;
 }
 struct Write {
   writer @0 :Data;

@@ -141,20 +141,18 @@ struct ListProcesses {};
 struct Upload {
   std::string bytes;
 };
-// A connection has this many places for a table that it reads. Place 0 is for reads that stand
-// alone, and each other is an open cursor's.
-constexpr uint32_t cursor_places = 64;
+// Each open cursor of a connection has a number below this. Number 0 is for reads that stand alone.
+constexpr uint32_t cursor_numbers = 64;
 
-// Runs on a worker. The table's files are kept until the connection ends, or its place is used for
-// another revision or is given up.
-// A kind that looks only at files outside the store names no table.
+// Runs on a worker. The table's files are kept until the connection ends, or its cursor is closed
+// or reads another revision. A kind that looks only at files outside the store names no table.
 struct Read {
   std::string table;
   uint64_t revision = 0;  // 0 for the newest.
   std::string kind;
   std::string params;
   int64_t time_ms = 0;  // With a revision: the time that its first read was given.
-  uint32_t place = 0;
+  uint32_t cursor = 0;
 };
 // Puts and deletes that land together. Each row has a text for each column, or none to delete it.
 struct Write {
@@ -176,7 +174,7 @@ struct Request {
   std::variant<Submit, WatchJob, CancelJob, ListJobs, GetTables, ListProcesses, Upload, Read, Write,
                ControlJob, GetInsight>
       body;
-  uint64_t open_cursors = 0;  // A bit for each place that is in use. The others are given up.
+  uint64_t open_cursors = 0;  // A bit for each open cursor's number. All others are closed.
 };
 
 // Replies

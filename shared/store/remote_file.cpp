@@ -71,8 +71,10 @@ class RemoteFile final : public ReadableFile {
     return bytes;
   }
 
-  [[nodiscard]] bool is_announced(uint64_t offset) const {
-    return announced_ && announced_->holds(offset);
+  // The end of the announced range, if that holds `offset`.
+  [[nodiscard]] std::optional<uint64_t> announced_end(uint64_t offset) const {
+    if (!announced_ || !announced_->holds(offset)) return std::nullopt;
+    return announced_->end;
   }
 
   // What is fetched must still be in the cache when its turn comes.
@@ -85,7 +87,7 @@ class RemoteFile final : public ReadableFile {
   // From `start` to at least `needed_end`, and on through the window as far as is of use.
   [[nodiscard]] Span widen(uint64_t start, uint64_t needed_end) const {
     const uint64_t last_needed = std::max(needed_end, start + 1) - 1;
-    const uint64_t limit = is_announced(last_needed) ? announced_->end : size_;
+    const uint64_t limit = announced_end(last_needed).value_or(size_);
     uint64_t end = round_up(needed_end);
     while (end < std::min(limit, start + window_) && !cache_->holds(key_, end)) end += block_bytes;
     return {.start = start, .end = std::min(end, size_)};
@@ -93,7 +95,7 @@ class RemoteFile final : public ReadableFile {
 
   Span plan_fetch(Span needed) const {
     const std::scoped_lock lock(mutex_);
-    const bool announced = is_announced(needed.start);
+    const bool announced = announced_end(needed.start).has_value();
     // A scan of some columns skips forward over the others.
     const bool follows_last_fetch =
         Span{.start = last_.end, .end = last_.end + window_}.holds(needed.start);
@@ -113,7 +115,7 @@ class RemoteFile final : public ReadableFile {
   void read_ahead(uint64_t position) const {
     const std::scoped_lock lock(mutex_);
     if (!streaming_ || !last_.holds(position) || last_.end == size_) return;
-    if (is_announced(position) && last_.end >= announced_->end) return;
+    if (last_.end >= announced_end(position).value_or(size_)) return;
     window_ = std::min(largest_window(), 4 * window_);
     const Span span = widen(last_.end, last_.end);
     if (span.start == span.end) return;

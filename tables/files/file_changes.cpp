@@ -35,7 +35,7 @@ Candidates FileChanges::unseen_rows() const {
   return whole_files(uncovered_files(segments_, now_));
 }
 
-std::string FileChanges::note_on(size_t segment) const {
+std::string FileChanges::segment_state(size_t segment) const {
   std::string is_there;
   for (const uint32_t now : segments_[segment].now_at)
     is_there += now == SegmentFiles::gone ? '\0' : '\1';

@@ -18,7 +18,7 @@ class FileChanges final : public Changes {
   void locate_zone(size_t segment, FoundZone zone, Candidates& found) const override;
   [[nodiscard]] Candidates unseen_rows() const override;
   // A byte for each file of the segment's listing, which is 0 if the table no longer has that file.
-  [[nodiscard]] std::string note_on(size_t segment) const override;
+  [[nodiscard]] std::string segment_state(size_t segment) const override;
 
  private:
   const FileListing& now_;

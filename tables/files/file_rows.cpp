@@ -63,10 +63,10 @@ class FileRowSource final : public RowSource {
     return std::make_unique<FileChanges>(files_, index, listing());
   }
 
-  bool keep_current(const Index& /*index*/, const Segment& segment, std::string_view note,
+  bool keep_current(const Index& /*index*/, const Segment& segment, std::string_view state,
                     Batch& batch, std::vector<uint32_t>& rows) override {
     std::erase_if(
-        rows, [&](uint32_t row) { return note.at(RowPlace::of(batch.keys.text(row)).file) == 0; });
+        rows, [&](uint32_t row) { return state.at(RowPlace::of(batch.keys.text(row)).file) == 0; });
     if (!request_.needs_row_keys || !segment.listing) return false;
     if (std::exchange(segment_, &segment) != &segment)
       segment_listing_ = read_listing(files_, *segment.listing);

@@ -22,7 +22,7 @@ class FilesSnapshot final : public TableSnapshot {
 
   [[nodiscard]] TableTraits traits() const override {
     // A page that ends inside a file's stripe makes the next page decode that stripe's start again.
-    return {.changes_under_queries = true, .page_bytes = 16 * mebibyte};
+    return {.files_may_change = true, .page_bytes = 16 * mebibyte};
   }
 
   [[nodiscard]] std::string address() const override { return attachment_.uri; }
@@ -57,7 +57,7 @@ class FilesSnapshot final : public TableSnapshot {
     return file_rows(files, attachment_, std::move(request));
   }
 
-  // Bounds on the key name files and rows outright, which no index can better.
+  // A key range picks files and rows directly, so the scan counts as free.
   double share_of_rows(FileCache& /*files*/, const KeyRange& /*keys*/) const override { return 0; }
 
   uint64_t count_stripes(FileCache& files) const override {

@@ -89,7 +89,7 @@ class LayeredRows final : public RowSource {
 
   // An entry stands only if no later layer has touched its row. Asking in key order reads each page
   // of keys once.
-  bool keep_current(const Index& index, const Segment& segment, std::string_view /*note*/,
+  bool keep_current(const Index& index, const Segment& segment, std::string_view /*state*/,
                     Batch& batch, std::vector<uint32_t>& rows) override {
     if (view_.after(segment.version).layers.empty()) return false;
     if (!after_first_segment_)

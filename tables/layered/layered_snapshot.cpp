@@ -155,7 +155,9 @@ class LayeredSnapshot final : public TableSnapshot {
       segment.checksum += kept.checksum;
       std::ranges::sort(segment.files, {}, &DataFile::first_key);
     }
-    std::erase_if(segments, [&](const Segment& older) { return older.version > made.after; });
+    std::erase_if(segments, [&](const Segment& older) {
+      return made.after == 0 || older.version > made.after;
+    });
     segments.push_back(std::move(segment));
   }
 

@@ -131,7 +131,7 @@ TEST_CASE("a wrong index statement names its fault, and changes nothing") {
            {bloom + "WHERE column1 = 5", {"partition column", "'column1' is not one", "p, day"}},
            {bloom + "WHERE day = soon", {"DATE", "'soon'"}},
            {bloom + "WHERE p > part1", {"= or IN"}},
-           {"CREATE INDEX i USING minmax" + on + "WITH (bloom.fpp = 0.1)", {"for a bloom index"}},
+           {"CREATE INDEX i USING minmax" + on + "WITH (bloom.fpp = 0.1)", {"for bloom indexes"}},
            {"CREATE INDEX i USING hash" + on, {"expected BLOOM, MINMAX, BITMAP"}},
            {"CREATE INDEX i USING bloom ON t (b)", {"'b'"}},
            {"CREATE INDEX i USING bloom ON t (a) WHERE a = 1", {"has none"}},

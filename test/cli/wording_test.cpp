@@ -30,6 +30,17 @@ TEST_CASE("a setting is a flag in an error, a job's message, a plan and a file o
   CHECK(box.run({"query", "t", "--explain", "--no-index"}).out.contains("--no-index was given"));
 }
 
+TEST_CASE("a cell that looks like a marked setting stays as it is") {
+  const Sandbox box;
+  const std::string cell = SETTING("key");
+  box.load_csv("t", "id,v\n1," + cell + "\n2," + cell + ",x\n3," + cell + "\n",
+               {"--rejects", box / "rejects"});
+  CHECK(Outcome{.out = read_file(box / "rejects")}.rows().at(0).at("text").as_string() ==
+        "2," + cell + ",x");
+  CHECK(box.rows({"profile", "t"}).at(1).at("max").as_string() == cell);
+  CHECK_FALSE(box.run({"retype", "t", "v=LONG"}).err.contains("--key"));
+}
+
 TEST_CASE("show and job list are short for people, and whole when wide or for programs") {
   const Sandbox box;
   box.load_csv("t", "id,v\n1,a\n");

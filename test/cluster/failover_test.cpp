@@ -77,7 +77,8 @@ TEST_CASE("a zone index and a table index are built through a master kill as if 
   load_orders(cli);
   const uint64_t rate = orders().rows / 6;
   const auto throttle = [&](JobId job, uint64_t rows_per_second) {
-    cluster.client().call<JobStatus>(ControlJob{job, JobAction::throttle, rows_per_second});
+    cluster.client().call<JobStatus>(ControlJob{
+        .job = job, .action = JobAction::throttle, .rows_per_second_max = rows_per_second});
   };
   cli.ok(table_index + Words{"--detach", fmt::format("--max-rows-per-second={}", rate)});
   const ZoneRequest zoned = CreateZoneIndex{.name = "zoned", .kind = "bloom", .column = "customer"};

@@ -113,7 +113,7 @@ TEST_CASE("etcd access: what is wrong with a credential is named, and no passwor
             .contains("verify failed"));
   CHECK(with(&EtcdAccess::urls, "http://127.0.0.1:1").contains("need https://"));
   CHECK(with(&EtcdAccess::certificate_file, "").contains("does not answer"));
-  CHECK(with(&EtcdAccess::user, "").contains("without --etcd-user"));
+  CHECK(with(&EtcdAccess::user, "").contains("without " SETTING("etcd-user")));
   const std::string refused = with(&EtcdAccess::password, "mistyped");
   CHECK(refused.contains("invalid user ID or password"));
   CHECK(!refused.contains("mistyped"));

@@ -43,6 +43,7 @@ class AttachedHistory final : public History {
 
   void run(int steps) {
     make_table();
+    probe_after_new_file();
     for (int step = 0; step < steps; ++step) {
       CAPTURE(step);
       dice_.one_in(2) ? change_indexes() : change_files();
@@ -72,6 +73,17 @@ class AttachedHistory final : public History {
     for (const std::string& kind : all_index_kinds()) {
       build(kind);
       if (is_zoned(kind)) build(kind);
+    }
+  }
+
+  // Later changes soon leave little of the first files, and make most updates start over.
+  void probe_after_new_file() {
+    add_file();
+    for (const Index& index : built_indexes(folder_.described(), {})) {
+      const std::string& name = index.def.name;
+      if (index.def.kind == "table")
+        run_job("update", name, [&] { return folder_.start_update({name}); });
+      probe(index.def, 8);
     }
   }
 

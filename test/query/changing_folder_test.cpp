@@ -112,7 +112,7 @@ TEST_CASE("a query starts over when a file goes before any row has left, and els
   Client client({address});
 
   Cursor few(client, "t", {.where = "n = 5"});
-  REQUIRE(few.summary().remaining.size() > 1);
+  REQUIRE(few.summary().matches < 3);
   fs::rename(box / "lake/c", box / "lake/d");
   size_t found = 0;
   while (few.next() != nullptr) ++found;

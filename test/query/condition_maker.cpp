@@ -161,8 +161,11 @@ Condition ConditionMaker::sql_test() {
 }
 
 Condition ConditionMaker::like(const TestColumn& tested) {
-  const std::string part = dice_.pick(Names{"", "a", "ab", "b", "0", "k1", "abc", "it's", "eedl",
-                                            "needle", "NEEDLE", "007", "147483"});
+  std::string part = dice_.pick(Names{"", "a", "ab", "b", "0", "k1", "eedl", "NEEDLE"});
+  // Half are long enough for an index of runs of letters, and are taken from the column's own
+  // values.
+  if (dice_.one_in(2))
+    while (part.size() < 3) part = operand(tested);
   const bool anywhere = dice_.one_in(2);
   return on_cell(
       fmt::format("{} LIKE {}", tested.name, sql_quoted((anywhere ? "%" : "") + part + "%")),

@@ -13,6 +13,7 @@ constexpr size_t cursor_rows = 3000;
 
 void load_all_as(MirroredTable& table, const std::string& value) {
   std::vector<RowChange> rows;
+  rows.reserve(cursor_rows);
   for (size_t row = 0; row < cursor_rows; ++row)
     rows.push_back({fmt::format("r{:05}", row), {value}});
   table.load({"cf:v"}, rows, {}, /*replace=*/true);
@@ -50,7 +51,7 @@ TEST_CASE("each open cursor keeps its own version of a table, while that is repl
 TEST_CASE("a connection refuses one cursor too many, until another is closed") {
   MirroredTable table;
   load_all_as(table, "only");
-  // A cursor that fails to open gives its place back.
+  // A cursor that fails to open gives its number back.
   error_of([&] { Cursor(table.node().client(), "missing", {}); });
   std::vector<std::unique_ptr<Cursor>> cursors;
   while (cursors.size() < 63) cursors.push_back(open_in_small_pages(table));

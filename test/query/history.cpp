@@ -95,13 +95,13 @@ void History::ask(QueryRequest request, const RowTest& test) {
     ++tally_[fmt::format("{} skips stripes", described.indexes.at(forced->indexes.at(0)).def.kind)];
 }
 
-void History::probe(const IndexDef& index) {
+void History::probe(const IndexDef& index, int queries) {
   const std::string name =
-      (is_zoned(index.kind) ? index.key[0].column : index.layout.columns[0]).name;
+      (index.layout.columns.empty() ? index.key[0].column : index.layout.columns[0]).name;
   const TestColumn column = *std::ranges::find(columns_, name, &TestColumn::name);
-  for (int i = 0; i < 4; ++i) {
+  for (int i = 0; i < queries; ++i) {
     ConditionMaker maker(dice_, {column}, 0);
-    const Condition condition = i == 0 && !is_typed(column) ? maker.like(column) : maker.sql(0);
+    const Condition condition = i % 2 == 0 && !is_typed(column) ? maker.like(column) : maker.sql(0);
     ask({.where = condition.text, .columns = {name}, .use_index = index.name},
         [&](const ModelRow& row) { return condition.truth(row) == true; });
   }

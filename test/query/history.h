@@ -32,8 +32,8 @@ class History {
   // Checks the answer by the planner's choice, by an index that is forced, and by a scan. The
   // request may name the index.
   void ask(QueryRequest request, const RowTest& test);
-  // Asks what a zone or table index is likely to serve.
-  void probe(const IndexDef& index);
+  // Asks what the index is likely to serve.
+  void probe(const IndexDef& index, int queries = 4);
 
   // NOLINTBEGIN(*-non-private-member-variables-in-classes)
   Dice dice_;

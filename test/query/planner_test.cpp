@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "client/cursor.h"
+#include "test/support/errors.h"
 #include "test/support/mirrored_table.h"
 
 namespace sidekey::test {
@@ -51,9 +52,11 @@ void check_reason(MirroredTable& table, QueryRequest request, const std::string&
   CHECK(note->reason.contains(reason));
 }
 
-std::string refusal_of(MirroredTable& table, const QueryRequest& request) {
+// `text` is a condition in SQL, or an HBase filter.
+std::string refusal_of(MirroredTable& table, const std::string& text) {
   try {
-    ask(table, request);
+    ask(table,
+        text.contains("Filter") ? QueryRequest{.filter = text} : QueryRequest{.where = text});
   } catch (const Error& error) {
     CHECK(error.kind() == ErrorKind::invalid);
     return error.what();
@@ -110,7 +113,7 @@ TEST_CASE("the planner scans where that is cheaper, and explains each index") {
   check_reason(table, few, "lone", false, "does not test its leading column, cf:lone");
   check_reason(table, {.where = "c1 != '001'"}, "c123", false, "does not bound its leading column");
   check_reason(table, {.where = "c1 = '001' OR lone = '001'"}, "lone", true, "one side of an OR");
-  check_reason(table, {.where = few.where, .no_index = true}, "c123", false, "--no-index");
+  check_reason(table, {.where = few.where, .no_index = true}, "c123", false, SETTING("no-index"));
   const QueryRequest both{.where = "c1 = '001' AND lone < '400'", .columns = {"lone"}};
   check_reason(table, both, "lone", false, "would cost more than c123");
   check_reason(table, {.where = few.where, .columns = {"kept"}}, "c123", true, "cover the query");
@@ -118,7 +121,8 @@ TEST_CASE("the planner scans where that is cheaper, and explains each index") {
   check_reason(table, few, "c123", true, "2 changed rows");
   table.set_state("c123", IndexState::unusable);
   check_reason(table, few, "c123", false, "it is UNUSABLE");
-  CHECK(refusal_of(table, {.use_index = "c123"}).contains("UNUSABLE"));
+  const Error unusable = error_of([&] { ask(table, {.use_index = "c123"}); });
+  CHECK(std::string_view(unusable.what()).contains("UNUSABLE"));
 }
 
 TEST_CASE("a row that several ranges, indexes, segments and layers all name is given once") {
@@ -179,16 +183,21 @@ TEST_CASE("a bad condition or filter gets an error that points at the place") {
   for (auto [text, problem] : cases) {
     const size_t place = text.find('@');
     text.erase(place, 1);
-    QueryRequest request;
-    if (text.contains("Filter"))
-      request.filter = text;
-    else
-      request.where = text;
-    const std::string message = refusal_of(table, request);
+    const std::string message = refusal_of(table, text);
     CAPTURE(message, problem);
     CHECK(message.contains(problem));
     CHECK(message.ends_with(fmt::format("\n  {}\n  {}^", text, std::string(place, ' '))));
   }
+}
+
+TEST_CASE("a condition that nests as deep as is allowed reaches a worker whole") {
+  MirroredTable table;
+  table.create({{"cf"}});
+  table.put({"cf:q"}, {{"r", {"1"}}});
+  std::string where = "q NOT IN ('2')";
+  for (size_t depth = 0; depth < 200; ++depth)
+    where = fmt::format("q = '2' OR q = '1' AND ({})", where);
+  CHECK(Cursor(table.node().client(), "t", {.where = where}).count() == 1);
 }
 
 TEST_CASE("a condition or filter nested 100,000 deep is refused before it is read through") {
@@ -200,11 +209,10 @@ TEST_CASE("a condition or filter nested 100,000 deep is refused before it is rea
   };
   std::string negations;
   for (size_t i = 0; i < depth; ++i) negations += "NOT ";
-  for (const auto& [request, place] :
-       std::vector<std::pair<QueryRequest, int>>{{{.where = nested("q = 1")}, 202},
-                                                 {{.where = negations + "q = 1"}, 805},
-                                                 {{.filter = nested("PrefixFilter('a')")}, 202}}) {
-    const std::string message = refusal_of(table, request);
+  for (const auto& [text, place] :
+       {std::pair(nested("q = 1"), 202), std::pair(negations + "q = 1", 805),
+        std::pair(nested("PrefixFilter('a')"), 202)}) {
+    const std::string message = refusal_of(table, text);
     CAPTURE(message);
     CHECK(message.contains(fmt::format("character {}: conditions nest at most 200 deep", place)));
     CHECK(message.size() < 500);

@@ -51,7 +51,7 @@ class WrittenHistory final : public History {
     put(some_columns(2), 1);
     for (const Index& index : built_indexes(table_.described(), {})) {
       if (index.def.kind == "table") table_.finish(table_.start_update({index.def.name}));
-      if (index.def.kind != "global") probe(index.def);
+      if (index.def.kind != "global") probe(index.def, 16);
     }
   }
 

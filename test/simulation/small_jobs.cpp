@@ -10,7 +10,7 @@
 namespace sidekey::sim {
 namespace {
 
-// The kinds whose second phase returns a MapSummary.
+// The kinds whose `map` or `sort` phase returns a MapSummary.
 const std::set<std::string> shuffling_kinds{"build", "load", "table-index", "update", "verify"};
 // Makes about 15 rows weigh as much as the smallest share.
 constexpr uint64_t weight_factor = 3000;
@@ -61,7 +61,7 @@ class SmallKind final : public JobKind {
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     TaskResult result = real_.run(assignment, context);
-    if (assignment.phase != "map") return result;
+    if (assignment.phase != "map" && assignment.phase != "sort") return result;
     auto summary = decode<MapSummary>(result.summary);
     for (StreamSummary& stream : summary.streams)
       for (Sample& sample : stream.samples) sample.weight *= weight_factor;

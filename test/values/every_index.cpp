@@ -6,7 +6,7 @@
 #include <boost/json/serialize.hpp>
 #include <catch2/catch_test_macros.hpp>
 
-#include "indexes/zones/zone_kind.h"
+#include "test/support/index_kinds.h"
 
 namespace sidekey::test {
 
@@ -20,17 +20,15 @@ Lines build_every_index(const Cli& cli, const std::string& table, const std::str
           fmt::format("{}=>[{}]", names[0], fmt::join(held, "],["))});
   cli.ok({"build", table, names[1], "--table-index", fmt::to_string(fmt::join(held, ",")),
           "--sort-by", column, "--shard-by", column, "--shards=2"});
+  std::string script;
   for (const std::string& kind : zone_kind_names()) {
-    const std::string name = column + "_" + kind;
-    const Outcome outcome =
-        cli.run({"shell", "-e",
-                 fmt::format("CREATE INDEX {} USING {} ON {} ({})", name, kind, table, column)});
-    INFO(outcome.err);
-    if (outcome.status == 0)
-      names.push_back(name);
-    else
-      REQUIRE(outcome.err.contains("cannot be on"));
+    // These tests search by values of every type, which a kind for some types only does not.
+    if (!suits(kind, {.kind = TypeKind::int64})) continue;
+    names.push_back(fmt::format("{}_{}", column, kind));
+    script +=
+        fmt::format("CREATE INDEX {} USING {} ON {} ({});", names.back(), kind, table, column);
   }
+  cli.ok({"shell", "-e", script});
   return names;
 }
 

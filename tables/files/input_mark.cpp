@@ -1,4 +1,4 @@
-#include "shared/source/input_mark.h"
+#include "tables/files/input_mark.h"
 
 #include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
