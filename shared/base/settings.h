@@ -11,7 +11,7 @@
 namespace sidekey {
 
 // The marks are noncharacters, which Unicode keeps for a program's own use. So they pass through
-// logs and JSON unchanged, and are not found in users' text.
+// logs and JSON unchanged. `quote` escapes one that a user's text holds.
 #define SETTING(name) "\uFDD0" name "\uFDD1"
 
 // Is given a setting's name, as in `no-index`.
