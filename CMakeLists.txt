@@ -29,6 +29,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS json program_options)
 find_package(CapnProto CONFIG REQUIRED)
 find_package(Catch2 3 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
 find_package(Parquet CONFIG REQUIRED)
 find_package(re2 CONFIG REQUIRED)
 find_package(RocksDB CONFIG REQUIRED)
@@ -50,7 +51,8 @@ sidekey_folder(shared LINKS Boost::json CapnProto::capnp fmt::fmt RocksDB::rocks
                OpenSSL::SSL spdlog::spdlog Threads::Threads ${LZ4_LIBRARY} ${XXHASH_LIBRARY})
 # Their headers lie beside the other libraries', and need none of their compiler flags.
 target_link_libraries(sidekey_shared INTERFACE $<LINK_ONLY:Arrow::arrow_shared> $<LINK_ONLY:absl::time>
-                      $<LINK_ONLY:aws-cpp-sdk-s3> $<LINK_ONLY:aws-cpp-sdk-core>)
+                      $<LINK_ONLY:aws-cpp-sdk-s3> $<LINK_ONLY:aws-cpp-sdk-core>
+                      $<LINK_ONLY:hwy::hwy_contrib>)
 sidekey_folder(formats USES shared
                LINKS Arrow::arrow_shared Parquet::parquet_shared ${ORC_LIBRARY} ${ICONV_LIBRARY})
 sidekey_folder(tables USES formats shared LINKS ${ROARING_LIBRARY})

@@ -25,6 +25,7 @@ dependencies:
   - croaring=4
   - xxhash=0.8
   - lz4-c=1
+  - libhwy=1
   - spdlog>=1.17,<2
   - catch2=3
   - patchelf=0.19

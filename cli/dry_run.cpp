@@ -14,6 +14,7 @@
 #include "jobs/build/index_scan.h"
 #include "jobs/job_kind.h"
 #include "jobs/shuffle/shuffle.h"
+#include "jobs/shuffle/sizes.h"
 #include "query/estimate.h"
 #include "shared/codec/wire.h"
 
@@ -39,17 +40,22 @@ std::vector<IndexDef> definitions_of(const Table& table, const Submit& build, ui
 // For each index, where a build would cut it if it were given no split keys.
 std::vector<std::vector<std::string>> sampled_split_keys(const Estimates& estimates,
                                                          uint32_t slots) {
-  std::vector<StreamSummary> streams;
+  const auto volume_of = [](const IndexEstimate& index) {
+    return Volume{.weight = index.raw_bytes + (index.entries * entry_weight)};
+  };
+  Volume in_all;
+  for (const IndexEstimate& index : estimates.indexes) in_all.weight += volume_of(index).weight;
+  std::vector<std::vector<std::string>> split_keys;
   for (const IndexEstimate& index : estimates.indexes) {
-    StreamSummary& stream = streams.emplace_back();
+    std::vector<Sample> samples;
     for (const std::string& key : index.quantiles)
-      stream.samples.push_back(
-          {.key = key,
-           .weight = (index.raw_bytes + (index.entries * entry_weight)) / index.quantiles.size()});
+      samples.push_back({.key = key, .weight = volume_of(index).weight / index.quantiles.size()});
+    const uint64_t shares =
+        StreamSizes(volume_of(index), in_all, slots, default_fan_in).shares_wanted();
+    std::vector<std::string>& keys = split_keys.emplace_back();
+    for (KeyRange& range : even_ranges(std::move(samples), shares))
+      if (!range.start.empty()) keys.push_back(std::move(range.start));
   }
-  std::vector<std::vector<std::string>> split_keys(streams.size());
-  for (const Share& share : plan_shares(streams, slots))
-    if (!share.range.start.empty()) split_keys[share.stream].push_back(share.range.start);
   return split_keys;
 }
 

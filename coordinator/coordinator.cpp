@@ -7,25 +7,28 @@ namespace sidekey {
 namespace {
 
 constexpr Millis poll_interval{tick_interval_ms / 2};
-constexpr Millis greeting_interval{500};
+// The master's answers are its heartbeats.
+constexpr Millis greeting_interval{125};
+constexpr Millis redial_gap{500};
 constexpr Millis recovery_check_interval{2000};
 // A longer gap between steps was a pause or a stall, and is not held against the workers.
 constexpr Millis step_gap_max{250};
-// A standby that the master's trimming overtakes sees what looks like damage, but only briefly.
+// A standby that was away, and that the master's trimming overtakes, sees what looks like damage,
+// but only briefly.
 constexpr Millis damage_patience{10'000};
 // A pause can use up all that time between two looks.
 constexpr int damage_sightings_min = 10;
-constexpr Millis store_patience{30'000};
 
 }  // namespace
 
 Coordinator::Coordinator(CoordinatorSettings settings, Network& network, const Clock& clock,
-                         Log& log, Store& store, const JobKinds& kinds)
+                         Log& log, Store& store, Errands& errands, const JobKinds& kinds)
     : settings_(std::move(settings)),
       network_(network),
       clock_(clock),
       log_(log),
       store_(store),
+      errands_(errands),
       kinds_(kinds),
       journal_(log, store, clock, settings_.new_cluster) {}
 
@@ -73,6 +76,9 @@ void Coordinator::note_console(PeerId peer, const Message& message) {
 
 void Coordinator::on_message(PeerId peer, Message message) {
   note_console(peer, message);
+  if (const auto* welcome = std::get_if<Welcome>(&message);
+      welcome != nullptr && welcome->master && master_peer_ == peer)
+    master_watch_.on_heard();
   if (std::holds_alternative<Hello>(message)) {
     greeters_.insert(peer);
     network_.send(peer, welcome());
@@ -89,6 +95,9 @@ void Coordinator::on_closed(PeerId peer) {
   greeters_.erase(peer);
   if (master_peer_ == peer) {
     master_peer_.reset();
+    master_watch_.on_closed();
+    next_poll_ = {};
+    next_greeting_ = clock_.now() + redial_gap;
     if (const auto rebuff = network_.rebuff(); rebuff && rebuff->lasting)
       log_warning("the master at {}", rebuff->reason);
   }
@@ -107,11 +116,6 @@ void Coordinator::tick() {
     if (!std::exchange(trouble_, {}).empty()) log_warning("the log and the store answer again");
   } catch (const Error& error) {
     // A lead that it cannot use must go to the other coordinator.
-    // An append that waits for the store holds everything up, and a standby may be able to reach
-    // it.
-    if (master_ && !settings_.embedded && error.subject() == store_.uri() &&
-        clock_.now() - last_step_ > store_patience)
-      step_down();
     if (!master_ || error.kind() == ErrorKind::invalid) log_.resign();
     report_trouble(error);
   }
@@ -146,7 +150,10 @@ void Coordinator::look_for_recovery() {
 void Coordinator::follow() {
   next_poll_ = clock_.now() + poll_interval;
   journal_.catch_up();
-  const Log::Election election = log_.campaign(settings_.address);
+  Log::Election election = log_.campaign(settings_.address);
+  if (!election.won && election.master == master_address_ &&
+      master_watch_.depose_if_dead(clock_.now()))
+    election = log_.campaign(settings_.address);
   greet_master(election.won || election.master == settings_.address ? "" : election.master);
   if (election.won) begin_term();
 }
@@ -157,6 +164,7 @@ void Coordinator::greet_master(const std::string& address) {
     if (master_peer_) network_.close(*master_peer_);
     master_peer_.reset();
     master_address_ = address;
+    master_watch_.forget_master();
     next_greeting_ = {};
     if (!address.empty())
       log_info("standing by for the master at {}", log_field("master", address));
@@ -164,13 +172,18 @@ void Coordinator::greet_master(const std::string& address) {
   if (address.empty() || clock_.now() < next_greeting_) return;
   next_greeting_ = clock_.now() + greeting_interval;
   if (!master_peer_) master_peer_ = network_.connect(address);
-  network_.send(*master_peer_, Hello{.standby = settings_.address, .http_url = settings_.http_url});
+  network_.send(
+      *master_peer_,
+      Hello{.standby = settings_.address, .http_url = settings_.http_url, .slot = journal_.slot()});
 }
 
 void Coordinator::begin_term() {
-  journal_.catch_up_to_lead();
+  std::unique_ptr<Archive> archive = journal_.catch_up_to_lead();
   journal_.propose(BeginTerm{.term = state().epoch.term + 1, .master = settings_.address});
-  master_ = std::make_unique<Master>(journal_, store_, kinds_, !settings_.embedded);
+  master_ = std::make_unique<Master>(
+      MasterTools{
+          .journal = journal_, .log = log_, .store = store_, .errands = errands_, .kinds = kinds_},
+      std::move(archive), !settings_.embedded);
   // The term's first record lands before anything else happens.
   stalled_ = true;
 }
@@ -187,7 +200,10 @@ void Coordinator::lead() {
   }
   const Millis now = clock_.now();
   master_->step(std::min(now - std::exchange(last_step_, now), step_gap_max));
-  settle();
+  if (settle() && master_->should_hand_over()) {
+    log_warning("handing over, because the store {} hangs", store_.uri());
+    step_down();
+  }
 }
 
 // Makes the master's records durable, and then lets it act. Returns whether it still leads.
@@ -211,11 +227,9 @@ bool Coordinator::settle() {
     log_info("master in term {}", log_field("term", last_led_.term));
     welcome_all();
   }
-  // Before the replies, so that a client who hears that its job ended finds the snapshot written
-  // and the files freed.
-  master_->tidy();
   for (auto& [peer, message] : std::exchange(outbox, {}).messages)
     network_.send(peer, std::move(message));
+  master_->tidy();
   return true;
 }
 
@@ -234,9 +248,7 @@ void Coordinator::resign() {
       master_->wind_up();
       journal_.flush();
     }
-    // No successor may come to take the snapshot that the last writes are due.
-    if (announced_ && !journal_.has_unflushed() && journal_.unsaved() != Unsaved::progress)
-      journal_.checkpoint();
+    if (announced_ && !journal_.has_unflushed()) master_->finish_tidying();
   } catch (const Error& error) {
     log_warning("stopping without a snapshot: {}", error.what());
   }

@@ -3,7 +3,9 @@
 #include <memory>
 #include <set>
 
+#include "coordinator/errands.h"
 #include "coordinator/log/journal.h"
+#include "coordinator/master_watch.h"
 #include "coordinator/vitals.h"
 #include "jobs/job_kind.h"
 #include "shared/rpc/network.h"
@@ -29,8 +31,9 @@ struct CoordinatorSettings {
 // the process must stop. It rides out every other failure.
 class Coordinator final : public Actor {
  public:
+  // The errands must have ended before the store is destroyed.
   Coordinator(CoordinatorSettings settings, Network& network, const Clock& clock, Log& log,
-              Store& store, const JobKinds& kinds);
+              Store& store, Errands& errands, const JobKinds& kinds);
   ~Coordinator() override;
 
   void on_message(PeerId peer, Message message) override;
@@ -67,6 +70,7 @@ class Coordinator final : public Actor {
   const Clock& clock_;
   Log& log_;
   Store& store_;
+  Errands& errands_;
   const JobKinds& kinds_;
   Journal journal_;
   std::set<PeerId> greeters_;
@@ -80,6 +84,7 @@ class Coordinator final : public Actor {
   std::vector<HeldEvent> held_;
   Millis last_step_{};
 
+  MasterWatch master_watch_{log_};
   std::string master_address_;
   std::optional<PeerId> master_peer_;
   Millis next_poll_{};

@@ -1,6 +1,7 @@
 // A job kind knows its data; the coordinator and the workers know the cluster.
 #pragma once
 
+#include <functional>
 #include <variant>
 
 #include "shared/model/job.h"
@@ -25,12 +26,31 @@ struct Publication {
 
 using Step = std::variant<Phase, Publication>;
 
+constexpr uint32_t default_fan_in = 128;
+
 struct Planning {
   const Catalog& catalog;
   const std::map<JobId, Job>& jobs;
   uint32_t slots;  // Tasks that the cluster can run at once.
   int64_t time_ms;
+  uint32_t fan_in = default_fan_in;  // The most runs that one task should merge. At least 2.
 };
+
+// What a task is told beside its own params. It becomes part of the Assignment.
+struct Brief {
+  std::string spec;
+  std::string phase_params;
+  // What it reads of earlier tasks' files. If one is lost or damaged, its writer runs again.
+  std::vector<DataFile> inputs;
+  std::vector<RunSlice> slices;
+};
+
+// It is asked at each attempt, since a task that has run again has written other files.
+using Briefer = std::function<Brief(const Job&, const Phase&, const Task&)>;
+
+inline Brief whole_brief(const Job& job, const Phase& phase, const Task& /*task*/) {
+  return {.spec = job.spec, .phase_params = phase.params};
+}
 
 // Every member but run() is a pure function, and is called by the master.
 class JobKind {
@@ -55,12 +75,8 @@ class JobKind {
                                                          const Catalog& /*catalog*/) const {
     return {};
   }
-  // The files of earlier tasks that this task reads. They are asked for at each attempt, since a
-  // task whose files were lost runs again, and writes others.
-  [[nodiscard]] virtual std::vector<DataFile> inputs(const Job& /*job*/, const Phase& /*phase*/,
-                                                     const Task& /*task*/) const {
-    return {};
-  }
+  // A master asks once for each job, so the briefer may keep what it has worked out from the spec.
+  [[nodiscard]] virtual Briefer briefer(const Job& /*job*/) const { return whole_brief; }
   // Why the job has lost its purpose, if it has; it is then cancelled.
   [[nodiscard]] virtual std::optional<std::string> obsolete(const Job& /*job*/,
                                                             const Catalog& /*catalog*/) const {

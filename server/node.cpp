@@ -10,6 +10,7 @@
 #include "coordinator/coordinator.h"
 #include "coordinator/log/etcd_log.h"
 #include "coordinator/log/rocks_log.h"
+#include "coordinator/thread_errands.h"
 #include "server/places.h"
 #include "shared/base/log.h"
 #include "shared/base/random_id.h"
@@ -24,7 +25,7 @@ namespace {
 
 constexpr uint64_t memory_per_thread_min = 16 * mebibyte;
 constexpr uint64_t threads_max = 1024;
-// A merge holds 64 runs open.
+// A scan or a compaction holds a file of each layer open, and a query those of its indexes too.
 constexpr uint64_t open_files_per_thread = 80;
 constexpr uint64_t open_files_of_process = 48;
 
@@ -114,11 +115,12 @@ struct CoordinatorNode::Parts {
         store(is_embedded ? with_runs_nearby(options.place, open_own_store(options.place))
                           : open_own_store(options.place)),
         log(open_log(options.place)),
+        errands(errands_on_threads([this] { endpoint.wake(); })),
         coordinator({.address = address,
                      .new_cluster = random_id(),
                      .embedded = is_embedded,
                      .http_url = options.http_url},
-                    endpoint, clock, *log, *store, job_kinds()) {}
+                    endpoint, clock, *log, *store, *errands, job_kinds()) {}
 
   bool is_embedded;
   SystemClock clock;
@@ -126,6 +128,7 @@ struct CoordinatorNode::Parts {
   std::string address;
   std::unique_ptr<Store> store;
   std::unique_ptr<Log> log;
+  std::unique_ptr<Errands> errands;
   Coordinator coordinator;
   Latest<CoordinatorVitals> vitals;
   std::jthread thread;

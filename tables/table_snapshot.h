@@ -55,6 +55,12 @@ class TableSnapshot {
   [[nodiscard]] virtual std::span<const std::string> partition_columns() const { return {}; }
   // Whether it can pass over some rows for this predicate without any index.
   [[nodiscard]] virtual bool prunes_by(const Predicate& /*predicate*/) const { return false; }
+  // At most about `count` ranges that share out a scan of the changes after `version`. None, unless
+  // the catalog lists so many files that cutting only between them is fine enough.
+  [[nodiscard]] virtual std::vector<KeyRange> ranges_at_files(uint64_t /*version*/,
+                                                              uint64_t /*count*/) const {
+    return {};
+  }
   virtual void require_writable() const = 0;
 
   // For queries.

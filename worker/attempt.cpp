@@ -1,5 +1,7 @@
 #include "worker/attempt.h"
 
+#include <set>
+
 #include "shared/base/log.h"
 #include "worker/store_outage.h"
 
@@ -28,19 +30,22 @@ void RunningAttempt::run(const JobKinds& kinds, const Assignment& assignment) {
           advance(0);
         });
     advance(0);
+    remove_files(result.files);
     result_ = std::move(result);
   } catch (const std::exception& error) {
     failure_ = current_failure();
     if (!stopped_) log_info("attempt {} failed: {}", log_field("attempt", id_), error.what());
-    remove_files();
+    remove_files({});
   }
   finished_ = true;
 }
 
-// An attempt that never offered a result cannot have committed, so its files are surely dead.
-void RunningAttempt::remove_files() {
+// Files that no result offers cannot be committed, and so are surely dead.
+void RunningAttempt::remove_files(const std::vector<DataFile>& offered) {
+  std::set<std::string> dead(std::from_range, file_names());
+  for (const DataFile& file : offered) dead.erase(file.name);
   try {
-    store().remove_all(file_names());
+    if (!dead.empty()) store().remove_all({std::from_range, dead});
   } catch (const Error& error) {
     log_info("leaving the files of attempt {} to the sweeper: {}", log_field("attempt", id_),
              error.what());

@@ -22,7 +22,7 @@ class RunningAttempt final : private TaskContext {
 
  private:
   void advance(uint64_t rows) override;
-  void remove_files();
+  void remove_files(const std::vector<DataFile>& offered);
 
   AttemptId id_;
   const Clock& clock_;

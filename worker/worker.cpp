@@ -6,6 +6,7 @@
 #include "shared/base/log.h"
 #include "shared/base/overloaded.h"
 #include "shared/rpc/preload.h"
+#include "shared/sort/sort_memory.h"
 #include "shared/store/identity.h"
 #include "worker/preload.h"
 
@@ -86,6 +87,8 @@ void Worker::obey(Orders orders) {
 }
 
 void Worker::start(AttemptId id, Assignment assignment, uint64_t rows_per_second_max) {
+  // Only another task of the same phase is sure to spend its memory on sorts.
+  if (std::exchange(last_phase_, assignment.phase) != assignment.phase) SortMemory::free_spares();
   const TaskResources resources{.store = *store_,
                                 .memory_bytes = settings_.memory_bytes /
                                                 std::max(settings_.slots, 1U) /
@@ -126,6 +129,7 @@ void Worker::wind_down() {
 void Worker::tick() {
   link_.tick();
   if (asked_to_leave_) wind_down();
+  if (attempts_.empty()) SortMemory::free_spares();
   if (files_ && clock_.now() >= next_closing_) {
     files_->close_unused();
     next_closing_ = clock_.now() + idle_file_time;

@@ -78,6 +78,7 @@ class Worker final : public Actor {
   std::unique_ptr<FileCache> files_;  // For reads.
 
   std::map<AttemptId, Held> attempts_;
+  std::string last_phase_;             // Of the attempt that started last.
   std::pair<Epoch, uint64_t> obeyed_;  // With the orders' sequence number.
   uint64_t reported_generation_ = 0;
   Millis next_report_{};

@@ -69,4 +69,11 @@ struct Record {
     hearJob @15 :HearJob;
   }
 }
-struct LogEntry { timeMs @0 :Int64; records @1 :List(Record); spill @2 :Data; }
+struct LogEntry {
+  timeMs @0 :Int64;
+  records @1 :List(Record);
+  spill @2 :Data;
+  part @3 :Data;
+  partNumber @4 :UInt32;
+  parts @5 :UInt32;
+}

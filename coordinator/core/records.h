@@ -117,8 +117,11 @@ using Record = std::variant<BeginTerm, StartJob, ContinueJob, BeginPhase, GrantA
 struct LogEntry {
   int64_t time_ms = 0;
   std::vector<Record> records;
-  std::string
-      spill;  // If set, the store file that holds the entry, which was too large for the log.
+  std::string spill;  // Format 1 kept a large entry in the store file of this name.
+  // A large entry is cut into `parts`, and a slot then holds only one of them.
+  std::string part;
+  uint32_t part_number = 0;
+  uint32_t parts = 0;
 };
 
 }  // namespace sidekey

@@ -21,10 +21,11 @@ namespace json = boost::json;
 
 constexpr int lease_seconds = 2;  // The shortest that etcd grants.
 constexpr Millis renew_interval{250};
+constexpr Millis challenge_poll_interval{50};
 // A member that hangs must leave time to renew the lease at the next.
 constexpr Millis renew_timeout{600};
-// A master asks at every step whether it leads. One that has not for this long hangs, most likely
-// on its store, and must not keep the lead from a standby.
+// A master asks at every step whether it leads. One that has not for this long hangs,
+// and must not keep the lead from a standby.
 constexpr Millis hang_patience{60'000};
 constexpr Millis call_timeout{2000};
 // With the journal's bound on an entry, a page stays under the 4 MiB that etcd 3.4 will send.
@@ -69,6 +70,12 @@ struct Fence {
   bool operator==(const Fence&) const = default;
 };
 
+// A key on the master's own lease. The master answers by deleting it.
+struct Challenge {
+  Fence master;
+  int64_t revision = 0;  // At which it was put.
+};
+
 Fence fence_of(const json::value& master) {
   return {.revision = number_in(master, "create_revision"), .lease = number_in(master, "lease")};
 }
@@ -82,6 +89,7 @@ class EtcdLog final : public Log {
         slots_end_(base64(prefix + "/log0")),
         identity_key_(base64(prefix + "/identity")),
         master_key_(base64(prefix + "/master")),
+        challenge_key_(base64(prefix + "/challenge")),
         etcd_(access, call_timeout),
         history_(etcd_, prefix, access.compaction),
         renewals_(access, renew_timeout),
@@ -134,12 +142,35 @@ class EtcdLog final : public Log {
 
   void resign() override {
     fence_.reset();
-    const int64_t lease = lease_.exchange(0);
-    try {
-      if (lease != 0) etcd_.post("/v3/lease/revoke", {{"ID", std::to_string(lease)}});
-    } catch (const Error& error) {
-      log_info("leaving the lease to run out: {}", error.what());
-    }
+    if (const int64_t lease = lease_.exchange(0); lease != 0) revoke(lease);
+  }
+
+  void challenge_master() override {
+    challenge_.reset();
+    const json::object outcome = etcd_.post(
+        "/v3/kv/txn", {{"compare", still_stands(rival_)}, {"success", put_challenge(rival_)}});
+    if (outcome.contains("succeeded"))
+      challenge_ = {.master = rival_, .revision = number_in(outcome.at("header"), "revision")};
+  }
+
+  bool depose_silent_master() override {
+    const auto challenge = std::exchange(challenge_, std::nullopt);
+    if (!challenge) return false;
+    json::array is_unanswered = still_stands(challenge->master);
+    is_unanswered.push_back(leased_to(challenge_key_, challenge->master.lease));
+    // Another standby may have put the key again, after the master had answered.
+    is_unanswered.push_back(
+        json::object{{"key", challenge_key_},
+                     {"target", "CREATE"},
+                     {"result", "LESS"},
+                     {"create_revision", std::to_string(challenge->revision + 1)}});
+    // It writes, so that it waits its turn behind an answer that a slow etcd is still committing.
+    const json::object outcome = etcd_.post(
+        "/v3/kv/txn",
+        {{"compare", std::move(is_unanswered)}, {"success", put_challenge(challenge->master)}});
+    if (!outcome.contains("succeeded")) return false;
+    revoke(challenge->master.lease);
+    return true;
   }
 
   bool append(uint64_t slot, const std::string& bytes) override {
@@ -183,6 +214,19 @@ class EtcdLog final : public Log {
     return {created_at(master_key_, fence.revision), leased_to(master_key_, fence.lease)};
   }
 
+  [[nodiscard]] json::array put_challenge(Fence master) const {
+    return one_step("request_put",
+                    {{"key", challenge_key_}, {"lease", std::to_string(master.lease)}});
+  }
+
+  void revoke(int64_t lease) {
+    try {
+      etcd_.post("/v3/lease/revoke", {{"ID", std::to_string(lease)}});
+    } catch (const Error& error) {
+      log_info("leaving the lease to run out: {}", error.what());
+    }
+  }
+
   json::object get(const std::string& key) { return etcd_.post("/v3/kv/range", {{"key", key}}); }
 
   // Puts a key that does not exist, if `conditions` hold too; else reads it.
@@ -197,26 +241,45 @@ class EtcdLog final : public Log {
   // The key may be this process's own, put by a try whose answer was lost.
   Election learn_from(const json::value& master) {
     const bool own = lease_ != 0 && number_in(master, "lease") == lease_;
-    if (own)
+    if (own) {
       fence_ = fence_of(master);
-    else
+    } else {
+      rival_ = fence_of(master);
       resign();
+    }
     return {.won = own, .master = bytes_in(master, "value")};
+  }
+
+  void answer_challenge(int64_t lease) {
+    const json::object found = renewals_.post("/v3/kv/range", {{"key", challenge_key_}});
+    if (const json::value* pair = first_pair(found);
+        pair != nullptr && number_in(*pair, "lease") == lease)
+      renewals_.post("/v3/kv/deleterange", {{"key", challenge_key_}});
+  }
+
+  void renew(int64_t lease) {
+    const json::object answer =
+        renewals_.post("/v3/lease/keepalive", {{"ID", std::to_string(lease)}});
+    if (number_in(answer.at("result"), "TTL") <= 0) lease_.compare_exchange_strong(lease, 0);
   }
 
   void keep_renewing(const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any stopped;
-    while (!stopped.wait_for(lock, stop, renew_interval, [&] { return stop.stop_requested(); })) {
-      int64_t lease = lease_;
+    Millis next_renewal{};
+    while (!stopped.wait_for(lock, stop, challenge_poll_interval,
+                             [&] { return stop.stop_requested(); })) {
+      const int64_t lease = lease_;
       const bool master_hangs = clock_.now() - last_used_.load() > hang_patience;
       if (lease == 0 || master_hangs) continue;
       try {
-        const json::object answer =
-            renewals_.post("/v3/lease/keepalive", {{"ID", std::to_string(lease)}});
-        if (number_in(answer.at("result"), "TTL") <= 0) lease_.compare_exchange_strong(lease, 0);
-        renewal_failed_ = false;
+        if (clock_.now() >= next_renewal) {
+          renew(lease);
+          next_renewal = clock_.now() + renew_interval;
+          renewal_failed_ = false;
+        }
+        answer_challenge(lease);
       } catch (const std::exception&) {
         // The master keeps its lead for now. The fence stops its appends if the lease has run out,
         // and an etcd that restarts renews every lease.
@@ -230,10 +293,13 @@ class EtcdLog final : public Log {
   std::string slots_end_;
   std::string identity_key_;
   std::string master_key_;
+  std::string challenge_key_;
   EtcdClient etcd_;
   EtcdHistory history_;
   EtcdClient renewals_;
   std::optional<Fence> fence_;
+  Fence rival_;  // The tenure that the last campaign found.
+  std::optional<Challenge> challenge_;
   std::atomic<int64_t> lease_ = 0;
   std::atomic<bool> renewal_failed_ = false;
   SystemClock clock_;

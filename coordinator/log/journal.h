@@ -1,16 +1,18 @@
 #pragma once
 
 #include "coordinator/core/apply.h"
-#include "coordinator/log/owner.h"
+#include "coordinator/log/archive.h"
 #include "shared/base/clock.h"
-#include "shared/store/identity.h"
 
 namespace sidekey {
 
-// The weightiest change that the log has and the newest snapshot lacks.
-enum class Unsaved : uint8_t { progress, change, job_ended };
+// The last slots that hold what a recovery should not lose.
+struct Landmarks {
+  uint64_t change = 0;  // A job started, or rows were written.
+  uint64_t job_end = 0;
+};
 
-// Keeps a State in step with the log and its snapshots.
+// Keeps a State in step with the log.
 //
 // A master applies records at once and appends them in groups, so until flush() has succeeded its
 // state is ahead of the log, and it must tell nobody and delete nothing.
@@ -20,14 +22,18 @@ class Journal {
   Journal(Log& log, Store& store, const Clock& clock, std::string new_cluster)
       : log_(log), store_(store), clock_(clock), new_cluster_(std::move(new_cluster)) {}
 
-  [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] const State& state() const { return replica_.state; }
+  // The last that is both durable and applied.
+  [[nodiscard]] uint64_t slot() const { return replica_.slot; }
   // Empty until the first catch_up().
-  [[nodiscard]] const std::string& cluster() const { return identity_.cluster; }
+  [[nodiscard]] const std::string& cluster() const { return claim_.identity.cluster; }
+  [[nodiscard]] Landmarks landmarks() const { return landmarks_; }
 
   // Applies what others have appended. Refuses a store and a log that do not belong together.
   void catch_up();
-  // Catches up after winning the lead. It also refuses a log that is older than the store.
-  void catch_up_to_lead();
+  // Catches up after winning the lead. It also refuses a log that is older than the store. The
+  // archive is to be fed with what take_appended() gives.
+  std::unique_ptr<Archive> catch_up_to_lead();
   // Forgets the state, with whatever was not flushed.
   void reset();
 
@@ -39,42 +45,40 @@ class Journal {
   // Returns false if the lead is lost. If it throws, call it again: it resends the same bytes to
   // the same slot, since the first try may yet land.
   bool flush();
+  // The slots that it has filled since the last call. REQUIRES: nothing is unflushed.
+  std::vector<LogSlot> take_appended() { return std::exchange(appended_, {}); }
+  [[nodiscard]] size_t slots_appended() const { return appended_.size(); }
 
-  [[nodiscard]] Unsaved unsaved() const { return unsaved_; }
-  [[nodiscard]] bool log_is_long() const;
-  // Snapshots the state, and trims the log. REQUIRES: nothing is unflushed.
-  void checkpoint();
-  // Finishes a checkpoint that was cut short, and clears up after a deposed master's.
-  void remove_old_snapshots();
   // Refuses to go on once a recovery has taken over the store.
-  void require_store_is_ours();
-  // For a recovery, which is about to take the store from whoever owns it.
-  void disregard_owner() { regards_owner_ = false; }
+  void require_store_is_ours() const { claim_.require_it_stands(store_); }
+  // For a recovery, which is about to take the store from whoever owns it. It saves all that the
+  // log has.
+  void save_for_recovery();
 
  private:
   void load();
-  Identity settle_identity();
-  void replay(const LogSlot& slot);
-  Verdict take(const Record& record, int64_t time_ms);
+  StoreClaim settle_claim();
+  void note_landmark(const Record& record, uint64_t slot);
+  void remember(LogSlot slot);
+  std::unique_ptr<Archive> open_archive(const Saved& saved);
 
   Log& log_;
   Store& store_;
   const Clock& clock_;
   std::string new_cluster_;
-  Identity identity_;
+  StoreClaim claim_;
   bool regards_owner_ = true;
-  std::optional<StoreOwner> owner_;
 
   bool loaded_ = false;
-  State state_;
-  uint64_t slot_ = 0;  // The last that is both durable and applied.
-  LogEntry pending_;
-  std::string sending_;
+  Replica replica_;
+  Landmarks landmarks_;
+  // The latest slots that it has replayed, from which the next term's first addendum is made.
+  std::deque<LogSlot> recent_;
+  size_t recent_bytes_ = 0;
 
-  uint64_t snapshot_slot_ = 0;
-  size_t snapshot_bytes_ = 0;
-  size_t bytes_since_snapshot_ = 0;
-  Unsaved unsaved_ = Unsaved::progress;
+  LogEntry pending_;
+  std::deque<std::string> sending_;
+  std::vector<LogSlot> appended_;
 };
 
 }  // namespace sidekey

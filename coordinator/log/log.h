@@ -46,6 +46,12 @@ class Log {
   // Does not throw: a lead that cannot be given up runs out.
   virtual void resign() = 0;
 
+  // These are for a standby that suspects the master which its last campaign found. The first asks
+  // for a sign of life, which a master gives by itself, however busy its own thread is.
+  virtual void challenge_master() {}
+  // Ends that master's tenure unless it has answered, and returns whether it did.
+  virtual bool depose_silent_master() { return false; }
+
   // Fills the slot durably, and succeeds too if an earlier try did. Returns false if the lead is
   // lost or the slot holds something else; the check and the write are one step.
   virtual bool append(uint64_t slot, const std::string& bytes) = 0;

@@ -29,4 +29,17 @@ void StoreOwner::claim(Store& store) const {
   if (mark != prefix_ + home_) store.put(owner_file, prefix_ + home_);
 }
 
+void StoreClaim::require_it_stands(Store& store) const {
+  const auto in_store = read_identity(store);
+  if (!in_store)
+    fail(ErrorKind::unavailable, "the store {} has lost its identity; is it still mounted?",
+         store.uri());
+  if (*in_store != identity)
+    refuse("the store {} has been recovered into another log, so this coordinator stops",
+           store.uri());
+  if (owner && owner->has_rival(store))
+    refuse("a copy of {} has taken the store {}, so this coordinator stops", log_description,
+           store.uri());
+}
+
 }  // namespace sidekey

@@ -24,4 +24,14 @@ class StoreOwner {
   std::string home_;
 };
 
+// What a coordinator found when it began to use the store.
+struct StoreClaim {
+  Identity identity;
+  std::optional<StoreOwner> owner;
+  std::string log_description;
+
+  // Refuses once a recovery, or a copy of the log, has taken the store.
+  void require_it_stands(Store& store) const;
+};
+
 }  // namespace sidekey

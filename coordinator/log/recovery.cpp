@@ -15,11 +15,11 @@ namespace sidekey {
 namespace {
 
 State read_newest(Store& store) {
-  const auto newest = newest_snapshot(store);
+  std::optional<State> newest = read_saved(store);
   if (!newest)
     refuse("the store {} has no snapshot, so no job ever finished in it; start with a new store",
            store.uri());
-  return read_snapshot(store, *newest);
+  return std::move(*newest);
 }
 
 size_t set_aside_unknown_files(Store& store, const State& state) {
@@ -58,10 +58,10 @@ std::vector<std::string> damage_in(Store& store, const State& state) {
 std::vector<std::string> find_damage(Store& store) {
   if (!read_identity(store)) refuse("{} is not a sidekey store", store.uri());
   while (true) {
-    const auto checked = newest_snapshot(store);
+    const Saved checked = find_saved(store);
     std::vector<std::string> problems = damage_in(store, read_newest(store));
-    // An old master that still runs removes files, but only after a newer snapshot.
-    if (problems.empty() || newest_snapshot(store) == checked) return problems;
+    // An old master that still runs removes files, but only after it has saved a newer state.
+    if (problems.empty() || find_saved(store) == checked) return problems;
   }
 }
 
@@ -103,10 +103,7 @@ void save_last_writes(Store& store, Log& old_log) {
   const auto identity = read_identity(store);
   if (!identity || old_log.identity() != format_identity(*identity)) return;
   const SystemClock clock;
-  Journal journal(old_log, store, clock, identity->cluster);
-  journal.disregard_owner();
-  journal.catch_up();
-  journal.checkpoint();
+  Journal(old_log, store, clock, identity->cluster).save_for_recovery();
 }
 
 }  // namespace sidekey

@@ -1,11 +1,14 @@
-// The coordinator's own files in the store: snapshots of the state, and entries too large for the
-// log. Their names sort by incarnation and slot.
+// The coordinator's own files in the store, from which a lost log is recovered: a snapshot of the
+// state, and addenda that hold the log's slots since. Their names sort by incarnation and slot.
 #pragma once
 
-#include "coordinator/core/records.h"
-#include "shared/store/store.h"
+#include <span>
+
+#include "coordinator/log/replica.h"
 
 namespace sidekey {
+
+constexpr uint8_t log_format_version = 2;
 
 struct LogPosition {
   uint64_t incarnation = 0;
@@ -14,19 +17,31 @@ struct LogPosition {
   auto operator<=>(const LogPosition&) const = default;
 };
 
-std::string pack_entry(const LogEntry& entry);
-// `holder` is the slot or file that the bytes came from, for error messages.
-LogEntry unpack_entry(std::string_view packed, const std::string& holder);
-
-// Returns the file's name. Its checksum is part of it, which keeps a deposed master from
-// overwriting its successor's.
-std::string write_spill(Store& store, LogPosition position, std::string_view packed);
-
 std::optional<LogPosition> newest_snapshot(Store& store);
-State read_snapshot(Store& store, LogPosition position);
+Replica read_snapshot(Store& store, LogPosition position);
+uint64_t snapshot_bytes(Store& store, LogPosition position);
 // Returns the snapshot's size in bytes.
 size_t write_snapshot(Store& store, const State& state, uint64_t slot);
-// Removes the snapshots and spilled entries that the snapshot at `position` makes needless.
+
+// REQUIRES: the slots are consecutive, and the one before the first is saved already.
+void write_addendum(Store& store, uint64_t incarnation, std::span<const LogSlot> slots);
+
+// How much of the log the store has.
+struct Saved {
+  std::optional<LogPosition> snapshot;
+  uint64_t slot = 0;  // With the addenda that follow the snapshot.
+  size_t addenda = 0;
+  bool has_gap = false;  // There are later addenda too, which do not follow on.
+
+  [[nodiscard]] uint64_t snapshot_slot() const { return snapshot ? snapshot->slot : 0; }
+  bool operator==(const Saved&) const = default;
+};
+
+Saved find_saved(Store& store);
+// The newest state that the store has. Nothing if it has no snapshot.
+std::optional<State> read_saved(Store& store);
+
+// Removes the snapshots and addenda that the snapshot at `position` makes needless.
 void remove_superseded(Store& store, LogPosition position);
 
 }  // namespace sidekey

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "shared/base/text.h"
-#include "shared/codec/checksum.h"
 #include "shared/store/file_name.h"
 
 namespace sidekey {
@@ -50,27 +49,20 @@ void ClientFiles::unpin(PeerId peer) {
     holdings->second.pinned.erase(0);
 }
 
-std::string ClientFiles::new_file_name(std::string_view extension) {
+std::string ClientFiles::name_inline_file(std::string_view extension) {
   const FileOwner owner{.incarnation = state_.epoch.incarnation,
                         .kind = FileOwner::Kind::master,
                         .number = state_.epoch.term};
   return data_file_name(owner, files_named_++, extension);
 }
 
-void ClientFiles::write_out(DataFile& file) {
-  const auto stored = store_.create(file.name, Durability::synced);
-  stored->append(std::exchange(file.content, {}));
-  stored->finish();
+std::string ClientFiles::begin_file(std::string_view extension) {
+  return *being_written_.insert(name_inline_file(extension)).first;
 }
 
-DataFile ClientFiles::upload(PeerId peer, std::string_view bytes) {
-  DataFile file{.name = new_file_name("upload"),
-                .bytes = bytes.size(),
-                .checksum = checksum(bytes),
-                .content = std::string(bytes)};
-  write_out(file);
-  holdings_[peer].uploads.insert(file.name);
-  return file;
+void ClientFiles::end_file(const std::string& name) {
+  being_written_.erase(name);
+  written_.push_back(name);
 }
 
 void ClientFiles::require_uploads(PeerId peer, const std::vector<std::string>& names) const {
@@ -95,13 +87,21 @@ bool ClientFiles::release(PeerId peer) {
   });
 }
 
-std::set<std::string> ClientFiles::held() const {
-  std::set<std::string> names;
+Holds ClientFiles::holds() {
+  Holds holds{.files = {std::from_range, being_written_},
+              .files_named = files_named_,
+              .written = std::exchange(written_, {})};
   for (const auto& [peer, holdings] : holdings_) {
-    names.insert_range(holdings.uploads);
-    for (const auto& [cursor, table] : holdings.pinned) names.insert_range(file_names(*table));
-    for (const auto& [name, table] : holdings.held_tables) names.insert_range(file_names(*table));
+    holds.files.append_range(holdings.uploads);
+    for (const auto& [cursor, table] : holdings.pinned) holds.tables.push_back(table);
+    for (const auto& [name, table] : holdings.held_tables) holds.tables.push_back(table);
   }
+  return holds;
+}
+
+std::set<std::string> Holds::file_names() const {
+  std::set<std::string> names(std::from_range, files);
+  for (const auto& table : tables) names.insert_range(sidekey::file_names(*table));
   return names;
 }
 

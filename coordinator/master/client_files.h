@@ -10,13 +10,24 @@
 
 namespace sidekey {
 
+// What keeps files alive at one moment, beside the state.
+struct Holds {
+  std::vector<std::shared_ptr<const Table>> tables;
+  std::vector<std::string> files;
+  uint64_t files_named = 0;  // The master's files from this serial on did not exist yet.
+  // The files that the master has stored, or tried to, since the last Holds was taken.
+  std::vector<std::string> written;
+
+  [[nodiscard]] std::set<std::string> file_names() const;
+};
+
 // The files that clients hold: tables that they read, and uploads that no job has yet.
 //
 // A connection is the lease, and it lapses with this master's term. The next master takes a reader
 // back only if its revision is still the newest, so a reader fails rather than come up short.
 class ClientFiles {
  public:
-  ClientFiles(const State& state, Store& store) : state_(state), store_(store) {}
+  explicit ClientFiles(const State& state) : state_(state) {}
 
   std::shared_ptr<const Table> pin(PeerId peer, const Read& read);
   // Lets go of the tables of the cursors that the peer has closed.
@@ -26,11 +37,13 @@ class ClientFiles {
   // So that a client's own last read does not keep what its next job frees.
   void unpin(PeerId peer);
 
-  // The master's own files are dead unless something holds them by the next sweep.
-  std::string new_file_name(std::string_view extension);
-  // Moves the file's content to the store.
-  void write_out(DataFile& file);
-  DataFile upload(PeerId peer, std::string_view bytes);
+  // For a file that will never be in the store.
+  std::string name_inline_file(std::string_view extension);
+  // Names a file for an errand to write. After end_file() it is dead unless something holds it.
+  std::string begin_file(std::string_view extension);
+  void end_file(const std::string& name);
+
+  void hold_upload(PeerId peer, const std::string& name) { holdings_[peer].uploads.insert(name); }
   // Throws ErrorKind::unavailable unless the peer holds them all.
   void require_uploads(PeerId peer, const std::vector<std::string>& names) const;
   // A job has them now.
@@ -38,7 +51,7 @@ class ClientFiles {
   // Returns whether that may have left files dead.
   bool release(PeerId peer);
 
-  [[nodiscard]] std::set<std::string> held() const;
+  Holds holds();
 
  private:
   struct Holdings {
@@ -48,9 +61,10 @@ class ClientFiles {
   };
 
   const State& state_;
-  Store& store_;
   std::map<PeerId, Holdings> holdings_;
   uint64_t files_named_ = 0;
+  std::set<std::string> being_written_;
+  std::vector<std::string> written_;
 };
 
 }  // namespace sidekey

@@ -111,11 +111,12 @@ void Dispatcher::settle_failure(AttemptId id, TaskRef task, const Failure& failu
 bool Dispatcher::rebuild_lost_input(TaskRef reader, const Failure& failure, Millis now) {
   if (failure.subject.empty()) return false;
   const Job& job = state_.jobs.at(reader.job);
-  // Only a task's inputs are looked up anew for each attempt. A file that its params name, such as
-  // a listing, would keep its old name there.
-  const Phase& phase = job.phases.at(reader.phase);
-  const auto inputs = jobs_.kind_of(job).inputs(job, phase, phase.tasks.at(reader.task));
-  if (!std::ranges::contains(inputs, failure.subject, &DataFile::name)) return false;
+  // Only a task's brief is made anew for each attempt. A file that its params name, such as a
+  // listing, would keep its old name there.
+  const Brief brief = brief_for(reader);
+  if (!std::ranges::contains(brief.inputs, failure.subject, &DataFile::name) &&
+      !std::ranges::contains(brief.slices, failure.subject, &RunSlice::name))
+    return false;
   const auto writer = committed_writer(job, failure.subject);
   if (!writer || writer->phase >= reader.phase || task_at(state_, *writer).redone >= redone_max)
     return false;
@@ -133,6 +134,7 @@ void Dispatcher::end_attempt(AttemptId id, AttemptEnd why, const std::string& de
 }
 
 void Dispatcher::on_job_ended(JobId job) {
+  briefers_.erase(job);
   scheduler_.job_ended(job);
   on_job_changed(job);
 }
@@ -238,6 +240,13 @@ void Dispatcher::copy_stragglers(Millis now) {
   }
 }
 
+Brief Dispatcher::brief_for(TaskRef task) {
+  const Job& job = state_.jobs.at(task.job);
+  Briefer& briefer = briefers_[job.id];
+  if (!briefer) briefer = jobs_.kind_of(job).briefer(job);
+  return briefer(job, job.phases.at(task.phase), task_at(state_, task));
+}
+
 Order Dispatcher::order_for(AttemptId id, const WorkerView& view) {
   const TaskRef task = state_.attempts.at(id).task;
   const Job& job = state_.jobs.at(task.job);
@@ -251,14 +260,17 @@ Order Dispatcher::order_for(AttemptId id, const WorkerView& view) {
     order.rows_per_second_max = std::max<uint64_t>(1, job.rows_per_second_max / sharers);
   }
   if (view.reported.contains(id)) return order;
+  Brief brief = brief_for(task);
   order.assignment = {.kind = job.kind,
-                      .spec = job.spec,
+                      .spec = std::move(brief.spec),
                       .phase = phase.name,
                       .task = task.task,
-                      .phase_params = phase.params,
+                      .phase_params = std::move(brief.phase_params),
                       .task_params = phase.tasks[task.task].params,
-                      .inputs = jobs_.kind_of(job).inputs(job, phase, phase.tasks[task.task]),
-                      .upkeep = job.upkeep};
+                      .inputs = std::move(brief.inputs),
+                      .upkeep = job.upkeep,
+                      .slices = std::move(brief.slices),
+                      .tasks = static_cast<uint32_t>(phase.tasks.size())};
   return order;
 }
 

@@ -40,6 +40,7 @@ class Dispatcher {
   void grant_to(const std::string& worker, WorkerView& view, TaskRef task, Millis now);
   void even_out_shares(Millis now);
   void copy_stragglers(Millis now);
+  Brief brief_for(TaskRef task);
   Order order_for(AttemptId id, const WorkerView& view);
 
   Journal& journal_;
@@ -48,6 +49,7 @@ class Dispatcher {
   Outbox& outbox_;
   Roster roster_;
   Scheduler scheduler_;
+  std::map<JobId, Briefer> briefers_;
   std::set<std::string> maybe_idle_;
   std::set<std::string> awaiting_orders_;
   // Kept so that an order costs no walk over all attempts.

@@ -109,12 +109,13 @@ void JobWatch::watch(PeerId peer, uint64_t request, WatchJob watch, Millis now) 
                        .due = watch.wait ? now + watch_moment(state_, watch.job) : now});
 }
 
-void JobWatch::answer(Millis now) {
+void JobWatch::answer(const Housekeeper& housekeeper, Millis now) {
   std::erase_if(watchers_, [&](const Watcher& watcher) {
     Reply reply{.id = watcher.request};
     try {
       const Job& job = find_job(state_, watcher.watch.job);
       if (job.state == JobState::running && now < watcher.due) return false;
+      if (housekeeper.holds_back(job.id, now)) return false;
       reply.body = status(job, watcher.watch, now);
     } catch (const Error&) {
       reply.body = current_failure();

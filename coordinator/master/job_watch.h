@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/log/journal.h"
+#include "coordinator/master/housekeeper.h"
 #include "coordinator/master/outbox.h"
 #include "coordinator/master/progress.h"
 
@@ -22,7 +22,7 @@ class JobWatch {
 
   void watch(PeerId peer, uint64_t request, WatchJob watch, Millis now);
   // Answers those whose job has ended, or who have waited their moment.
-  void answer(Millis now);
+  void answer(const Housekeeper& housekeeper, Millis now);
   void on_job_ended(JobId job) { observed_.erase(job); }
 
  private:

@@ -7,25 +7,26 @@
 
 namespace sidekey {
 
-Master::Master(Journal& journal, Store& store, const JobKinds& kinds, bool inherits_attempts)
-    : journal_(journal),
-      state_(journal.state()),
-      jobs_(journal, kinds),
-      dispatcher_(journal, jobs_, outbox_, inherits_attempts),
-      watch_(journal, dispatcher_.roster(), outbox_, /*embedded=*/!inherits_attempts),
-      clients_(state_, store),
-      usage_(journal),
+Master::Master(MasterTools tools, std::unique_ptr<Archive> archive, bool inherits_attempts)
+    : journal_(tools.journal),
+      state_(journal_.state()),
+      jobs_(journal_, tools.kinds),
+      dispatcher_(journal_, jobs_, outbox_, inherits_attempts),
+      watch_(journal_, dispatcher_.roster(), outbox_, /*embedded=*/!inherits_attempts),
+      clients_(state_),
+      usage_(journal_),
       reads_(dispatcher_.roster(), outbox_, usage_, state_.epoch.term),
-      writes_(journal, jobs_, clients_, outbox_),
-      upkeep_(state_, jobs_, kinds),
-      sweeper_(journal, store, clients_) {
+      writes_(journal_, jobs_, clients_, tools.store, tools.errands, outbox_),
+      upkeep_(state_, jobs_, tools.kinds),
+      uploads_(tools.store, tools.errands, clients_, outbox_),
+      housekeeper_(journal_, tools.log, tools.store, std::move(archive), clients_, tools.errands) {
   // A command's own worker ends with it, so a cache would be filled in vain.
   if (inherits_attempts) preloader_.emplace(state_, dispatcher_.roster(), outbox_);
   // To its user, a load that was interrupted with its process has not happened. It must not
   // finish inside some later command, unless that one asks for it.
   for (const auto& [id, job] : state_.jobs)
     if (!inherits_attempts && job.state == JobState::running &&
-        find_kind(kinds, job.kind).waits_for_its_user())
+        jobs_.kind_of(job).waits_for_its_user())
       dispatcher_.hold(id);
 }
 
@@ -36,7 +37,8 @@ void Master::on_message(PeerId peer, Message message) {
                  [&](Reply& reply) { reads_.on_reply(std::move(reply)); },
                  [&](Hello& hello) {
                    if (!hello.standby.empty())
-                     standbys_[peer] = {.address = hello.standby, .heard = now_};
+                     standbys_[peer] = {
+                         .address = hello.standby, .heard = now_, .slot = hello.slot};
                  },
                  [](auto& /*not for a master*/) {},
              },
@@ -47,7 +49,8 @@ void Master::on_closed(PeerId peer) {
   standbys_.erase(peer);
   dispatcher_.on_closed(peer, now_);
   reads_.on_closed(peer);
-  if (clients_.release(peer)) sweeper_.on_files_released();
+  uploads_.on_closed(peer);
+  if (clients_.release(peer)) housekeeper_.on_files_released();
 }
 
 void Master::serve(PeerId peer, Request request) {
@@ -89,7 +92,7 @@ void Master::serve(PeerId peer, Request request) {
                      reply(std::move(list));
                    },
                    [&](ListProcesses) { reply(processes()); },
-                   [&](const Upload& body) { reply(clients_.upload(peer, body.bytes)); },
+                   [&](Upload& body) { uploads_.add(peer, request.id, std::move(body.bytes)); },
                    [&](Read& body) { read(peer, request.id, std::move(body)); },
                    [&](Write& body) { writes_.add(peer, request.id, std::move(body), now_); },
                },
@@ -157,6 +160,14 @@ std::vector<std::string> Master::standbys() const {
   return addresses;
 }
 
+// One that has gone silent holds nothing back. It can start again from a snapshot.
+uint64_t Master::slot_read_by_standbys() const {
+  uint64_t slot = journal_.slot();
+  for (const auto& [peer, standby] : standbys_)
+    if (now_ - standby.heard < worker_lease) slot = std::min(slot, standby.slot);
+  return slot;
+}
+
 void Master::advance_jobs() {
   jobs_.advance_all(dispatcher_.roster().slots());
   for (const JobId job : jobs_.take_ended()) {
@@ -165,12 +176,14 @@ void Master::advance_jobs() {
     upkeep_.on_job_ended(job, now_);
     usage_.forget_dropped();
     if (preloader_) preloader_->on_job_ended(job);
-    sweeper_.on_files_released();
+    housekeeper_.on_job_ended(job, now_);
   }
 }
 
 void Master::step(Millis elapsed) {
   now_ += elapsed;
+  housekeeper_.collect(now_);
+  uploads_.answer();
   dispatcher_.expire_workers(now_);
   advance_jobs();
   writes_.commit(now_);
@@ -182,7 +195,7 @@ void Master::step(Millis elapsed) {
   dispatcher_.send_orders(reads_, now_);
   reads_.route(now_);
   if (preloader_) preloader_->greet_new_workers(now_);
-  watch_.answer(now_);
+  watch_.answer(housekeeper_, now_);
   usage_.save_if_due(now_);
 }
 

@@ -1,27 +1,42 @@
 #pragma once
 
 #include "coordinator/master/dispatcher.h"
+#include "coordinator/master/housekeeper.h"
 #include "coordinator/master/job_watch.h"
 #include "coordinator/master/preloader.h"
 #include "coordinator/master/read_router.h"
-#include "coordinator/master/sweeper.h"
 #include "coordinator/master/upkeep.h"
+#include "coordinator/master/upload_desk.h"
 #include "coordinator/master/write_desk.h"
 
 namespace sidekey {
 
+// What a master works with. All of it outlives the master and its errands.
+struct MasterTools {
+  Journal& journal;
+  Log& log;
+  Store& store;
+  Errands& errands;
+  const JobKinds& kinds;
+};
+
 // A coordinator's work during one term. It proposes records and fills an outbox; its owner flushes
-// the first before sending the second.
+// the first before sending the second. It only decides: whatever needs the store is an errand.
 class Master {
  public:
-  Master(Journal& journal, Store& store, const JobKinds& kinds, bool inherits_attempts);
+  Master(MasterTools tools, std::unique_ptr<Archive> archive, bool inherits_attempts);
 
   void on_message(PeerId peer, Message message);
   void on_closed(PeerId peer);
   // `elapsed` is the time in which this master could have heard from its workers.
   void step(Millis elapsed);
-  // REQUIRES: nothing is unflushed.
-  void tidy() { sweeper_.run(now_); }
+  // Both REQUIRE that nothing is unflushed. The second waits, and is for a master that stops.
+  void tidy() { housekeeper_.run(now_, slot_read_by_standbys()); }
+  void finish_tidying() { housekeeper_.finish(now_, slot_read_by_standbys()); }
+  // Whether the store has hung for so long that a standby should try its luck.
+  [[nodiscard]] bool should_hand_over() const {
+    return housekeeper_.is_stuck(now_) && !standbys().empty();
+  }
   // Proposes what would otherwise be lost with this master.
   void wind_up() { usage_.save(); }
 
@@ -33,12 +48,14 @@ class Master {
   struct Standby {
     std::string address;
     Millis heard;
+    uint64_t slot;
   };
 
   void serve(PeerId peer, Request request);
   JobId submit(PeerId peer, const Submit& submit);
   void read(PeerId peer, uint64_t request, Read read);
   void advance_jobs();
+  [[nodiscard]] uint64_t slot_read_by_standbys() const;
   [[nodiscard]] TableList tables(const std::string& name) const;
 
   Journal& journal_;
@@ -52,7 +69,8 @@ class Master {
   ReadRouter reads_;
   WriteDesk writes_;
   Upkeep upkeep_;
-  Sweeper sweeper_;
+  UploadDesk uploads_;
+  Housekeeper housekeeper_;
   std::optional<Preloader> preloader_;
   std::map<PeerId, Standby> standbys_;
   Millis now_{};  // Stands still while the master is paused or stalled, so that no lease runs out.

@@ -1,51 +1,70 @@
 #include "coordinator/master/sweeper.h"
 
 #include "coordinator/core/liveness.h"
-#include "shared/base/log.h"
 #include "shared/store/file_name.h"
 
 namespace sidekey {
 namespace {
 
-// Sweeps also run unasked, since an attempt that was stopped or given up for lost may still write.
-constexpr Millis sweep_interval{10'000};
-constexpr Millis snapshot_delay_max{2000};
-constexpr Millis rest_after_failed_sweep{1000};
+constexpr Millis listing_gap_min{10'000};
+constexpr Millis listing_gap_max{3'600'000};
+// So a store of a million files is listed only every three hours, unless a job has just left
+// strays.
+constexpr Millis listing_gap_per_file{10};
+
+Millis shortest_gap(size_t files) {
+  return std::max(listing_gap_min, listing_gap_per_file * static_cast<int64_t>(files));
+}
 
 }  // namespace
 
-void Sweeper::run(Millis now) {
-  if (now < resting_until_) return;
-  const Unsaved unsaved = journal_.unsaved();
-  const bool snapshot_due =
-      unsaved == Unsaved::job_ended || journal_.log_is_long() ||
-      (unsaved == Unsaved::change && now - last_snapshot_ >= snapshot_delay_max);
-  try {
-    if (snapshot_due) {
-      journal_.checkpoint();
-      last_snapshot_ = now;
-    }
-    if (sweep_wanted_ || now - last_sweep_ >= sweep_interval) {
-      sweep();
-      sweep_wanted_ = false;
-      last_sweep_ = now;
-    }
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::invalid) throw;
-    log_warning("the snapshot or sweep will be tried again: {}", error.what());
-    resting_until_ = now + rest_after_failed_sweep;
-  }
+void Sweeper::note(const Record& record) {
+  const auto* commit = std::get_if<CommitAttempt>(&record);
+  if (commit == nullptr) return;
+  ++commits_;
+  for (const DataFile& file : commit->result.files) files_.insert(file.name);
 }
 
-void Sweeper::sweep() {
-  const std::vector<std::string> dead =
-      dead_files(journal_.state(), store_.list(data_folder), clients_.held());
-  if (!dead.empty()) journal_.checkpoint();
-  journal_.require_store_is_ours();
+bool Sweeper::is_listing_due(const SweepOrder& order) {
+  const State& state = archive_.state();
+  const uint64_t given_up = state.next_attempt - state.attempts.size() - commits_;
+  if (std::exchange(attempts_given_up_, given_up) != given_up || is_listing_owed_) {
+    has_new_strays_ = true;
+    last_cause_of_strays_ = order.now;
+    next_listing_ = std::min(next_listing_, order.now + shortest_gap(files_.size()));
+  }
+  return is_listing_owed_ || order.now >= next_listing_ || (has_new_strays_ && order.follows_job);
+}
+
+void Sweeper::plan_next_listing(Millis now) {
+  is_listing_owed_ = has_new_strays_ = false;
+  next_listing_ = now + std::max(shortest_gap(files_.size()),
+                                 std::min((now - last_cause_of_strays_) / 2, listing_gap_max));
+}
+
+void Sweeper::sweep(const SweepOrder& order) {
+  const bool lists = is_listing_due(order);
+  if (lists) files_.insert_range(store_.list(data_folder));
+  const State& state = archive_.state();
+  std::vector<std::string> dead =
+      dead_files(state, {std::from_range, files_}, order.holds.file_names());
+  // The master has gone on meanwhile, and the listing may show files that it has named since.
+  std::erase_if(dead, [&](const std::string& name) {
+    const FileOwner owner = owner_of(name).value();
+    const bool is_this_masters = owner.kind == FileOwner::Kind::master &&
+                                 Epoch{owner.incarnation, owner.number} == state.epoch;
+    return is_this_masters && serial_of(name) >= order.holds.files_named;
+  });
+  if (!dead.empty()) archive_.save();
+  archive_.require_store_is_ours();
   store_.remove_all(dead);
-  journal_.remove_old_snapshots();
+  for (const std::string& name : dead) files_.erase(name);
+  if (!lists) return;
+  archive_.remove_leftovers();
   // Only a coordinator that died leaves unfinished files, so one look in each term is enough.
-  if (std::exchange(is_first_sweep_, false)) store_.discard_unfinished();
+  if (is_first_sweep_) store_.discard_unfinished();
+  is_first_sweep_ = false;
+  plan_next_listing(order.now);
 }
 
 }  // namespace sidekey

@@ -1,36 +1,51 @@
 #pragma once
 
-#include "coordinator/log/journal.h"
+#include "coordinator/log/archive.h"
 #include "coordinator/master/client_files.h"
+#include "shared/base/clock.h"
 
 namespace sidekey {
 
-// Takes snapshots, and removes dead files (core/liveness.h).
+struct SweepOrder {
+  Holds holds;  // As they were at the archive's last slot.
+  Millis now{};
+  bool follows_job = false;
+};
+
+// Removes dead files (core/liveness.h). It runs in a Housekeeper's rounds.
 //
-// Invariant: a snapshot that shows a file dead is in the store before the file goes, so a recovery
+// The log tells it of most files. Only strays need a listing of the store: the files of attempts
+// that never committed, and of earlier masters. It lists soon after those may have appeared, and
+// then less and less often, since a worker that was given up for lost may write at any time.
+//
+// Invariant: a state that shows a file dead is in the store before the file goes, so a recovery
 // finds every file that it knows.
 class Sweeper {
  public:
-  Sweeper(Journal& journal, Store& store, const ClientFiles& clients)
-      : journal_(journal), store_(store), clients_(clients) {}
+  Sweeper(Store& store, Archive& archive) : store_(store), archive_(archive) {}
 
-  void on_files_released() { sweep_wanted_ = true; }
+  void note(const Record& record);
+  void note_master_files(const std::vector<std::string>& names) { files_.insert_range(names); }
+  // A call to the store has failed, and may have left something half done.
+  void expect_strays() { is_listing_owed_ = true; }
 
-  // Does what is due. REQUIRES: nothing is unflushed.
-  void run(Millis now);
+  void sweep(const SweepOrder& order);
 
  private:
-  void sweep();
+  bool is_listing_due(const SweepOrder& order);
+  void plan_next_listing(Millis now);
 
-  Journal& journal_;
   Store& store_;
-  const ClientFiles& clients_;
+  Archive& archive_;
+  std::set<std::string> files_;  // That the store may have.
 
-  bool sweep_wanted_ = true;
+  uint64_t commits_ = 0;
+  uint64_t attempts_given_up_ = 0;  // Give or take a constant.
+  bool has_new_strays_ = false;
+  bool is_listing_owed_ = true;
   bool is_first_sweep_ = true;
-  Millis last_sweep_{};
-  Millis last_snapshot_{};
-  Millis resting_until_{};
+  Millis last_cause_of_strays_{};
+  Millis next_listing_{};
 };
 
 }  // namespace sidekey

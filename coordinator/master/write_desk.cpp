@@ -1,129 +1,193 @@
 #include "coordinator/master/write_desk.h"
 
 #include <algorithm>
+#include <ranges>
 
-#include "coordinator/master/write_parser.h"
 #include "jobs/compact/policy.h"
 #include "shared/base/text.h"
+#include "shared/codec/wire.h"
 #include "shared/model/limits.h"
-#include "shared/model/schema.h"
+#include "tables/table_snapshot.h"
 
 namespace sidekey {
 namespace {
 
 // Each write logs the whole open layer again, so this bounds what a single put costs.
 constexpr size_t open_layer_bytes_max = 4 * kibibyte;
+constexpr size_t small_batch_bytes_max = 4 * kibibyte;
 constexpr Millis write_patience{60'000};
+
+size_t bytes_of_write(const Write& write) {
+  size_t bytes = write.values.size();
+  for (const std::string& column : write.columns) bytes += column.size();
+  return bytes;
+}
 
 }  // namespace
 
 void WriteDesk::add(PeerId peer, uint64_t request, Write write, Millis now) {
-  std::deque<Waiting>& queue = queues_[write.table];
-  queue.push_back({.peer = peer, .request = request, .write = std::move(write), .since = now});
+  Queue& queue = queues_[write.table];
+  queue.waiting.push_back(
+      {.caller = {.peer = peer, .request = request, .since = now}, .write = std::move(write)});
 }
 
-void WriteDesk::reply(const Waiting& waiting, const std::optional<Failure>& failure) {
+void WriteDesk::reply(const Caller& caller, const std::optional<Failure>& failure) {
   // A refusal rests on the state, which only a master that still leads can vouch for.
   outbox_.needs_lead = true;
-  Reply reply{.id = waiting.request, .body = Written{.revision = state_.catalog.revision}};
+  Reply reply{.id = caller.request, .body = Written{.revision = state_.catalog.revision}};
   if (failure) reply.body = *failure;
-  outbox_.messages.emplace_back(waiting.peer, std::move(reply));
+  outbox_.messages.emplace_back(caller.peer, std::move(reply));
 }
 
 void WriteDesk::commit(Millis now) {
   for (auto& [name, queue] : queues_) {
     try {
-      if (!must_wait(name, queue, now)) commit_group(find_table(state_.catalog, name), queue);
+      serve(name, queue, now);
     } catch (const std::exception&) {
       open_layers_.erase(name);
       const Failure failure = current_failure();
-      for (const Waiting& waiting : std::exchange(queue, {})) reply(waiting, failure);
+      for (const Waiting& waiting : std::exchange(queue.waiting, {}))
+        reply(waiting.caller, failure);
     }
   }
-  std::erase_if(queues_, [](const auto& each) { return each.second.empty(); });
+  std::erase_if(queues_, [](const auto& each) {
+    return each.second.waiting.empty() && !each.second.in_errand;
+  });
   std::erase_if(open_layers_,
                 [&](const auto& each) { return each.second.next_job != state_.next_job; });
 }
 
-// Every read pays for every layer, so writers wait for compaction rather than pile them up.
-bool WriteDesk::must_wait(const std::string& table, std::deque<Waiting>& queue, Millis now) {
-  std::erase_if(queue, [&](const Waiting& waiting) {
-    const bool landed = has_landed(waiting.write, {});
-    if (landed) reply(waiting, std::nullopt);
-    return landed;
-  });
-  if (queue.empty()) return true;
-  if (surplus_layers(find_table(state_.catalog, table), jobs_.planning()) < surplus_layers_max)
-    return false;
-  if (now - queue.front().since < write_patience) return true;
-  fail(ErrorKind::unavailable,
-       "table {} takes no writes until its layers are compacted; see that a worker is connected, "
-       "and look at `job list`",
-       quote(table));
+void WriteDesk::serve(const std::string& name, Queue& queue, Millis now) {
+  if (queue.in_errand && !is_done(queue.in_errand->stored)) return;
+  if (queue.in_errand) finish_large(name, queue);
+  answer_repeats(queue.waiting);
+  if (queue.waiting.empty()) return;
+  const Table& table = find_table(state_.catalog, name);
+  snapshot_of(table)->require_writable();
+  if (must_wait(table, now - queue.waiting.front().caller.since)) return;
+  Batch batch = take_batch(queue.waiting);
+  if (batch.bytes <= small_batch_bytes_max)
+    commit_small(table, batch);
+  else
+    queue.in_errand = start_large(table, std::move(batch));
 }
 
-bool WriteDesk::has_landed(const Write& write, const CommitWrites& group) const {
-  if (const auto here = group.sequences.find(write.writer);
-      here != group.sequences.end() && here->second >= write.sequence)
-    return true;
+bool WriteDesk::has_landed(const Write& write) const {
   const auto known = state_.writers.find(write.writer);
   return known != state_.writers.end() && known->second.sequence >= write.sequence;
 }
 
-WriteDesk::OpenLayer& WriteDesk::open_layer(const Table& table) {
+bool WriteDesk::may_be_forgotten(const Write& write) const {
+  return !state_.writers.contains(write.writer) && write.known_revision < state_.forgotten_write;
+}
+
+void WriteDesk::answer_repeats(std::deque<Waiting>& waiting) {
+  std::erase_if(waiting, [&](const Waiting& each) {
+    if (has_landed(each.write))
+      reply(each.caller, std::nullopt);
+    else if (may_be_forgotten(each.write))
+      reply(each.caller, Failure{.kind = ErrorKind::invalid,
+                                 .message = "the write is too old to tell whether it has landed; "
+                                            "read the row, and repeat it if need be"});
+    else
+      return false;
+    return true;
+  });
+}
+
+// Every read pays for every layer, so writers wait for compaction rather than pile them up.
+bool WriteDesk::must_wait(const Table& table, Millis waited) const {
+  if (surplus_layers(table, jobs_.planning()) < surplus_layers_max) return false;
+  if (waited < write_patience) return true;
+  fail(ErrorKind::unavailable,
+       "table {} takes no writes until its layers are compacted; see that a worker is connected, "
+       "and look at `job list`",
+       quote(table.name));
+}
+
+WriteDesk::Batch WriteDesk::take_batch(std::deque<Waiting>& waiting) {
+  Batch batch;
+  for (; !waiting.empty() && batch.bytes < write_bytes_max; waiting.pop_front()) {
+    batch.bytes += bytes_of_write(waiting.front().write);
+    batch.callers.push_back(waiting.front().caller);
+    batch.writes->push_back(std::move(waiting.front().write));
+  }
+  return batch;
+}
+
+void WriteDesk::commit_small(const Table& table, const Batch& batch) {
   OpenLayer& open = open_layers_[table.name];
   if (open.version == 0 || open.version != table.version || open.next_job != state_.next_job)
     open = {.oldest_ms = journal_.time_ms(), .next_job = state_.next_job};
-  return open;
+  WriteGroup group = group_writes(table, *batch.writes, open.buffer, journal_.time_ms());
+  if (!group.record.sequences.empty()) {
+    group.record.put.layer = open.buffer.encode(files_.name_inline_file("sst"));
+    const bool is_full = group.record.put.layer.files[0].bytes > open_layer_bytes_max;
+    log_layer(std::move(group.record), open.oldest_ms, open.version);
+    open.version = table.version;
+    // It stays in the log and the snapshots until a compaction takes it.
+    if (is_full) open = {};
+  }
+  for (const auto& [caller, failure] : std::views::zip(batch.callers, group.failures))
+    reply(caller, failure);
 }
 
-void WriteDesk::commit_group(const Table& table, std::deque<Waiting>& queue) {
-  OpenLayer& open = open_layer(table);
-  CommitWrites group{.put = {.table = table.name, .last_row_number = table.last_row_number}};
-  std::vector<std::optional<Failure>> failures;
-  size_t bytes = 0;
-  while (failures.size() < queue.size() && bytes < write_bytes_max) {
-    const Write& write = queue[failures.size()].write;
-    failures.emplace_back();
-    bytes += write.values.size();
-    if (has_landed(write, group)) continue;
-    try {
-      if (!state_.writers.contains(write.writer) && write.known_revision < state_.forgotten_write)
-        refuse(
-            "the write is too old to tell whether it has landed; read the row, and repeat it if "
-            "need be");
-      const ParsedWrite parsed(table, write, group.put.last_row_number);
-      if (parsed.empty()) continue;
-      std::vector<ColumnDef> unknown = unknown_columns(table.schema, parsed.columns());
-      if (table.schema.columns.size() + group.put.new_columns.size() + unknown.size() > columns_max)
-        refuse("a table takes at most {} columns", columns_max);
-      parsed.add_to(open.buffer, journal_.time_ms());
-      group.put.new_columns.append_range(unknown);
-      group.put.last_row_number = parsed.last_row_number();
-      group.sequences[write.writer] = write.sequence;
-    } catch (const Error&) {
-      failures.back() = current_failure();
-    }
-  }
-  if (!group.sequences.empty()) log_layer(open, std::move(group));
-  for (const std::optional<Failure>& failure : failures) {
-    reply(queue.front(), failure);
-    queue.pop_front();
-  }
+WriteDesk::BatchInErrand WriteDesk::start_large(const Table& table, Batch batch) {
+  Table rules = rules_for_writes(table);
+  BatchInErrand errand{
+      .batch = std::move(batch), .rules = encode(rules), .file_name = files_.begin_file("sst")};
+  errand.stored = errands_.start([&store = store_, rules = std::move(rules),
+                                  writes = errand.batch.writes, name = errand.file_name] {
+    WriteBuffer buffer;
+    // The cells get their time when they are committed.
+    WriteGroup group = group_writes(rules, *writes, buffer, /*time_ms=*/0);
+    if (group.record.sequences.empty()) return group;
+    DataFile& file = (group.record.put.layer = buffer.encode(name)).files[0];
+    const auto stored = store.create(name, Durability::synced);
+    stored->append(std::exchange(file.content, {}));
+    stored->finish();
+    return group;
+  });
+  return errand;
 }
 
-void WriteDesk::log_layer(OpenLayer& open, CommitWrites group) {
-  Layer& layer = group.put.layer = open.buffer.encode(files_.new_file_name("sst"));
+void WriteDesk::finish_large(const std::string& name, Queue& queue) {
+  BatchInErrand errand = std::move(queue.in_errand).value();
+  queue.in_errand.reset();
+  files_.end_file(errand.file_name);
+  const auto& [callers, writes, bytes] = errand.batch;
+  WriteGroup group;
+  try {
+    group = errand.stored.get();
+  } catch (const std::exception&) {
+    for (const Caller& caller : callers) reply(caller, current_failure());
+    return;
+  }
+  const auto table = state_.catalog.tables.find(name);
+  const auto is_in_doubt = [&](const Write& write) {
+    return has_landed(write) || may_be_forgotten(write);
+  };
+  const bool still_holds = table != state_.catalog.tables.end() &&
+                           encode(rules_for_writes(table->second)) == errand.rules &&
+                           std::ranges::none_of(*writes, is_in_doubt);
+  if (!still_holds) {
+    for (size_t i = callers.size(); i-- > 0;)
+      queue.waiting.push_front({.caller = callers[i], .write = std::move((*writes)[i])});
+    return;
+  }
+  if (!group.record.sequences.empty()) log_layer(std::move(group.record), journal_.time_ms(), 0);
+  for (const auto& [caller, failure] : std::views::zip(callers, group.failures))
+    reply(caller, failure);
+}
+
+// With a `replaced_version` of 0, the layer goes on top of all the others.
+void WriteDesk::log_layer(CommitWrites record, int64_t oldest_ms, uint64_t replaced_version) {
+  Layer& layer = record.put.layer;
   layer.version = state_.catalog.revision + 1;
   layer.time_ms = journal_.time_ms();
-  layer.oldest_ms = open.oldest_ms;
-  group.put.replaces_from = open.version == 0 ? layer.version : open.version;
-  open.version = layer.version;
-  if (DataFile& file = layer.files[0]; file.bytes > open_layer_bytes_max) {
-    files_.write_out(file);
-    open = {};
-  }
-  journal_.propose(std::move(group));
+  layer.oldest_ms = oldest_ms;
+  record.put.replaces_from = replaced_version == 0 ? layer.version : replaced_version;
+  journal_.propose(std::move(record));
 }
 
 }  // namespace sidekey

@@ -2,33 +2,61 @@
 
 #include <deque>
 
+#include "coordinator/errands.h"
 #include "coordinator/master/client_files.h"
 #include "coordinator/master/job_driver.h"
 #include "coordinator/master/outbox.h"
-#include "tables/layered/write_buffer.h"
+#include "coordinator/master/write_group.h"
 
 namespace sidekey {
 
-// Commits puts and deletes. The writes that a table gets in one step share one layer and one
-// append, and nothing is read for them.
+// Commits puts and deletes. The writes that a table has waiting share one layer and one append, and
+// nothing is read for them.
 //
 // A small layer travels inside its record, so a single put costs one append and no file. While it
 // stays small and on top, and no job has started that could stand on it, the next writes replace
 // it by a larger one.
+//
+// A large group is parsed and stored by an errand. That table's later writes wait for it.
 class WriteDesk {
  public:
-  WriteDesk(Journal& journal, const JobDriver& jobs, ClientFiles& files, Outbox& outbox)
-      : journal_(journal), state_(journal.state()), jobs_(jobs), files_(files), outbox_(outbox) {}
+  WriteDesk(Journal& journal, const JobDriver& jobs, ClientFiles& files, Store& store,
+            Errands& errands, Outbox& outbox)
+      : journal_(journal),
+        state_(journal.state()),
+        jobs_(jobs),
+        files_(files),
+        store_(store),
+        errands_(errands),
+        outbox_(outbox) {}
 
   void add(PeerId peer, uint64_t request, Write write, Millis now);
   void commit(Millis now);
 
  private:
-  struct Waiting {
+  struct Caller {
     PeerId peer;
     uint64_t request;
-    Write write;
     Millis since;
+  };
+  struct Waiting {
+    Caller caller;
+    Write write;
+  };
+  struct Batch {
+    std::vector<Caller> callers;
+    std::shared_ptr<std::vector<Write>> writes = std::make_shared<std::vector<Write>>();
+    size_t bytes = 0;
+  };
+  struct BatchInErrand {
+    Batch batch;
+    std::string rules;  // That it is parsed by, encoded.
+    std::string file_name;
+    std::future<WriteGroup> stored;
+  };
+  struct Queue {
+    std::deque<Waiting> waiting;
+    std::optional<BatchInErrand> in_errand;
   };
   struct OpenLayer {
     WriteBuffer buffer;
@@ -37,19 +65,26 @@ class WriteDesk {
     JobId next_job = 0;
   };
 
-  bool must_wait(const std::string& table, std::deque<Waiting>& queue, Millis now);
-  void commit_group(const Table& table, std::deque<Waiting>& queue);
-  [[nodiscard]] bool has_landed(const Write& write, const CommitWrites& group) const;
-  OpenLayer& open_layer(const Table& table);
-  void log_layer(OpenLayer& open, CommitWrites group);
-  void reply(const Waiting& waiting, const std::optional<Failure>& failure);
+  void serve(const std::string& table, Queue& queue, Millis now);
+  [[nodiscard]] bool has_landed(const Write& write) const;
+  [[nodiscard]] bool may_be_forgotten(const Write& write) const;
+  void answer_repeats(std::deque<Waiting>& waiting);
+  [[nodiscard]] bool must_wait(const Table& table, Millis waited) const;
+  static Batch take_batch(std::deque<Waiting>& waiting);
+  void commit_small(const Table& table, const Batch& batch);
+  BatchInErrand start_large(const Table& table, Batch batch);
+  void finish_large(const std::string& table, Queue& queue);
+  void log_layer(CommitWrites record, int64_t oldest_ms, uint64_t replaced_version);
+  void reply(const Caller& caller, const std::optional<Failure>& failure);
 
   Journal& journal_;
   const State& state_;
   const JobDriver& jobs_;
   ClientFiles& files_;
+  Store& store_;
+  Errands& errands_;
   Outbox& outbox_;
-  std::map<std::string, std::deque<Waiting>> queues_;  // By table.
+  std::map<std::string, Queue> queues_;  // By table.
   std::map<std::string, OpenLayer> open_layers_;
 };
 

@@ -27,10 +27,15 @@ EntryEncoder::EntryEncoder(const IndexDef& index, const Selection& scanned,
   const auto position = [&](const ColumnDef& column) -> size_t {
     return std::ranges::find(scanned.columns, column) - scanned.columns.begin();
   };
-  for (const KeyColumn& key : index.key)
-    key_parts_.push_back({.column = &key,
-                          .position = position(key.column),
-                          .checked = key.declared != key.column.type});
+  for (const KeyColumn& key : index.key) {
+    const Type type = key.column.type;
+    const bool checked = key.declared != type;
+    key_parts_.push_back(
+        {.column = &key,
+         .position = position(key.column),
+         .checked = checked,
+         .is_plain_word = !checked && form_of(type) == Form::word && !is_floating(type)});
+  }
   for (const ColumnDef& column : index.stored.columns)
     stored_positions_.push_back(position(column));
 
@@ -60,9 +65,27 @@ size_t EntryEncoder::room_for(const Batch& batch) const {
   return room;
 }
 
+inline char* EntryEncoder::put_key_columns(char* out, const Batch& batch, uint32_t row) {
+  const char* start = out;
+  for (const KeyPart& part : key_parts_) {
+    const bool is_present = part.present[row] == present_state;
+    *out++ = is_present ? present_mark : missing_mark;
+    if (!is_present) continue;
+    out = part.is_plain_word ? put_ordered_word(out, part.words[row])
+                             : put_other_cell(out, part, batch, row);
+    if (std::cmp_greater(out - start, index_key_bytes_max)) [[unlikely]]
+      refuse_long_key(part, batch, row);
+  }
+  return out;
+}
+
 std::span<const Entry> EntryEncoder::encode(const Batch& batch, Rows rows) {
   buffer_.resize(std::max(buffer_.size(), room_for(batch)));
   entries_.resize(rows.size());
+  for (KeyPart& part : key_parts_) {
+    part.present = batch.columns[part.position].present.data();
+    part.words = batch.columns[part.position].words.data();
+  }
   char* out = buffer_.data();
   Entry* entry = entries_.data();
   const size_t prefix_size = shard_prefix_size(index_);
@@ -98,23 +121,17 @@ Shard EntryEncoder::shard_of(const Entry& entry, const Batch& batch, uint32_t ro
          index_.layout.shards;
 }
 
-char* EntryEncoder::put_key_columns(char* out, const Batch& batch, uint32_t row) {
-  const char* start = out;
-  for (const KeyPart& part : key_parts_) {
-    const Column& column = batch.columns[part.position];
-    const Cell cell = column.cell(row);
-    *out++ = cell.present ? present_mark : missing_mark;
-    if (!cell.present) continue;
-    const KeyColumn& key = *part.column;
-    // Passing `cell` to a call would keep it in memory, and copying it from there stalls.
-    out = part.checked
-              ? put_key_cell(out, key_type(key), fit(key, column.cell(row), batch.keys.text(row)))
-              : put_key_cell(out, key.column.type, cell);
-    if (std::cmp_greater(out - start, index_key_bytes_max)) [[unlikely]]
-      refuse_cell(key, column.cell(row), batch.keys.text(row),
-                  fmt::format("which makes the key longer than {} bytes", index_key_bytes_max));
-  }
-  return out;
+char* EntryEncoder::put_other_cell(char* out, const KeyPart& part, const Batch& batch,
+                                   uint32_t row) {
+  const Column& column = batch.columns[part.position];
+  const KeyColumn& key = *part.column;
+  if (!part.checked) return put_key_cell(out, key.column.type, column.cell(row));
+  return put_key_cell(out, key_type(key), fit(key, column.cell(row), batch.keys.text(row)));
+}
+
+void EntryEncoder::refuse_long_key(const KeyPart& part, const Batch& batch, uint32_t row) const {
+  refuse_cell(*part.column, batch.columns[part.position].cell(row), batch.keys.text(row),
+              fmt::format("which makes the key longer than {} bytes", index_key_bytes_max));
 }
 
 Cell EntryEncoder::fit(const KeyColumn& key, Cell cell, std::string_view row_key) {

@@ -37,11 +37,16 @@ class EntryEncoder {
   struct KeyPart {
     const KeyColumn* column;
     size_t position;
-    bool checked;  // Its declared type is not its column's.
+    bool checked;        // Its declared type is not its column's.
+    bool is_plain_word;  // The commonest case, which needs no look at the cell's type.
+    const CellState* present = nullptr;  // Both are the current batch's.
+    const int64_t* words = nullptr;
   };
 
   [[nodiscard]] size_t room_for(const Batch& batch) const;
   char* put_key_columns(char* out, const Batch& batch, uint32_t row);
+  char* put_other_cell(char* out, const KeyPart& part, const Batch& batch, uint32_t row);
+  [[noreturn]] void refuse_long_key(const KeyPart& part, const Batch& batch, uint32_t row) const;
   [[nodiscard]] Shard shard_of(const Entry& entry, const Batch& batch, uint32_t row) const;
   Cell fit(const KeyColumn& key, Cell cell, std::string_view row_key);
   void collect_named_cells(const Batch& batch, uint32_t row);

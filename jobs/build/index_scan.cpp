@@ -61,7 +61,9 @@ void map_pass(const IndexScan& scan, const Table& table, const Pass& pass,
   result.rows += scanner->scan(decode<KeyRange>(assignment.task_params), selection, map_rows, {});
 
   for (const uint32_t stream : pass) {
-    summary.streams[stream].samples = sorters.front().finish(result.files);
+    auto [samples, indexes] = sorters.front().finish(result.files, assignment.tasks);
+    summary.streams[stream].samples = std::move(samples);
+    summary.streams[stream].indexes = std::move(indexes);
     summary.streams[stream].left_out = scanner->left_out();
     sorters.pop_front();
   }
@@ -76,13 +78,14 @@ std::string reduce_params(const IndexScan& scan, const Phase& map) {
   return encode(mapped);
 }
 
-Phase plan_reduce(std::string name, const IndexScan& scan, const Phase& map, uint32_t slots) {
-  Phase reduce{.name = std::move(name),
-               .params = reduce_params(scan, map),
-               .rows = total_rows(output_files(map))};
-  for (const Share& share : plan_shares(summarise(map, scan.streams.size()), slots))
-    reduce.tasks.push_back({.params = encode(share)});
-  return reduce;
+// A split task would have to be told of all the table's files.
+Phase plan_scan_split(const IndexScan& scan, std::optional<uint64_t> rows, uint32_t slots) {
+  const Table table = table_of(scan);
+  Phase split = plan_split(rows, scan.range_rows_min, slots);
+  if (split.tasks.empty()) return split;
+  const ScanStream& first = scan.streams.at(passes_of(scan).at(0).at(0));
+  return split_from_catalog(std::move(split), *snapshot_of(table, first.time_ms, first.through),
+                            first.after);
 }
 
 }  // namespace
@@ -124,10 +127,10 @@ std::optional<uint64_t> rows_to_scan(const IndexScan& scan) {
   return rows;
 }
 
-std::optional<Phase> plan_scan_phase(const Job& job, const IndexScan& scan, uint32_t slots,
-                                     const std::string& reduce_name) {
+std::optional<Phase> plan_scan_phase(const Job& job, const IndexScan& scan,
+                                     const Planning& planning, const std::string& reduce_name) {
   const std::optional<uint64_t> rows = rows_to_scan(scan);
-  if (job.phases.empty()) return plan_split(rows, scan.range_rows_min, slots);
+  if (job.phases.empty()) return plan_scan_split(scan, rows, planning.slots);
   const Phase& last = job.phases.back();
   if (last.name == "split") return plan_ranges("map", last, rows);
   const Phase& map = phase_named(job, "map");
@@ -135,8 +138,11 @@ std::optional<Phase> plan_scan_phase(const Job& job, const IndexScan& scan, uint
   // A map task whose runs were lost has run again, and may have found other files than before.
   const bool is_outdated =
       last.name == reduce_name && !rows && last.params != reduce_params(scan, map);
-  if (last.name == "map" || is_outdated) return plan_reduce(reduce_name, scan, map, slots);
-  return std::nullopt;
+  if (last.name != "map" && last.name != merge_phase_name && !is_outdated) return std::nullopt;
+  return plan_shuffle(job, map, scan.streams.size(), planning,
+                      {.name = reduce_name,
+                       .params = reduce_params(scan, map),
+                       .rows = total_rows(output_files(map))});
 }
 
 TaskResult run_scan_task(const Assignment& assignment, TaskContext& context) {

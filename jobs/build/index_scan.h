@@ -44,10 +44,11 @@ Table table_of(const IndexScan& scan);
 // The stored rows that the phase after `split` will go through, if the catalog tells.
 std::optional<uint64_t> rows_to_scan(const IndexScan& scan);
 
-// The next of the phases `split`, `map` and `reduce_name`, or nothing after them. The last has a
-// Share for each task. Its params are a MapSummary if the map tasks could have left rows out.
-std::optional<Phase> plan_scan_phase(const Job& job, const IndexScan& scan, uint32_t slots,
-                                     const std::string& reduce_name);
+// The next of the phases `split`, `map`, any number of `merge`, and `reduce_name`, or nothing after
+// them. The last has a Share for each task. Its params are a MapSummary if the map tasks could have
+// left rows out.
+std::optional<Phase> plan_scan_phase(const Job& job, const IndexScan& scan,
+                                     const Planning& planning, const std::string& reduce_name);
 
 // REQUIRES: a task of `split` or `map`.
 TaskResult run_scan_task(const Assignment& assignment, TaskContext& context);

@@ -35,7 +35,7 @@ TaskResult write_share(const Assignment& assignment, const IndexScan& scan, Task
   const IndexDef& index = scan.streams.at(share.stream).def;
   const EntryKind& kind = entry_kind_of(index);
   const std::vector<std::string> cuts = kind.cuts(index);
-  Merger entries = merge_runs(assignment.inputs, share.range, context);
+  Merger entries = merge_slices(assignment.slices, share.range, context);
   TaskResult result;
   ReduceSummary summary;
   Progress progress(context);

@@ -4,6 +4,7 @@
 
 #include "indexes/index_kind.h"
 #include "jobs/build/reduce.h"
+#include "jobs/build/scan_briefs.h"
 #include "jobs/build/zone_job.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
@@ -85,7 +86,7 @@ Step SegmentJobKind::advance(const Job& job, const Planning& planning) const {
   const auto scan = decode<IndexScan>(job.spec);
   if (scan.streams.empty()) return Publication();
   if (auto phase = is_of_zones(scan) ? plan_zone_phase(job, scan, planning.slots)
-                                     : plan_scan_phase(job, scan, planning.slots, "reduce"))
+                                     : plan_scan_phase(job, scan, planning, "reduce"))
     return std::move(*phase);
 
   Publication publication;
@@ -120,16 +121,13 @@ std::vector<CatalogEdit> SegmentJobKind::undo(const Job& job, const Catalog& cat
 }
 
 TaskResult SegmentJobKind::run(const Assignment& assignment, TaskContext& context) const {
+  if (assignment.phase == merge_phase_name) return run_merge(assignment, context);
   const auto scan = decode<IndexScan>(assignment.spec);
   if (is_of_zones(scan)) return run_zone_task(assignment, scan, context);
   return assignment.phase == "reduce" ? write_share(assignment, scan, context)
                                       : run_scan_task(assignment, context);
 }
 
-std::vector<DataFile> SegmentJobKind::inputs(const Job& job, const Phase& phase,
-                                             const Task& task) const {
-  if (phase.name != "reduce") return {};
-  return runs_for(task, phase_named(job, "map"));
-}
+Briefer SegmentJobKind::briefer(const Job& job) const { return scan_briefer(job); }
 
 }  // namespace sidekey

@@ -13,8 +13,7 @@ class SegmentJobKind : public JobKind {
                                                     const Catalog& catalog) const override;
   [[nodiscard]] std::vector<CatalogEdit> undo(const Job& job, const Catalog& catalog,
                                               const Failure& cause) const override;
-  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
-                                             const Task& task) const override;
+  [[nodiscard]] Briefer briefer(const Job& job) const override;
   TaskResult run(const Assignment& assignment, TaskContext& context) const override;
 
  protected:

@@ -140,11 +140,7 @@ class LoadKind final : public JobKind {
     return {PutLayer{.table = job.table, .replaces_from = 1, .last_row_number = last}};
   }
 
-  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
-                                             const Task& task) const override {
-    if (phase.name != "write") return {};
-    return runs_for(task, phase_named(job, "sort"));
-  }
+  [[nodiscard]] Briefer briefer(const Job& /*job*/) const override { return brief_load_task; }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     return run_load_task(assignment, context);

@@ -56,13 +56,12 @@ Phase plan_reading(const LoadSpec& spec, std::vector<FileShape> shapes) {
   return phase;
 }
 
-Phase plan_write(const Phase& sort, uint32_t slots) {
-  Phase write{.name = "write",
-              .params = sort.params,
-              .rows = sort.rows - total_rows(rejects_of(sort).files)};
-  for (const Share& share : plan_shares(summarise(sort, 1), slots))
-    write.tasks.push_back({.params = encode(share)});
-  return write;
+Phase plan_merge_or_write(const Job& job, const Planning& planning) {
+  const Phase& sort = phase_named(job, "sort");
+  return plan_shuffle(job, sort, 1, planning,
+                      {.name = "write",
+                       .params = sort.params,
+                       .rows = sort.rows - total_rows(rejects_of(sort).files)});
 }
 
 std::optional<Phase> plan_rejects(const Phase& reading) {
@@ -94,9 +93,19 @@ std::optional<Phase> next_load_phase(const Job& job, const Planning& planning) {
   }
   if (last.name == "probe") return read_again(last, is_in_order(last) ? "copy" : "sort");
   if (last.name == "copy") return is_in_order(last) ? plan_rejects(last) : read_again(last, "sort");
-  if (last.name == "sort") return plan_write(last, planning.slots);
+  if (last.name == "sort" || last.name == merge_phase_name)
+    return plan_merge_or_write(job, planning);
   if (last.name == "write") return plan_rejects(*find_phase(job, {"sort"}));
   return std::nullopt;
+}
+
+Brief brief_load_task(const Job& job, const Phase& phase, const Task& task) {
+  if (phase.name == merge_phase_name)
+    return brief_merge(job, phase_named(job, "sort"), phase, task);
+  Brief brief = whole_brief(job, phase, task);
+  if (phase.name == "write")
+    brief.slices = slices_for(job, phase_named(job, "sort"), decode<Share>(task.params));
+  return brief;
 }
 
 TaskResult run_load_task(const Assignment& assignment, TaskContext& context) {
@@ -106,6 +115,7 @@ TaskResult run_load_task(const Assignment& assignment, TaskContext& context) {
     return {.summary = encode(list_files(decode<FoundFile>(params), context.sources()))};
   if (phase == "rejects")
     return {.summary = read_rejects(decode<RejectsFiles>(params), context.store())};
+  if (phase == merge_phase_name) return run_merge(assignment, context);
   if (phase == "check") return run_fit_check(assignment, context);
   const auto spec = decode<LoadSpec>(assignment.spec);
   if (phase == "survey")
@@ -117,9 +127,10 @@ TaskResult run_load_task(const Assignment& assignment, TaskContext& context) {
   const auto plan = [&] { return decode<LoadPlan>(assignment.phase_params); };
   if (phase == "probe") return probe_piece(spec, plan(), decode<LoadPiece>(params), context);
   if (phase == "copy") return copy_piece(spec, plan(), decode<LoadPiece>(params), context);
-  if (phase == "sort") return sort_piece(spec, plan(), decode<LoadPiece>(params), context);
+  if (phase == "sort")
+    return sort_piece(spec, plan(), decode<LoadPiece>(params), assignment.tasks, context);
   if (phase == "write")
-    return write_rows(spec.request, plan(), decode<Share>(params), assignment.inputs, context);
+    return write_rows(spec.request, plan(), decode<Share>(params), assignment.slices, context);
   refuse("a load has no phase {}", quote(phase));
 }
 

@@ -12,6 +12,7 @@ bool adds_to_table(const LoadSpec& spec);
 
 // Nothing once the table's files are written, by the latest `copy` or `write`.
 std::optional<Phase> next_load_phase(const Job& job, const Planning& planning);
+Brief brief_load_task(const Job& job, const Phase& phase, const Task& task);
 TaskResult run_load_task(const Assignment& assignment, TaskContext& context);
 
 }  // namespace sidekey

@@ -47,7 +47,7 @@ std::string describe_load_line(const LoadPlan& plan, uint64_t line) {
 }  // namespace
 
 TaskResult sort_piece(const LoadSpec& spec, const LoadPlan& plan, const LoadPiece& piece,
-                      TaskContext& context) {
+                      uint32_t pieces, TaskContext& context) {
   const std::vector<Form> forms = forms_of(plan.schema);
   // The other half is for the file's reader, and for rows between it and the sorter.
   Sorter sorter(context, 0, context.memory_bytes() / 2, /*sample_tails=*/false);
@@ -66,12 +66,14 @@ TaskResult sort_piece(const LoadSpec& spec, const LoadPlan& plan, const LoadPiec
     return true;
   };
   TaskResult result = read_piece(spec, plan, piece, context, add).value_or(TaskResult());
-  result.summary = encode(MapSummary{.streams = {{.samples = sorter.finish(result.files)}}});
+  auto [samples, indexes] = sorter.finish(result.files, pieces);
+  result.summary = encode(
+      MapSummary{.streams = {{.samples = std::move(samples), .indexes = std::move(indexes)}}});
   return result;
 }
 
 TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Share& share,
-                      std::span<const DataFile> runs, TaskContext& context) {
+                      std::span<const RunSlice> slices, TaskContext& context) {
   const std::vector<Form> forms = forms_of(plan.schema);
   TableRowWriter writer(plan.schema, context);
   // A row waits here until the next shows whether its key is repeated.
@@ -93,7 +95,7 @@ TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Sh
   const bool merges_repeats = is_import_tsv(request);
   Progress progress(context);
   std::string scratch;
-  for (Merger entries = merge_runs(runs, share.range, context); entries.next();) {
+  for (Merger entries = merge_slices(slices, share.range, context); entries.next();) {
     ByteReader in(entries.key());
     const std::string_view next_key = read_ordered_bytes(in, scratch);
     const int64_t next_line = read_ordered_word(in);

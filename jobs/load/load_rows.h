@@ -10,10 +10,10 @@
 namespace sidekey {
 
 TaskResult sort_piece(const LoadSpec& spec, const LoadPlan& plan, const LoadPiece& piece,
-                      TaskContext& context);
+                      uint32_t pieces, TaskContext& context);
 
 // The result's `rows` counts the entries read, which include duplicates that were left out.
 TaskResult write_rows(const LoadRequest& request, const LoadPlan& plan, const Share& share,
-                      std::span<const DataFile> runs, TaskContext& context);
+                      std::span<const RunSlice> slices, TaskContext& context);
 
 }  // namespace sidekey

@@ -118,10 +118,12 @@ class ProfileKind final : public JobKind {
     return Phase{.name = "merge", .tasks = {Task()}};
   }
 
-  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
-                                             const Task& /*task*/) const override {
-    if (phase.name != "merge") return {};
-    return output_files(phase_named(job, "sketch"));
+  [[nodiscard]] Briefer briefer(const Job& /*job*/) const override {
+    return [](const Job& job, const Phase& phase, const Task& task) {
+      Brief brief = whole_brief(job, phase, task);
+      if (phase.name == "merge") brief.inputs = output_files(phase_named(job, "sketch"));
+      return brief;
+    };
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {

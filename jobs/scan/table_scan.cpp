@@ -26,6 +26,12 @@ Phase plan_split(std::optional<uint64_t> rows, uint64_t range_rows_min, uint32_t
   return split;
 }
 
+Phase split_from_catalog(Phase split, const TableSnapshot& table, uint64_t after) {
+  auto ranges = table.ranges_at_files(after, decode<SplitParams>(split.tasks.at(0).params).ranges);
+  if (ranges.empty()) return split;
+  return {.name = split.name, .params = encode(Survey{.ranges = std::move(ranges)})};
+}
+
 TaskResult run_split(const Assignment& assignment, const TableSnapshot& table, TaskContext& context,
                      SurveyRequest request) {
   request.ranges = decode<SplitParams>(assignment.task_params).ranges;
@@ -33,6 +39,7 @@ TaskResult run_split(const Assignment& assignment, const TableSnapshot& table, T
 }
 
 Survey survey_of(const Phase& split) {
+  if (!split.params.empty()) return decode<Survey>(split.params);
   if (split.tasks.empty()) return {.ranges = {KeyRange()}};
   return decode<Survey>(result_of(split.tasks[0]).summary);
 }

@@ -15,6 +15,9 @@ struct SplitParams {
 // `rows` are those that will be read, if that is known. The phase then has no task when one range
 // will do.
 Phase plan_split(std::optional<uint64_t> rows, uint64_t range_rows_min, uint32_t slots);
+// If the table has very many files, this does the work of the phase's task from the catalog, and
+// leaves the Survey in the phase's params. `after` is as in SurveyRequest.
+Phase split_from_catalog(Phase split, const TableSnapshot& table, uint64_t after);
 TaskResult run_split(const Assignment& assignment, const TableSnapshot& table, TaskContext& context,
                      SurveyRequest request = {});
 // What the finished phase found.

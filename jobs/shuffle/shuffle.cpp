@@ -2,21 +2,25 @@
 
 #include <algorithm>
 
-#include "jobs/shuffle/shuffle.capnp.h"
-#include "shared/codec/wire_bridge.h"
-#include "shared/model/limits.h"
+#include "shared/codec/wire.h"
 
 namespace sidekey {
-
-SIDEKEY_WIRE_TYPE(MapSummary)
-SIDEKEY_WIRE_TYPE(Share)
-
 namespace {
 
-// Several shares a slot keep all slots busy to the end of the phase.
-constexpr uint64_t shares_per_slot = 6;
-constexpr uint64_t share_weight_min = 4 * mebibyte;
-constexpr uint64_t share_weight_max = 512 * mebibyte;
+void add_slice(std::vector<RunSlice>& slices, const DataFile& run, const RunIndex& index,
+               const KeyRange& range) {
+  if (RunSlice slice = slice_of(run, index, range); slice.bytes > 0)
+    slices.push_back(std::move(slice));
+}
+
+void add_slices_of_map(std::vector<RunSlice>& slices, const Task& task, const Share& share) {
+  const TaskResult& result = result_of(task);
+  auto indexes = std::move(decode<MapSummary>(result.summary).streams.at(share.stream).indexes);
+  const std::vector<DataFile> runs = files_of_stream(result.files, share.stream);
+  // A run of format 1 has no index, and its slice is all of it.
+  indexes.resize(runs.size());
+  for (size_t i = 0; i < runs.size(); ++i) add_slice(slices, runs[i], indexes[i], share.range);
+}
 
 }  // namespace
 
@@ -37,26 +41,19 @@ std::vector<StreamSummary> summarise(const Phase& map, size_t streams) {
   return joined;
 }
 
-std::vector<Share> plan_shares(std::span<const StreamSummary> streams, uint32_t slots) {
-  uint64_t weight = 0;
-  for (const StreamSummary& stream : streams) weight += total_weight(stream.samples);
-  const uint64_t weight_each =
-      std::clamp(weight / (slots * shares_per_slot), share_weight_min, share_weight_max);
-  std::vector<Share> shares;
-  for (uint32_t stream = 0; stream < streams.size(); ++stream) {
-    std::vector<Sample> samples = streams[stream].samples;
-    thin_samples(samples,
-                 std::max<uint64_t>(1, (total_weight(samples) + (weight_each / 2)) / weight_each));
-    std::vector<std::string> cuts;
-    for (size_t i = 1; i < samples.size(); ++i) cuts.push_back(std::move(samples[i].key));
-    for (KeyRange& range : ranges_between(cuts))
-      shares.push_back({.stream = stream, .range = std::move(range)});
+std::vector<RunSlice> slices_for(const Job& job, const Phase& map, const Share& share) {
+  std::vector<RunSlice> slices;
+  if (share.sources.empty())
+    for (const Task& task : map.tasks) add_slices_of_map(slices, task, share);
+  for (const uint32_t number : share.sources) {
+    const Phase& phase = job.phases.at(share.source_phase);
+    const Task& source = phase.tasks.at(number);
+    if (phase.name != merge_phase_name)
+      add_slices_of_map(slices, source, share);
+    else if (const TaskResult& merged = result_of(source); !merged.files.empty())
+      add_slice(slices, merged.files[0], decode<RunIndex>(merged.summary), share.range);
   }
-  return shares;
-}
-
-std::vector<DataFile> runs_for(const Task& reduce, const Phase& map) {
-  return files_of_stream(output_files(map), decode<Share>(reduce.params).stream);
+  return slices;
 }
 
 std::vector<DataFile> files_of_stream(std::span<const DataFile> files, uint32_t stream) {

@@ -5,6 +5,7 @@
 #include "indexes/entries/entry_decoder.h"
 #include "indexes/entries/entry_kind.h"
 #include "jobs/build/index_scan.h"
+#include "jobs/build/scan_briefs.h"
 #include "jobs/shuffle/shuffle.h"
 #include "jobs/verify/verify.capnp.h"
 #include "jobs/verify/zone_check.h"
@@ -30,17 +31,11 @@ std::string describe_row(const RangeScanner& scanner, const IndexDef& index, std
   }
 }
 
-// The files that a range may touch, at the sizes that they have now: to say which entries
-// differ, a file must be read even though it was changed.
-std::vector<DataFile> files_as_found(const std::vector<DataFile>& files, const KeyRange& range,
-                                     Store& store) {
-  std::vector<DataFile> found;
-  for (size_t i = file_holding(files, range.start); i < files.size(); ++i) {
-    if (!found.empty() && range.ends_before(files[i].first_key)) break;
-    found.push_back(files[i]);
-    found.back().bytes = store.open(files[i].name)->size();
-  }
-  return found;
+// The files at the sizes that they have now: to say which entries differ, a file must be read even
+// though it was changed.
+std::vector<DataFile> files_as_found(std::vector<DataFile> files, Store& store) {
+  for (DataFile& file : files) file.bytes = store.open(file.name)->size();
+  return files;
 }
 
 // Finds the damage that equal entries would not show, such as in a file's unused bytes.
@@ -82,7 +77,7 @@ TaskResult compare_share(const Assignment& assignment, TaskContext& context) {
       verdict.examples.push_back(
           {.problem = problem, .row = describe_row(*scanner, index.def, key)});
   };
-  Merger expected = merge_runs(assignment.inputs, share.range, context);
+  Merger expected = merge_slices(assignment.slices, share.range, context);
   Progress progress(context);
   bool more = expected.next();
   const auto pass_expected = [&] {
@@ -104,8 +99,7 @@ TaskResult compare_share(const Assignment& assignment, TaskContext& context) {
   };
   FileCache files(context.store());
   entry_kind_of(index.def).for_each_entry(
-      files, index.def, files_as_found(index.stored, share.range, context.store()), share.range,
-      compare);
+      files, index.def, files_as_found(index.stored, context.store()), share.range, compare);
   pass_missing({});
   verdict.entries = progress.report();
   return {.rows = verdict.entries, .summary = encode(verdict)};
@@ -175,7 +169,7 @@ void add_streams(const Index& index, const TableSnapshot& table, std::vector<Sca
   }
 }
 
-// Its phases are split, map, compare, checksum, zones and files.
+// Its phases are split, map, perhaps merge, compare, checksum, zones and files.
 class VerifyKind final : public JobKind {
  public:
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
@@ -196,21 +190,17 @@ class VerifyKind final : public JobKind {
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
     const auto scan = decode<IndexScan>(job.spec);
-    if (auto phase = plan_scan_phase(job, scan, planning.slots, "compare"))
-      return std::move(*phase);
+    if (auto phase = plan_scan_phase(job, scan, planning, "compare")) return std::move(*phase);
     if (last_phase(job) == "compare") return plan_checksums(job, scan);
     if (last_phase(job) == "checksum") return plan_zone_check(scan);
     if (last_phase(job) == "zones") return plan_file_check(scan.layers);
     return Publication{.output = encode(collect_report(job, scan))};
   }
 
-  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
-                                             const Task& task) const override {
-    if (phase.name != "compare") return {};
-    return runs_for(task, phase_named(job, "map"));
-  }
+  [[nodiscard]] Briefer briefer(const Job& job) const override { return scan_briefer(job); }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
+    if (assignment.phase == merge_phase_name) return run_merge(assignment, context);
     if (assignment.phase == "compare") return compare_share(assignment, context);
     if (assignment.phase == "zones")
       return check_zone_part(assignment, decode<IndexScan>(assignment.spec), context);

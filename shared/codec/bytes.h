@@ -39,6 +39,25 @@ inline char* put_bytes(char* out, std::string_view bytes) {
   return out + bytes.size();
 }
 
+template <class T>
+char* put_fixed(char* out, T value) {
+  std::memcpy(out, &value, sizeof value);
+  return out + sizeof value;
+}
+
+// Bytes are "padded" if this many more may be read after them, and room if that many may be
+// written.
+constexpr size_t padding_bytes = 16;
+
+// For the few bytes of a key, a call to memcpy takes longer than the copy.
+// REQUIRES: both the bytes and the room are padded.
+inline char* put_padded(char* out, std::string_view bytes) {
+  std::memcpy(out, bytes.begin(), padding_bytes);
+  for (size_t done = padding_bytes; done < bytes.size(); done += padding_bytes)
+    std::memcpy(out + done, bytes.begin() + done, padding_bytes);
+  return out + bytes.size();
+}
+
 // Lets `put` write at most `room` bytes at the end of `out`.
 template <class Put>
 void append_with(std::string& out, size_t room, Put put) {

@@ -25,6 +25,14 @@ struct Failure {
 Failure current_failure();
 [[noreturn]] void rethrow(const Failure& failure);
 
+// Whole blocks of a sorted run (shared/sort/run_index.h).
+struct RunSlice {
+  std::string name;
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+  uint64_t block_bytes_max = 0;  // When expanded.
+};
+
 struct TaskResult {
   std::vector<DataFile> files;
   uint64_t rows = 0;

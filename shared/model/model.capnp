@@ -128,6 +128,7 @@ struct CatalogEdit {
 
 enum ErrorKind { usage @0; invalid @1; unavailable @2; corrupt @3; stopped @4; full @5; }
 struct Failure { kind @0 :ErrorKind; message @1 :Data; subject @2 :Data; }
+struct RunSlice { name @0 :Data; offset @1 :UInt64; bytes @2 :UInt64; blockBytesMax @3 :UInt64; }
 struct TaskResult { files @0 :List(DataFile); rows @1 :UInt64; summary @2 :Data; }
 struct Commit {
   attempt @0 :UInt64;

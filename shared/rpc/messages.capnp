@@ -5,7 +5,7 @@ $import "/capnp/c++.capnp".namespace("sidekey::proto");
 using Model = import "/shared/model/model.capnp";
 
 struct Epoch { incarnation @0 :UInt64; term @1 :UInt64; }
-struct Hello { standby @0 :Data; httpUrl @1 :Data; }
+struct Hello { standby @0 :Data; httpUrl @1 :Data; slot @2 :UInt64; }
 struct Welcome {
   protocol @0 :UInt32;
   cluster @1 :Data;
@@ -43,6 +43,8 @@ struct Assignment {
   inputs @6 :List(Model.DataFile);
   upkeep @7 :Bool;
   refusal @8 :Data;
+  slices @9 :List(Model.RunSlice);
+  tasks @10 :UInt32;
 }
 struct Order { attempt @0 :UInt64; rowsPerSecondMax @1 :UInt64; assignment @2 :Assignment; }
 struct Orders { epoch @0 :Epoch; sequence @1 :UInt64; attempts @2 :List(Order); dismissed @3 :Bool; }

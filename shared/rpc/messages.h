@@ -26,6 +26,7 @@ struct Epoch {
 struct Hello {
   std::string standby;   // The sender's address, if it is a coordinator.
   std::string http_url;  // Of its console, if it has one.
+  uint64_t slot = 0;     // The last of the log that it has read.
 };
 
 // Answers a Hello, and goes to every peer when the sender's role changes.
@@ -65,6 +66,7 @@ struct Report {
   bool leaving = false;
 };
 
+// A task, with what its job's kind gave as its Brief (jobs/job_kind.h).
 struct Assignment {
   std::string kind;
   std::string spec;
@@ -72,9 +74,11 @@ struct Assignment {
   uint32_t task = 0;
   std::string phase_params;
   std::string task_params;
-  std::vector<DataFile> inputs;  // What JobKind::inputs gives for this task.
+  std::vector<DataFile> inputs;
   bool upkeep = false;
   std::string refusal;  // Why the task cannot be sent; it stands in for all the rest.
+  std::vector<RunSlice> slices;
+  uint32_t tasks = 0;  // In its phase.
 };
 
 struct Order {

@@ -2,18 +2,37 @@
 
 #include <deque>
 
+#include "shared/sort/run_writer.h"
+#include "shared/sort/format_1_run.h"
+
 namespace sidekey {
 namespace {
 
-constexpr size_t fan_in_max = 64;
+// A reader holds at least one block as it is stored, and one expanded.
+uint64_t least_memory_for(const RunSlice& slice) { return 2 * slice.block_bytes_max; }
 
-DataFile merge_into_run(Merger merger, TaskContext& context) {
-  RunWriter run(context.store(), context.new_file_name("run"));
-  for (size_t count = 0; merger.next(); ++count) {
-    run.add(merger.key(), merger.shared(), merger.value());
-    if (count % 4096 == 0) context.advance(0);
+// Each slice gets a window in proportion to its size, so if all fit, each is fetched whole.
+Merger open_slices(std::span<const RunSlice> slices, const KeyRange& range, Store& store,
+                   uint64_t memory_bytes) {
+  uint64_t bytes = 0;
+  uint64_t expanded_bytes = 0;
+  for (const RunSlice& slice : slices) {
+    bytes += slice.bytes;
+    expanded_bytes += slice.block_bytes_max;
   }
-  return run.finish();
+  const double share = static_cast<double>(memory_bytes - std::min(memory_bytes, expanded_bytes)) /
+                       static_cast<double>(std::max<uint64_t>(bytes, 1));
+  std::vector<std::unique_ptr<RunReader>> readers;
+  std::vector<PartRead> fetches;
+  for (const RunSlice& slice : slices) {
+    const auto affordable = static_cast<uint64_t>(share * static_cast<double>(slice.bytes));
+    const size_t window = std::max(std::min(affordable, store.part_bytes_max()),
+                                   slice.block_bytes_max + run_block_header_bytes);
+    readers.push_back(std::make_unique<RunReader>(store, slice, range, window));
+    fetches.push_back(readers.back()->first_fetch());
+  }
+  store.read_parts(fetches);
+  return Merger(std::move(readers));
 }
 
 }  // namespace
@@ -30,40 +49,56 @@ Merger::Contender Merger::play_first_round(size_t node) {
                                   : Contender{exhausted} << 32;
   }
   losers_[node] = play_first_round(2 * node);
-  Contender rises = play_first_round((2 * node) + 1);
-  play(losers_[node], rises);
-  return rises;
+  return play(losers_[node], play_first_round((2 * node) + 1));
 }
 
-void Merger::break_tie(Contender& stays, Contender& rises) const {
-  if (code_of(stays) == exhausted) return;
+Merger::Contender Merger::break_tie(Contender& stays, Contender rises) const {
+  if (code_of(stays) == exhausted) return rises;
   const std::string_view staying = run_of(stays).key();
   const std::string_view rising = run_of(rises).key();
-  const size_t offset = common_prefix(staying, rising, offset_of(stays));
-  Contender loser = contender(static_cast<uint32_t>(stays), staying, offset);
-  const Contender other = contender(static_cast<uint32_t>(rises), rising, offset);
-  if (loser < other) {
-    rises = stays;
-    loser = other;
-  }
-  stays = loser;
+  const size_t offset = common_prefix_of_padded(staying, rising, offset_of(stays));
+  const Contender of_staying = contender(static_cast<uint32_t>(stays), staying, offset);
+  const Contender of_rising = contender(static_cast<uint32_t>(rises), rising, offset);
+  // The winner keeps its code. Which one wins is as good as random, so there is no branch.
+  const Contender winner = rises ^ ((rises ^ stays) & -Contender{of_staying < of_rising});
+  stays = std::max(of_staying, of_rising);
+  return winner;
 }
 
-Merger merge_runs(std::span<const DataFile> runs, const KeyRange& range, TaskContext& context) {
-  std::deque<DataFile> waiting(std::from_range, runs);
+Merger merge_slices(std::span<const RunSlice> slices, const KeyRange& range, TaskContext& context) {
+  const uint64_t budget = context.memory_bytes() / 2;
+  std::deque<RunSlice> waiting;
+  for (const RunSlice& slice : slices)
+    waiting.push_back(is_of_format_1(slice) ? upgrade_run(slice, range, context) : slice);
   while (true) {
-    std::vector<std::unique_ptr<RunReader>> readers;
-    size_t memory_bytes = 0;
-    for (; !waiting.empty() && readers.size() < fan_in_max; waiting.pop_front()) {
-      auto reader = std::make_unique<RunReader>(context.store(), waiting.front(), range);
-      if (reader->memory_bytes() == 0) continue;
-      memory_bytes += reader->memory_bytes();
-      if (memory_bytes > context.memory_bytes() / 2 && readers.size() >= 2) break;
-      readers.push_back(std::move(reader));
+    std::vector<RunSlice> taken;
+    for (uint64_t needed = 0; !waiting.empty(); waiting.pop_front()) {
+      needed += least_memory_for(waiting.front());
+      if (needed > budget && taken.size() >= 2) break;
+      taken.push_back(std::move(waiting.front()));
     }
-    if (waiting.empty()) return Merger(std::move(readers));
-    waiting.push_back(merge_into_run(Merger(std::move(readers)), context));
+    Merger entries = open_slices(taken, range, context.store(), budget);
+    if (waiting.empty()) return entries;
+    if (const auto run = merge_into_run(std::move(entries), {}, context, /*counts_rows=*/false))
+      waiting.push_back(slice_of(run->file, run->index(), {}));
   }
+}
+
+std::optional<WrittenRun> merge_into_run(Merger entries, std::span<const std::string_view> cuts,
+                                         TaskContext& context, bool counts_rows) {
+  constexpr uint64_t entries_per_report = 4096;
+  if (!entries.next()) return std::nullopt;
+  RunWriter run(context.store(), context.new_file_name("run"), RunMarks::where_asked);
+  auto cut = cuts.begin();
+  uint64_t count = 0;
+  for (bool more = true; more; more = entries.next()) {
+    for (; cut != cuts.end() && *cut <= entries.key(); ++cut) run.mark(*cut);
+    run.add(entries.key(), entries.shared(), entries.value());
+    if (++count % entries_per_report == 0) context.advance(counts_rows ? entries_per_report : 0);
+  }
+  // One mark at the end serves all the cuts after the last entry.
+  if (cut != cuts.end()) run.mark(*cut);
+  return run.finish();
 }
 
 }  // namespace sidekey

@@ -3,7 +3,7 @@
 #include <span>
 #include <utility>
 
-#include "shared/sort/run.h"
+#include "shared/sort/run_reader.h"
 #include "shared/task/task_context.h"
 
 namespace sidekey {
@@ -23,6 +23,7 @@ class Merger {
     return code_of(winner_) != exhausted;
   }
 
+  // Both are padded (bytes.h).
   [[nodiscard]] std::string_view key() const { return run_of(winner_).key(); }
   [[nodiscard]] std::string_view value() const { return run_of(winner_).value(); }
   // What the key has in common with the one before it.
@@ -40,32 +41,33 @@ class Merger {
   [[nodiscard]] RunReader& run_of(Contender contender) const {
     return *runs_[static_cast<uint32_t>(contender)];
   }
+  static Contender contender(uint32_t run, size_t offset, uint64_t byte_plus_one) {
+    return ((((run_key_bytes_max - offset) << 9) | byte_plus_one) << 32) | run;
+  }
   static Contender contender(uint32_t run, std::string_view key, size_t offset) {
-    const uint64_t byte = offset < key.size() ? static_cast<uint8_t>(key[offset]) + 1 : 0;
-    return ((((run_key_bytes_max - offset) << 9) | byte) << 32) | run;
+    return contender(run, offset, offset < key.size() ? static_cast<uint8_t>(key[offset]) + 1 : 0);
   }
 
-  // Leaves the loser in `stays`, with its code against the winner, and the winner in `rises`.
-  void play(Contender& stays, Contender& rises) const {
-    if (code_of(stays) == code_of(rises)) {
-      break_tie(stays, rises);
-      return;
-    }
+  // Leaves the loser in `stays`, with its code against the winner, and returns the winner.
+  Contender play(Contender& stays, Contender rises) const {
+    if (code_of(stays) == code_of(rises)) return break_tie(stays, rises);
     const Contender smaller = std::min(stays, rises);
     stays ^= rises ^ smaller;
-    rises = smaller;
+    return smaller;
   }
 
   void replace_winner() {
     const auto number = static_cast<uint32_t>(winner_);
     RunReader& run = *runs_[number];
-    Contender rises =
-        run.next() ? contender(number, run.key(), run.shared()) : Contender{exhausted} << 32;
-    for (size_t node = (runs_.size() + number) / 2; node > 0; node /= 2) play(losers_[node], rises);
+    Contender rises = run.next() ? contender(number, run.shared(), run.first_unshared())
+                                 : Contender{exhausted} << 32;
+    Contender* const losers = losers_.data();
+    for (size_t node = (runs_.size() + number) / 2; node > 0; node /= 2)
+      rises = play(losers[node], rises);
     winner_ = rises;
   }
 
-  void break_tie(Contender& stays, Contender& rises) const;
+  Contender break_tie(Contender& stays, Contender rises) const;
   Contender play_first_round(size_t node);
 
   std::vector<std::unique_ptr<RunReader>> runs_;
@@ -74,8 +76,13 @@ class Merger {
   bool started_ = false;
 };
 
-// The entries that `runs` have in `range`. Runs beyond what memory and file handles allow are first
-// merged into fewer, larger ones.
-Merger merge_runs(std::span<const DataFile> runs, const KeyRange& range, TaskContext& context);
+// The entries that `slices` have in `range`. Slices beyond what memory allows are first merged into
+// fewer, larger ones.
+Merger merge_slices(std::span<const RunSlice> slices, const KeyRange& range, TaskContext& context);
+
+// Writes the entries as one run, with a mark at each of `cuts`. Nothing if there are no entries.
+// With `counts_rows`, they are reported as the task's progress.
+std::optional<WrittenRun> merge_into_run(Merger entries, std::span<const std::string_view> cuts,
+                                         TaskContext& context, bool counts_rows);
 
 }  // namespace sidekey

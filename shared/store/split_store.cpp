@@ -22,6 +22,9 @@ class SplitStore final : public Store {
   std::unique_ptr<ReadableFile> open_known(const std::string& name, uint64_t bytes) override {
     return holder_of(name).open_known(name, bytes);
   }
+  void read_parts(const std::vector<PartRead>& parts) override {
+    for (const PartRead& part : parts) holder_of(part.name).read_parts({part});
+  }
   std::unique_ptr<WritableFile> create(const std::string& name, Durability durability) override {
     return (durability == Durability::scratch ? near_ : far_)->create(name, durability);
   }

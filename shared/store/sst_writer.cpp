@@ -1,7 +1,5 @@
 #include "shared/store/sst_writer.h"
 
-#include <lz4.h>
-
 #include <limits>
 #include <map>
 #include <utility>
@@ -45,9 +43,13 @@ std::string_view SstBlock::finish() {
   const size_t size = size_ + restarts_.size();
   bytes_.resize(std::max(bytes_.size(), size));
   put_bytes(bytes_.data() + size_, restarts_);
-  restarts_.clear();
-  size_ = until_restart_ = 0;
   return {bytes_.data(), size};
+}
+
+void SstBlock::clear() {
+  restarts_.clear();
+  places_.clear();
+  size_ = until_restart_ = 0;
 }
 
 SstWriter::SstWriter(FileSink& store, const std::string& name, SstLayout layout)
@@ -72,18 +74,20 @@ std::string SstWriter::write_block(SstBlock& block, Compression compression) {
   const std::string_view bytes = block.finish();
   const uint64_t offset = size();
   const size_t start = pending_.size();
-  append_with(pending_, varint_bytes_max + LZ4_COMPRESSBOUND(bytes.size()), [&](char* out) {
+  const size_t room = varint_bytes_max + EntryCompressor::room_for(bytes.size());
+  append_with(pending_, room, [&](char* out) {
     if (compression == Compression::lz4) {
       char* const after_size = put_varint(out, bytes.size());
-      const auto size = static_cast<int>(bytes.size());
-      const int compressed =
-          LZ4_compress_default(bytes.begin(), after_size, size, LZ4_COMPRESSBOUND(size));
+      char* const end = &block == &data_ ? compressor_.compress(bytes, block.places(), after_size)
+                                         : compress_with_lz4(bytes, after_size);
       // A smaller saving does not repay each reader's time.
-      if (compressed > 0 && compressed < size - (size / 8)) return after_size + compressed;
+      const size_t compressed = end - after_size;
+      if (compressed > 0 && compressed < bytes.size() - (bytes.size() / 8)) return end;
     }
     compression = Compression::none;
     return put_bytes(out, bytes);
   });
+  block.clear();
   const std::string_view stored = std::string_view(pending_).substr(start);
   const uint32_t sum = static_cast<uint32_t>(checksum(stored)) ^
                        (std::to_underlying(compression) * compression_checksum_prime);

@@ -6,6 +6,7 @@
 
 #include "shared/codec/common_prefix.h"
 #include "shared/store/data_file.h"
+#include "shared/store/entry_compressor.h"
 
 namespace sidekey {
 
@@ -24,7 +25,8 @@ class SstBlock {
   explicit SstBlock(uint32_t restart_interval) : restart_interval_(restart_interval) {}
 
   // The stored key is `key` and then `ending`.
-  void add(std::string_view key, size_t shared, std::string_view ending, std::string_view value) {
+  [[gnu::always_inline]] void add(std::string_view key, size_t shared, std::string_view ending,
+                                  std::string_view value) {
     const size_t room = (3 * varint_bytes_max) + key.size() + ending.size() + value.size();
     if (size_ + room > bytes_.size()) [[unlikely]]
       bytes_.resize(std::max(size_ + room, 2 * bytes_.size()));
@@ -35,14 +37,19 @@ class SstBlock {
     }
     --until_restart_;
     key.remove_prefix(shared);
-    char* out = put_varint(bytes_.data() + size_, shared);
-    out = put_varint(put_varint(out, key.size() + ending.size()), value.size());
-    size_ = put_bytes(put_bytes(put_bytes(out, key), ending), value) - bytes_.data();
+    char* const bytes = bytes_.data();
+    char* out = put_varint(bytes + size_, shared);
+    out = put_bytes(put_varint(put_varint(out, key.size() + ending.size()), value.size()), key);
+    places_.push_back(
+        {.start = static_cast<uint32_t>(size_), .ending = static_cast<uint32_t>(out - bytes)});
+    size_ = put_bytes(put_bytes(out, ending), value) - bytes;
   }
 
   [[nodiscard]] size_t size() const { return size_; }
-  // The block's bytes, valid until the next entry, which starts a new block.
+  [[nodiscard]] std::span<const EntryPlaces> places() const { return places_; }
+  // The block's bytes, which are valid until it is cleared.
   std::string_view finish();
+  void clear();
 
  private:
   uint32_t restart_interval_;
@@ -50,6 +57,7 @@ class SstBlock {
   std::string bytes_;
   size_t size_ = 0;
   std::string restarts_;
+  std::vector<EntryPlaces> places_;
 };
 
 class SstWriter {
@@ -57,7 +65,7 @@ class SstWriter {
   SstWriter(FileSink& store, const std::string& name, SstLayout layout);
 
   // Throws unless keys ascend.
-  void add(std::string_view key, std::string_view value) {
+  [[gnu::always_inline]] void add(std::string_view key, std::string_view value) {
     const std::string_view last = last_key();
     const size_t shared = common_prefix(last, key);
     if (entries_ == 0) [[unlikely]]
@@ -101,6 +109,7 @@ class SstWriter {
   size_t block_bytes_;
   SstBlock data_;
   SstBlock index_;
+  EntryCompressor compressor_;
   std::string pending_;  // Stored blocks, gathered into large writes.
   std::string first_key_;
   std::string last_key_;

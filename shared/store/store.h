@@ -43,6 +43,14 @@ enum class Durability : uint8_t {
   synced,   // Once finished, the bytes and the name outlive a power cut.
 };
 
+// A read of all of `size` bytes from one file.
+struct PartRead {
+  std::string name;
+  uint64_t offset = 0;
+  size_t size = 0;
+  char* out = nullptr;
+};
+
 class FileSink {
  public:
   virtual ~FileSink() = default;
@@ -61,6 +69,13 @@ class Store : public FileSink {
   virtual std::unique_ptr<ReadableFile> open_known(const std::string& name, uint64_t /*bytes*/) {
     return open(name);
   }
+  // For bytes that are read once. A remote store makes one request for each part and no other,
+  // sends several at a time, and caches nothing.
+  virtual void read_parts(const std::vector<PartRead>& parts) {
+    for (const PartRead& part : parts) open(part.name)->read(part.offset, part.size, part.out);
+  }
+  // Larger parts of a scratch file gain nothing. On a disk they would leave the processor's cache.
+  [[nodiscard]] virtual uint64_t part_bytes_max() const { return uint64_t{256} << 10; }
   // Durable and all or nothing; replaces a file of that name.
   virtual void put(const std::string& name, std::string_view bytes) = 0;
   // The names, folder included, in ascending order. An empty `folder` is the top.

@@ -6,6 +6,7 @@
 #include "shared/codec/wire.h"
 #include "shared/model/key_codec.h"
 #include "shared/model/limits.h"
+#include "shared/sort/sample.h"
 #include "tables/layered/layer_keys.h"
 #include "tables/layered/layered_rows.h"
 #include "tables/layered/table_reader.h"
@@ -86,6 +87,17 @@ class LayeredSnapshot final : public TableSnapshot {
 
   [[nodiscard]] bool may_have_expired_since(int64_t earlier_ms) const override {
     return view_.may_have_expired_since(earlier_ms);
+  }
+
+  [[nodiscard]] std::vector<KeyRange> ranges_at_files(uint64_t version,
+                                                      uint64_t count) const override {
+    constexpr size_t many_files = 1000;
+    std::vector<Sample> files;
+    for (const Layer& layer : view_.after(version).layers)
+      for (const DataFile& file : layer.files)
+        files.push_back({.key = file.first_key, .weight = file.rows});
+    if (files.size() < many_files) return {};
+    return even_ranges(std::move(files), count);
   }
 
   void require_writable() const override {}

@@ -131,7 +131,7 @@ TEST_CASE("a master that is stopped leaves a trimmed log, and no lease to wait f
   CHECK(slots[0].number > 1);
 }
 
-TEST_CASE("a plan too large for an etcd entry goes through the store, and reaches the standby") {
+TEST_CASE("a plan too large for an etcd entry takes several, and reaches the standby") {
   TestCluster cluster(Coordinators::pair, /*workers=*/1);
   const Cli cli = cluster.cli();
   load_orders(cli);
@@ -141,11 +141,8 @@ TEST_CASE("a plan too large for an etcd entry goes through the store, and reache
   const Words given{"--split-keys", "by_customer=>[" + split_keys + "]"};
   Words crawling = crawling_build();
   crawling.append_range(given);
-  const auto spilled = [&] { return std::filesystem::exists(cluster.store() + "/entries"); };
-  REQUIRE(!spilled());
   const auto build = cli.start(crawling);
   cluster.wait_for_job(build_job, [](const JobStatus& job) { return job.phase == "map"; });
-  REQUIRE(spilled());
 
   cluster.kill_master();
   Words hurried = full_speed_build();
@@ -154,7 +151,6 @@ TEST_CASE("a plan too large for an etcd entry goes through the store, and reache
 
   CHECK(wait_for_exit(*build).status == 0);
   check_index(cli);
-  CHECK(files_under(cluster.store() + "/entries").empty());
 }
 
 }  // namespace sidekey::test

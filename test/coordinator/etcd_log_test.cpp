@@ -7,6 +7,7 @@
 #include "cli/drill/relay.h"
 #include "cli/drill/waiting.h"
 #include "coordinator/log/etcd_client.h"
+#include "coordinator/log/etcd_fields.h"
 #include "coordinator/log/journal.h"
 #include "shared/model/limits.h"
 #include "shared/store/directory_store.h"
@@ -177,7 +178,34 @@ TEST_CASE("etcd: a log of large entries is read whole, and trimming gives its ro
            [&] { return log->append(next++, "small") && database_bytes(etcd) < mebibyte; });
 }
 
-TEST_CASE("etcd: an entry larger than etcd takes is spilled, and a standby replays it") {
+TEST_CASE("etcd: a master answers a challenge by itself, and only a silent one is deposed") {
+  const LocalEtcd etcd(find_etcd());
+  auto master = log_at(etcd.url());
+  win(*master, "master");
+  const auto standby = log_at(etcd.url());
+  REQUIRE(standby->campaign("standby").master == "master");
+  CHECK(!standby->depose_silent_master());
+
+  standby->challenge_master();
+  EtcdClient observer({.urls = {etcd.url()}}, Millis(5000));
+  wait_for("the answer", [&] {
+    const boost::json::object all = observer.post(
+        "/v3/kv/range", {{"key", base64("/")}, {"range_end", base64("0")}, {"keys_only", true}});
+    return std::ranges::none_of(all.at("kvs").as_array(), [](const boost::json::value& pair) {
+      return bytes_in(pair, "key").ends_with("/challenge");
+    });
+  });
+  CHECK(!standby->depose_silent_master());
+  CHECK(master->append(1, "still the master's"));
+
+  // It stops renewing and answering, and does not resign.
+  master.reset();
+  standby->challenge_master();
+  standby->depose_silent_master();
+  CHECK(standby->campaign("standby").won);
+}
+
+TEST_CASE("etcd: an entry larger than etcd takes is cut into slots, and a standby replays it") {
   const LocalEtcd etcd(find_etcd());
   const TemporaryDirectory directory;
   DirectoryStore store(directory.path());
@@ -191,7 +219,7 @@ TEST_CASE("etcd: an entry larger than etcd takes is spilled, and a standby repla
   REQUIRE(master.flush());
 
   const auto standby_log = log_at(etcd.url());
-  CHECK(standby_log->read(1).at(0).bytes.size() < kibibyte);
+  CHECK(standby_log->read(1).at(0).bytes.size() < 65 * kibibyte);
   Journal standby(*standby_log, store, clock, "another");
   standby.catch_up();
   CHECK((standby.state().jobs.at(1).spec == spec));

@@ -1,8 +1,9 @@
-// The runs of a sort. An input starts with the range to read. An even choice goes on with a
-// directory and blocks, which get the checksums that they need; an odd one with entries to write.
+// The runs of a sort. An input starts with the range to read. An even choice goes on with
+// blocks, which get the checksums that they need; an odd one with entries to write.
 #include <map>
 
-#include "shared/sort/run.h"
+#include "shared/sort/run_reader.h"
+#include "shared/sort/run_writer.h"
 #include "test/fuzz/memory_store.h"
 #include "test/fuzz/sample.h"
 #include "test/fuzz/target.h"
@@ -12,10 +13,9 @@ namespace {
 
 using Entries = std::map<std::string, std::string>;
 
-Entries read_run(Store& store, const DataFile& run, const KeyRange& range) {
+Entries read_run(Store& store, const WrittenRun& run, const KeyRange& range) {
   Entries entries;
-  RunReader reader(store, run, range);
-  if (reader.memory_bytes() == 0) return entries;
+  RunReader reader(store, slice_of(run.file, run.index(), range), range, /*window_bytes=*/1000);
   for (bool more = reader.first(); more; more = reader.next()) {
     invariant(reader.shared() <= reader.key().size(), "a key shares no more than it has");
     entries.emplace(reader.key(), reader.value());
@@ -23,29 +23,29 @@ Entries read_run(Store& store, const DataFile& run, const KeyRange& range) {
   return entries;
 }
 
-DataFile write_run(Store& store, const Entries& entries) {
-  RunWriter writer(store, "run");
+WrittenRun write_run(Store& store, const Entries& entries) {
+  RunWriter writer(store, "run", RunMarks::at_blocks);
   std::string_view before;
-  for (const auto& [key, value] : entries)
-    writer.add(key, common_prefix(std::exchange(before, key), key), value);
+  for (const auto& [key, value] : entries) {
+    const std::string padded = key + value + std::string(padding_bytes, '\0');
+    const std::string_view bytes = padded;
+    writer.add(bytes.substr(0, key.size()), common_prefix(std::exchange(before, key), key),
+               bytes.substr(key.size(), value.size()));
+  }
   return writer.finish();
 }
 
 void take_file(ByteReader in, const KeyRange& range) {
-  std::string directory(in.sized());
   std::string file;
   while (!in.empty()) {
     std::string block(in.sized());
     seal(block);
     file += block;
   }
-  seal(directory);
-  file += directory;
-  append_fixed<uint64_t>(file, directory.size());
   MemoryStore store;
   store.put("run", file);
   try {
-    read_run(store, {.name = "run", .bytes = file.size()}, range);
+    read_run(store, {.file = {.name = "run", .bytes = file.size()}}, range);
   } catch (const Error& error) {
     invariant(error.kind() != ErrorKind::corrupt || error.subject() == "run",
               "damage names the run, so that its task is run again");
@@ -65,7 +65,7 @@ void take_entries(ByteReader in, const KeyRange& range) {
   }
   must_succeed([&] {
     MemoryStore store;
-    const DataFile run = write_run(store, entries);
+    const WrittenRun run = write_run(store, entries);
     std::erase_if(entries, [&](const auto& entry) { return !holds(range, entry.first); });
     invariant(read_run(store, run, range) == entries, "a run gives back the entries of a range");
   });
@@ -80,11 +80,8 @@ void take_run_input(unsigned choice, std::string_view input) {
 // What the writer makes of entries that fill one block, without its checksums.
 std::string file_seed(const Entries& entries) {
   MemoryStore store;
-  const std::string file = store.get(write_run(store, entries).name);
-  constexpr size_t word = sizeof(uint64_t);
-  const auto directory = load<uint64_t>(&file[file.size() - word]);
-  const size_t block = file.size() - word - directory;
-  return "0" + sized({"a", "", file.substr(block, directory - word), file.substr(0, block - word)});
+  const std::string file = store.get(write_run(store, entries).file.name);
+  return "0" + sized({"a", "", file.substr(0, file.size() - sizeof(uint64_t))});
 }
 
 std::vector<std::string> run_seeds() {

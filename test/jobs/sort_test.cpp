@@ -3,27 +3,17 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <numeric>
 #include <random>
+#include <ranges>
 
-#include "jobs/shuffle/shuffle.h"
+#include "shared/codec/ordered.h"
 #include "shared/sort/merger.h"
 #include "shared/sort/sorter.h"
-#include "shared/source/guarded_sources.h"
 #include "shared/store/directory_store.h"
+#include "test/support/lone_attempt.h"
 #include "test/support/sandbox.h"
 
 namespace sidekey::test {
 namespace {
-
-GuardedSources no_sources(Reach::sections);
-
-class Attempt final : public TaskContext {
- public:
-  Attempt(Store& store, size_t memory_bytes, uint64_t number)
-      : TaskContext({.store = store, .memory_bytes = memory_bytes, .sources = no_sources},
-                    {.number = number}) {}
-
-  void advance(uint64_t /*rows*/) override {}
-};
 
 // Keys of which none is a proper prefix of another.
 Lines make_heads(const std::string& shape, size_t count) {
@@ -37,6 +27,12 @@ Lines make_heads(const std::string& shape, size_t count) {
       for (size_t n = random() % 20; n > 0; --n) head += "a\xFF"[random() % 2];
     } else if (shape == "long shared start") {
       head = std::string(300, 'p') + std::to_string(random() % 500);
+    } else if (shape == "short numbers") {
+      append_with(head, ordered_word_bytes_max, [&](char* out) {
+        return put_ordered_word(out, static_cast<int>(random() % 70'000) - 300);
+      });
+    } else if (shape == "too wide to narrow") {
+      for (int n = 0; n < 7; ++n) head += static_cast<char>(random());
     } else if (shape == "skewed") {
       head = std::to_string(random() % 10 == 0 ? random() % 1000 : 5);
     } else {
@@ -48,18 +44,19 @@ Lines make_heads(const std::string& shape, size_t count) {
 }
 
 auto shapes() {
-  return Catch::Generators::values<std::string>(
-      {"random bytes", "few letters", "long shared start", "skewed", "ascending", "descending"});
+  return Catch::Generators::values<std::string>({"random bytes", "few letters", "long shared start",
+                                                 "short numbers", "too wide to narrow", "skewed",
+                                                 "ascending", "descending"});
 }
 
 // Enough entries for many blocks.
 DataFile write_run(Store& store) {
-  Attempt attempt(store, 16 << 20, 1);
+  LoneAttempt attempt(store, 16 << 20, 1);
   Sorter sorter(attempt, 0, attempt.memory_bytes(), /*sample_tails=*/true);
   for (const std::string& head : make_heads("random bytes", 30'000))
     sorter.add(head, head.size(), "value");
   std::vector<DataFile> runs;
-  sorter.finish(runs);
+  sorter.finish(runs, 1);
   return runs.at(0);
 }
 
@@ -76,27 +73,40 @@ std::string blamed_file(RunReader& reader) {
 
 }  // namespace
 
-TEST_CASE("the radix sort agrees with a stable comparison sort") {
+TEST_CASE("the sort agrees with a stable comparison sort") {
   const std::string shape = GENERATE(shapes());
-  for (const size_t count : {0, 1, 24, 25, 5000}) {
+  for (const size_t count : {0, 1, 8, 9, 300, 20'000}) {
     CAPTURE(shape, count);
-    std::string keys;
-    std::vector<SortItem> items;
+    SortBuffer buffer(16 << 20);
+    std::vector<std::pair<std::string, std::string>> expected;
     for (const std::string& head : make_heads(shape, count)) {
-      items.push_back({.offset = static_cast<uint32_t>(keys.size()),
-                       .size = static_cast<uint32_t>(head.size())});
-      keys += head + "\xAA\x55";
+      // Tails that descend show that they take no part in the order.
+      const std::string tail = std::to_string(count - expected.size());
+      buffer.add(head + tail, head.size(), "\xAA");
+      expected.emplace_back(head, head + tail);
     }
-    keys.append(8, '\xAA');
-    for (SortItem& item : items) item.prefix = prefix_at(keys.data(), item, 0);
-
-    std::vector<SortItem> expected = items;
-    std::ranges::stable_sort(expected, {}, [&](const SortItem& item) {
-      return std::string_view(keys).substr(item.offset, item.size);
+    std::ranges::stable_sort(expected, {}, [](const auto& each) { return each.first; });
+    Lines sorted;
+    buffer.gather(buffer.sort(), [&](std::string_view key, std::string_view /*value*/) {
+      sorted.emplace_back(key);
     });
-    std::vector<SortItem> spare(count);
-    radix_sort(keys.data(), items, spare);
-    CHECK(std::ranges::equal(items, expected, {}, &SortItem::offset, &SortItem::offset));
+    CHECK(std::ranges::equal(sorted, expected | std::views::values));
+  }
+}
+
+TEST_CASE("the picked samples of many tasks are spread as their keys are") {
+  std::vector<Sample> all;
+  std::mt19937_64 random(1);
+  for (int task = 0; task < 2000; ++task) {
+    std::vector<Sample> own;
+    own.reserve(100);
+    for (int key = 0; key < 100; ++key)
+      own.push_back({.key = fmt::format("{:02}", key), .weight = 1000});
+    all.append_range(pick_samples(own, 8, random()));
+  }
+  for (const char* key : {"00", "50", "99"}) {
+    const auto count = std::ranges::count(all, key, &Sample::key);
+    CHECK((count > 110 && count < 210));
   }
 }
 
@@ -106,7 +116,7 @@ TEST_CASE("with tiny memory, runs merge in several passes into even, sorted shar
   const TemporaryDirectory directory;
   DirectoryStore store(directory.path());
 
-  Attempt map(store, 8 << 10, 1);
+  LoneAttempt map(store, 8 << 10, 1);
   Sorter sorter(map, 0, map.memory_bytes(), /*sample_tails=*/true);
   Lines expected;
   for (const std::string& head : make_heads(shape, 6000)) {
@@ -118,17 +128,18 @@ TEST_CASE("with tiny memory, runs merge in several passes into even, sorted shar
   }
   std::ranges::sort(expected);
   std::vector<DataFile> runs;
-  std::vector<Sample> samples = sorter.finish(runs);
-  REQUIRE(runs.size() > 64);
+  const SortedRuns sorted = sorter.finish(runs, 1);
+  REQUIRE(runs.size() > 50);
 
-  thin_samples(samples, 4);
-  Lines cuts;
-  for (size_t i = 1; i < samples.size(); ++i) cuts.push_back(samples[i].key);
   Lines merged;
-  Attempt reduce(store, 64 << 10, 2);
-  for (const KeyRange& range : ranges_between(cuts)) {
+  LoneAttempt reduce(store, 8 << 10, 2);
+  for (const KeyRange& range : even_ranges(sorted.samples, 4)) {
+    std::vector<RunSlice> slices;
+    for (const auto& [run, index] : std::views::zip(runs, sorted.indexes))
+      if (const RunSlice slice = slice_of(run, index, range); slice.bytes > 0)
+        slices.push_back(slice);
     const size_t before = merged.size();
-    for (Merger entries = merge_runs(runs, range, reduce); entries.next();)
+    for (Merger entries = merge_slices(slices, range, reduce); entries.next();)
       merged.push_back(std::string(entries.key()).append(entries.value()));
     CHECK(merged.size() - before < expected.size() / 2);
   }
@@ -140,7 +151,7 @@ TEST_CASE("a damaged run is blamed by name, and never read as a shorter one") {
   const TemporaryDirectory directory;
   DirectoryStore store(directory.path());
   const DataFile run = write_run(store);
-  RunReader reader(store, run, {});
+  RunReader reader(store, slice_of(run, {}, {}), {}, 100 << 10);
 
   SECTION("a flipped byte") { flip_middle_byte(directory / run.name); }
   SECTION("a read that is cut short") {

@@ -61,6 +61,29 @@ TEST_CASE("RocksDB ingests, scans and seeks the SST files that we write") {
   CHECK(wrong_seeks == 0);
 }
 
+TEST_CASE("blocks of short entries are compressed into what RocksDB reads") {
+  const size_t value_bytes = GENERATE(0, 1, 7, 20, 300);
+  const bool is_random = GENERATE(false, true);
+  CAPTURE(value_bytes, is_random);
+  std::mt19937 random(value_bytes);
+  std::map<std::string, std::string> model;
+  size_t raw_bytes = 0;
+  while (raw_bytes < 3'000'000) {
+    std::string value(random() % (value_bytes + 1), 'v');
+    for (char& byte : value) byte = is_random ? static_cast<char>(random()) : "\0\1"[random() % 2];
+    const std::string key = std::to_string(random()) + random_key(random).substr(0, 9);
+    raw_bytes += key.size() + 8 + value.size();
+    model[key] = value;
+  }
+  const TemporaryDirectory directory;
+  DirectoryStore store(directory.path());
+  SstWriter writer(store, "a.sst", SstLayout::entries);
+  for (const auto& [key, value] : model) writer.add(key, value);
+  const DataFile file = writer.finish();
+  CHECK((ingest({directory / file.name}) == Entries(model.begin(), model.end())));
+  if (value_bytes == 0 || !is_random) CHECK(file.bytes < raw_bytes * 3 / 4);
+}
+
 TEST_CASE("an SST file refuses a key that does not ascend") {
   const TemporaryDirectory directory;
   DirectoryStore store(directory.path());

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "coordinator/core/apply.h"
-#include "coordinator/log/snapshot.h"
+#include "coordinator/log/replica.h"
 #include "shared/base/overloaded.h"
 #include "shared/store/file_name.h"
 
 namespace sidekey::sim {
 namespace {
 
-// Snapshots and spilled entries are named FOLDER/INCARNATION-SLOT.
+// Snapshots and addenda are named FOLDER/INCARNATION-SLOT.
 uint64_t slot_in(const std::string& name) { return std::stoull(name.substr(name.find('-') + 1)); }
 
 }  // namespace
@@ -35,12 +35,9 @@ void Auditor::on_append(uint64_t slot, const std::string& bytes) {
   }
   slot_ = slot;
   entries_[slot] = bytes;
-  LogEntry entry = unpack_entry(bytes, "the log");
-  if (!entry.spill.empty()) {
-    const std::string* spilled = disk_.bytes(entry.spill);
-    world_.require(spilled != nullptr, "slot {} points to a missing file", slot);
-    if (spilled != nullptr) entry = unpack_entry(*spilled, "a spilled entry");
-  }
+  const std::optional<LogEntry> whole = joiner_.add(bytes, "the log");
+  if (!whole) return;
+  const LogEntry& entry = *whole;
   const uint64_t revision = state_.catalog.revision;
   for (const Record& record : entry.records) {
     check(record);
@@ -177,6 +174,14 @@ uint64_t Auditor::snapshot_slot() const {
   return names.empty() ? 0 : slot_in(names.back());
 }
 
+uint64_t Auditor::saved_slot() const {
+  const std::string incarnation = fmt::format("entries/{:06}-", state_.epoch.incarnation);
+  uint64_t slot = snapshot_slot();
+  for (const std::string& name : disk_.names("entries"))
+    if (name.starts_with(incarnation)) slot = std::max(slot, slot_in(name));
+  return slot;
+}
+
 void Auditor::on_loss(const std::string& name, const Process* culprit) {
   const std::string_view cause = culprit != nullptr ? std::string_view(culprit->name) : "a fault";
   world_.require(!published_.rbegin()->second.contains(name), "{} destroyed {}, which is published",
@@ -185,9 +190,12 @@ void Auditor::on_loss(const std::string& name, const Process* culprit) {
   if (name.starts_with("snapshots/"))
     world_.require(name != disk_.names("snapshots").back(), "{} destroyed the newest snapshot",
                    cause);
+  if (name.starts_with(fmt::format("entries/{:06}-", state_.epoch.incarnation)))
+    world_.require(slot_in(name) <= snapshot_slot(), "{} destroyed {}, which no snapshot covers",
+                   cause, name);
   const auto owner = owner_of(name);
   if (!owner) return;
-  world_.require(!std::prev(published_.upper_bound(snapshot_slot()))->second.contains(name),
+  world_.require(!std::prev(published_.upper_bound(saved_slot()))->second.contains(name),
                  "{} destroyed {}, which a recovery would need", cause, name);
   world_.require(!files_of_jobs().contains(name), "{} destroyed {}, which a job needs", cause,
                  name);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/core/records.h"
+#include "coordinator/log/replica.h"
 #include "test/simulation/disk.h"
 
 namespace sidekey::sim {
@@ -47,11 +47,13 @@ class Auditor {
   void note_catalog();
   [[nodiscard]] std::set<std::string> files_of_jobs() const;
   [[nodiscard]] uint64_t snapshot_slot() const;
+  [[nodiscard]] uint64_t saved_slot() const;
 
   World& world_;
   const Disk& disk_;
   State state_{.epoch = {.incarnation = 1}};
   uint64_t slot_ = 0;
+  EntryJoiner joiner_;
   std::map<uint64_t, std::string> entries_;
   std::map<AttemptId, GrantAttempt> grants_;
   std::set<AttemptId> given_up_;

@@ -4,6 +4,7 @@
 
 #include "coordinator/coordinator.h"
 #include "coordinator/log/recovery.h"
+#include "coordinator/log/snapshot.h"
 #include "shared/base/log.h"
 #include "shared/codec/wire.h"
 #include "worker/worker.h"
@@ -32,7 +33,7 @@ struct Cluster::Node {
   Millis down_after_stop{};
 };
 
-class Cluster::CoordinatorNode final : public Node, private Actor {
+class Cluster::CoordinatorNode final : public Node, private Actor, private Errands {
  public:
   CoordinatorNode(Cluster& cluster, const std::string& address)
       : Node(cluster, address),
@@ -41,7 +42,7 @@ class Cluster::CoordinatorNode final : public Node, private Actor {
         store_(cluster.disk.mount(host.process())),
         log_(etcd_.connect(host.process())),
         coordinator_({.address = address, .new_cluster = "made-by-" + host.process().name}, host,
-                     host, *log_, *store_, *cluster.setup_.kinds) {
+                     host, *log_, *store_, *this, *cluster.setup_.kinds) {
     cluster.switchboard.listen(address, host);
     host.start(*this, [this] {
       coordinator_.resign();
@@ -56,6 +57,16 @@ class Cluster::CoordinatorNode final : public Node, private Actor {
     coordinator_.on_message(peer, std::move(message));
   }
   void on_closed(PeerId peer) override { coordinator_.on_closed(peer); }
+
+  void run(std::function<void()> work) override {
+    World& world = cluster_.world;
+    world.spawn(host.process(), [this, &world, work = std::move(work)] {
+      world.sleep(world.between(0, world.chance(world.faults.slow_task) ? 3000 : 5));
+      work();
+      host.wake();
+    });
+  }
+  void wait_until(const std::function<bool()>& done) override { cluster_.world.wait_until(done); }
 
   // Only a recovery gives a coordinator a reason to stop.
   void tick() override {
@@ -253,6 +264,16 @@ bool Cluster::coordinators_agree() const {
   });
 }
 
+bool Cluster::store_has_catalog() {
+  Process& tool = world.add_process("reader");
+  tool.alive = false;
+  const auto on_step = std::exchange(world.on_step, nullptr);
+  const State saved = read_saved(*disk.mount(tool)).value_or(State());
+  world.on_step = on_step;
+  return encode(State{.catalog = saved.catalog}) ==
+         encode(State{.catalog = auditor.state().catalog});
+}
+
 void Cluster::check_at_rest() {
   for (Client& client : clients_) {
     world.kill(client.host().process());
@@ -263,7 +284,8 @@ void Cluster::check_at_rest() {
     for (const auto& [id, job] : auditor.state().jobs)
       if (job.state == JobState::running) return fmt::format("job {} does not end", id);
     if (const auto litter = auditor.litter(); !litter.empty()) return litter[0] + " is never freed";
-    return coordinators_agree() ? "" : "a coordinator's state differs from the log's";
+    if (!coordinators_agree()) return "a coordinator's state differs from the log's";
+    return store_has_catalog() ? "" : "a recovery would not find the log's catalog";
   };
   const Millis limit = world.now() + rest_patience;
   world.deadline = limit + rest_patience;

@@ -49,7 +49,7 @@ class Cluster {
   [[nodiscard]] const std::vector<std::string>& exits() const { return exits_; }
 
   // Disconnects the clients. Then every job must end, the store must come to hold only what is
-  // needed, and each coordinator must agree with the log.
+  // needed, and it and each coordinator must agree with the log.
   void check_at_rest();
 
   World world;
@@ -69,6 +69,7 @@ class Cluster {
   void add_log();
   [[nodiscard]] Node* find(const Process& process) const;
   [[nodiscard]] bool coordinators_agree() const;
+  bool store_has_catalog();
 
   Setup setup_;
   std::deque<Etcd> logs_;

@@ -9,12 +9,6 @@ std::string_view folder_of(std::string_view name) {
   return name.substr(0, name.contains('/') ? name.rfind('/') : 0);
 }
 
-// RocksDB puts a random id in each SST. Through the file's checksum it reaches the names of spilled
-// log entries, whose ends must therefore sway neither the trace nor the order of events.
-std::string_view repeatable(std::string_view name) {
-  return folder_of(name) == "entries" ? name.substr(0, name.rfind('-')) : name;
-}
-
 }  // namespace
 
 void Disk::call(std::string_view action, const std::string& name,
@@ -22,16 +16,16 @@ void Disk::call(std::string_view action, const std::string& name,
   world_.step(action, name);
   if (world_.now() < full_until_ &&
       (action == "create" || action == "write" || action == "finish" || action == "put"))
-    fail(ErrorKind::full, "the disk is full: cannot {} {}", action, repeatable(name));
+    fail(ErrorKind::full, "the disk is full: cannot {} {}", action, name);
   const bool fails = world_.chance(world_.faults.store_error);
   if (!fails || world_.chance(0.5)) {
-    world_.trace("{} {}", action, repeatable(name));
+    world_.trace("{} {}", action, name);
     effect();
   }
   if (!fails) return;
   ++faults_injected_;
-  world_.trace("FAULT: {} {} fails", action, repeatable(name));
-  fail(ErrorKind::unavailable, "cannot {} {}: injected error", action, repeatable(name));
+  world_.trace("FAULT: {} {} fails", action, name);
+  fail(ErrorKind::unavailable, "cannot {} {}: injected error", action, name);
 }
 
 bool Disk::cuts_read_short() {
@@ -42,7 +36,7 @@ bool Disk::cuts_read_short() {
 }
 
 std::shared_ptr<Disk::File> Disk::add(const std::string& name, const Process& writer) {
-  return files_[name] = std::make_shared<File>(File{.writer = &writer, .serial = ++files_made_});
+  return files_[name] = std::make_shared<File>(File{.writer = &writer});
 }
 
 std::shared_ptr<Disk::File> Disk::take(const std::string& name, const Process* culprit) {
@@ -205,10 +199,6 @@ std::vector<std::string> Disk::names(const std::string& folder) const {
   std::vector<std::string> names;
   for (const auto& [name, file] : files_)
     if (folder_of(name) == folder) names.push_back(name);
-  if (folder == "entries")
-    std::ranges::sort(names, {}, [&](const std::string& name) {
-      return std::pair(repeatable(name), files_.at(name)->serial);
-    });
   return names;
 }
 

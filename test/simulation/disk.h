@@ -46,7 +46,6 @@ class Disk {
   struct File {
     std::string bytes;
     const Process* writer = nullptr;
-    uint64_t serial = 0;
     bool synced = false;
   };
   class Mount;
@@ -63,7 +62,6 @@ class Disk {
   std::set<std::string> destroyed_;
   std::set<std::string> misread_;
   Millis full_until_{};
-  uint64_t files_made_ = 0;
   uint64_t faults_injected_ = 0;
 };
 

@@ -25,6 +25,40 @@ void Etcd::trim(uint64_t fence, uint64_t first_kept) {
     bytes_kept_ -= slots_.begin()->second.size();
 }
 
+bool Etcd::can_reach_log(const Process& process) const {
+  return process.alive &&
+         std::max(process.paused_until, process.cut_from_log_until) <= world_.now();
+}
+
+uint64_t Etcd::challenge(uint64_t fence) {
+  if (fence == 0 || lead().revision != fence) return 0;
+  ++challenges_;
+  if (lead_.challenge == 0) {
+    lead_.challenge = challenges_;
+    answer_soon(fence);
+  }
+  return challenges_;
+}
+
+// As the master's renewing thread does.
+void Etcd::answer_soon(uint64_t fence) {
+  const bool is_late = world_.chance(world_.faults.late_sign_of_life);
+  world_.after(is_late ? world_.between(1000, 3000) : world_.between(1, 55), [this, fence] {
+    if (lead().revision != fence) return;
+    if (can_reach_log(*lead_.process))
+      lead_.challenge = 0;
+    else
+      answer_soon(fence);
+  });
+}
+
+bool Etcd::depose(uint64_t fence, uint64_t challenge) {
+  if (lead().revision != fence || lead_.challenge == 0 || lead_.challenge > challenge) return false;
+  if (can_reach_log(*lead_.process)) ++wrong_suspicions_;
+  lease_ends_.erase(lead_.lease);
+  return true;
+}
+
 // Makes the calls that coordinator/log/etcd_log.cpp makes.
 class Etcd::Session final : public Log {
  public:
@@ -55,7 +89,10 @@ class Etcd::Session final : public Log {
       });
       lead = call("take lead", [this, address, id = lease_] {
         if (etcd_.lead().revision == 0 && etcd_.is_alive(id))
-          etcd_.lead_ = {.lease = id, .revision = etcd_.lead_.revision + 1, .address = address};
+          etcd_.lead_ = {.lease = id,
+                         .revision = etcd_.lead_.revision + 1,
+                         .address = address,
+                         .process = &process_};
         return etcd_.lead();
       });
     }
@@ -64,6 +101,7 @@ class Etcd::Session final : public Log {
       fence_ = lead.revision;
     else
       resign();
+    rival_ = lead.revision;
     return {.won = own, .master = lead.address};
   }
 
@@ -78,6 +116,18 @@ class Etcd::Session final : public Log {
     } catch (const Error&) {
       world_.trace("the lease is left to run out");
     }
+  }
+
+  void challenge_master() override {
+    challenged_ = rival_;
+    challenge_ = 0;
+    challenge_ = call("challenge", [this, fence = rival_] { return etcd_.challenge(fence); });
+  }
+
+  bool depose_silent_master() override {
+    return challenge_ != 0 && call("depose", [this, fence = challenged_, challenge = challenge_] {
+             return etcd_.depose(fence, challenge);
+           });
   }
 
   bool append(uint64_t slot, const std::string& bytes) override {
@@ -139,8 +189,7 @@ class Etcd::Session final : public Log {
   void keep_renewing() {
     if (!process_.alive) return;
     world_.after(renew_interval, [this] { keep_renewing(); });
-    if (lease_ == 0 || std::max(process_.paused_until, process_.cut_from_log_until) > world_.now())
-      return;
+    if (lease_ == 0 || !etcd_.can_reach_log(process_)) return;
     if (etcd_.is_alive(lease_))
       etcd_.lease_ends_[lease_] = world_.now() + lease;
     else
@@ -152,6 +201,9 @@ class Etcd::Session final : public Log {
   Process& process_;
   uint64_t lease_ = 0;
   uint64_t fence_ = 0;
+  uint64_t rival_ = 0;
+  uint64_t challenged_ = 0;
+  uint64_t challenge_ = 0;
 };
 
 std::unique_ptr<Log> Etcd::connect(Process& process) {

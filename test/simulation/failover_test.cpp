@@ -5,6 +5,11 @@ namespace {
 
 enum class Blow : uint8_t { crash, pause };
 
+// Little memory makes many runs, so a build has merge phases.
+Setup as_if_large() {
+  return {.slot_memory_bytes = 1200, .kinds = &small_job_kinds(/*as_if_large=*/true)};
+}
+
 void strike_master(Scene& scene, Blow blow) {
   if (blow == Blow::crash)
     scene.crash(*scene.master(), past_the_lease);
@@ -41,10 +46,11 @@ TEST_CASE("failing over and back after each log entry of a build redoes no task"
   int entry = 1;
   for (;; ++entry) {
     CAPTURE(blow, entry);
-    Scene scene({.kinds = &small_job_kinds(/*large_plans=*/true)});
+    Scene scene(as_if_large());
     const uint64_t attempts_before = scene.attempts_granted();
     const auto job = run_with_two_failovers(scene, build_request({"by_a"}), entry, blow);
     if (!job) break;
+    CHECK(find_phase(scene.auditor.state().jobs.at(job->id), {"merge"}) != nullptr);
     CHECK(scene.attempts_granted() - attempts_before == job->tasks_total);
     scene.expect_exact();
     scene.check_at_rest();
@@ -66,13 +72,33 @@ TEST_CASE("failing over and back after each log entry of a drop still frees the 
   CHECK(entry > 1);
 }
 
-TEST_CASE("a plan that reached the store but not the log is made again") {
-  Scene scene({.kinds = &small_job_kinds(/*large_plans=*/true)});
+TEST_CASE("a plan of which only a part reached the log is made again") {
+  Scene scene(as_if_large());
   const JobId job = scene.start_build();
-  scene.world.wait_until([&] { return !scene.disk.names("entries").empty(); });
-  scene.crash(*scene.master(), past_the_lease);
-  REQUIRE(scene.auditor.state().jobs.at(job).phases.back().name == "map");
+  scene.etcd().on_append = [&, audit = scene.etcd().on_append](uint64_t slot,
+                                                               const std::string& bytes) {
+    audit(slot, bytes);
+    if (unpack_entry(bytes, "the log").parts > 0 && !std::exchange(scene.struck, true))
+      scene.crash(*scene.master(), past_the_lease);
+  };
+  scene.wait_until_struck();
+  REQUIRE(scene.auditor.state().jobs.at(job).phases.back().name == "merge");
   CHECK(scene.finish(job).tasks_redone == 0);
+  scene.expect_exact();
+  scene.check_at_rest();
+}
+
+TEST_CASE("a lost merged run is made again, and so is a run that was lost below it") {
+  const bool are_all_lost = GENERATE(false, true);
+  Scene scene(as_if_large());
+  const JobId job = scene.start_build();
+  scene.auditor.on_entry = [&](const LogEntry& /*entry*/) {
+    const Job& running = scene.auditor.state().jobs.at(job);
+    if (last_phase(running) != "reduce" || std::exchange(scene.struck, true)) return;
+    scene.disk.lose(output_files(phase_named(running, "merge")).at(0).name);
+    if (are_all_lost) scene.disk.lose(output_files(phase_named(running, "map")).at(0).name);
+  };
+  CHECK(scene.finish(job).tasks_redone == (are_all_lost ? 2 : 1));
   scene.expect_exact();
   scene.check_at_rest();
 }
@@ -100,7 +126,10 @@ TEST_CASE("a zombie master harms nothing that its successor made") {
   CAPTURE(call, part);
   Scene scene;
   scene.build();
+  // An attempt that is given up makes the master list the store.
+  scene.start_build("by_b");
   scene.at_call(call, part, [&](Process& master) { scene.world.pause(master, Millis(10'000)); });
+  scene.drop("by_b");
   scene.drop();
   scene.build();
   REQUIRE(scene.auditor.state().epoch.term == 2);
@@ -139,6 +168,7 @@ TEST_CASE("a standby that is overtaken twice, with a long pause between, does no
   scene.build();
   scene.world.wait_until([&] { return overtakings == 2; });
   scene.drop();
+  scene.build();
   scene.check_at_rest();
   CHECK(overtakings == 3);
 }

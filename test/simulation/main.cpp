@@ -7,6 +7,7 @@
 
 #include "shared/base/error.h"
 #include "shared/model/limits.h"
+#include "test/simulation/big_build.h"
 #include "test/simulation/scale.h"
 #include "test/simulation/seed.h"
 
@@ -15,7 +16,8 @@ namespace {
 
 constexpr const char* usage = R"(Usage: sidekey_sim --seeds FIRST-LAST
        sidekey_sim --seed N [--trace]
-       sidekey_sim --scale [WORKERS TASKS])";
+       sidekey_sim --scale [WORKERS TASKS]
+       sidekey_sim --build BILLIONS-OF-ROWS WORKERS)";
 
 uint32_t parse_number(std::string_view text) {
   uint32_t number = 0;
@@ -65,11 +67,30 @@ int print_scale(uint32_t workers, uint32_t tasks) {
   return 0;
 }
 
+int print_big_build(uint32_t billions, uint32_t workers) {
+  if (billions == 0 || workers == 0) fail(ErrorKind::usage, "{}", usage);
+  const BigBuildResult result = run_big_build(billions * uint64_t{1'000'000'000}, workers);
+  fmt::print("{} entries in {:.0f} simulated seconds, with {} merge phases\n", result.entries,
+             result.simulated_seconds, result.merge_phases);
+  for (const auto& [phase, count] : result.tasks) fmt::print("{:26}{}\n", phase + " tasks", count);
+  fmt::print(
+      "reads                     {}, of {} GB\n"
+      "other requests            {}\n"
+      "largest share             {} entries\n"
+      "largest message           {} bytes\n"
+      "coordinator CPU per task  {:.0f} us\n",
+      result.reads, result.bytes_read / 1'000'000'000, result.writes, result.share_entries_max,
+      result.message_bytes_max, result.cpu_microseconds_per_task);
+  return 0;
+}
+
 int run(const std::vector<std::string_view>& words) {
   const std::string_view mode = words.empty() ? "" : words[0];
   if (mode == "--scale" && words.size() == 1) return print_scale(1000, 100'000);
   if (mode == "--scale" && words.size() == 3)
     return print_scale(parse_number(words[1]), parse_number(words[2]));
+  if (mode == "--build" && words.size() == 3)
+    return print_big_build(parse_number(words[1]), parse_number(words[2]));
   if (mode == "--seeds" && words.size() == 2 && words[1].contains('-')) {
     const size_t dash = words[1].find('-');
     return run_seeds(parse_number(words[1].substr(0, dash)),

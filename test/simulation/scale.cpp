@@ -48,7 +48,7 @@ ScaleResult run_at_scale(uint32_t workers, uint32_t tasks) {
 
   ScaleResult result;
   world.on_step = [&](Process& /*process*/, std::string_view call, std::string_view /*subject*/) {
-    // A trim follows each snapshot.
+    // With no standby, a trim follows each snapshot.
     if (call != "trim") return;
     const size_t bytes = cluster.disk.bytes(cluster.disk.names("snapshots").back())->size();
     result.snapshot_bytes_max = std::max(result.snapshot_bytes_max, bytes);

@@ -27,7 +27,8 @@ class Storm {
                      .short_read = rate(0.01),
                      .log_error = rate(0.05),
                      .slow_call = rate(0.002),
-                     .slow_task = rate(0.1)};
+                     .slow_task = rate(0.1),
+                     .late_sign_of_life = rate(1)};
     world_.on_step = [this, at_write = rate(0.04), elsewhere = rate(0.002)](
                          Process& process, std::string_view call, std::string_view subject) {
       const bool writes = call == "append" || subject == "append" || call == "put" ||
@@ -108,7 +109,7 @@ Setup draw_setup(uint64_t seed, bool print_trace) {
           .slots = static_cast<uint32_t>(1 + (random() % 3)),
           // The small budget makes map tasks write several runs, and reduce tasks merge in passes.
           .slot_memory_bytes = random() % 8 == 0 ? size_t{1200} : Setup().slot_memory_bytes,
-          .kinds = &small_job_kinds(/*large_plans=*/random() % 4 == 0),
+          .kinds = &small_job_kinds(/*as_if_large=*/random() % 3 == 0),
           .skewed_clocks = random() % 2 == 0};
 }
 
@@ -129,6 +130,16 @@ void restore_elsewhere(BackupWorkload& backup, uint64_t seed, bool print_trace,
   }
   result.trace_hash ^= fresh.world.trace_hash();
   fresh.world.shut_down();
+}
+
+void count_tasks_of(const Job& job, SeedResult& result) {
+  for (const Phase& phase : job.phases) {
+    const uint32_t redone = task_totals(phase).redone;
+    result.tasks_redone += redone;
+    if (phase.name != "merge") continue;
+    result.tally.count("shuffle", "merge phases", 1);
+    result.tally.count("shuffle", "merged runs made again", redone);
+  }
 }
 
 }  // namespace
@@ -174,9 +185,9 @@ SeedResult run_seed(uint64_t seed, bool print_trace) {
   result.pauses_by_user = cluster.auditor.pauses(Pause::by_user);
   result.pauses_for_room = cluster.auditor.pauses(Pause::full_disk);
   result.attempts = state.next_attempt - 1;
-  for (const auto& [id, job] : state.jobs)
-    for (const Phase& phase : job.phases)
-      for (const Task& task : phase.tasks) result.tasks_redone += task.redone;
+  for (const auto& [id, job] : state.jobs) count_tasks_of(job, result);
+  result.tally.count("takeover", "signs of life asked for", cluster.etcd().challenges());
+  result.tally.count("takeover", "living masters deposed", cluster.etcd().wrong_suspicions());
   // The users' fibers refer to the workload, which goes before the cluster does.
   world.shut_down();
   if (backup && result.violation.empty()) restore_elsewhere(*backup, seed, print_trace, result);

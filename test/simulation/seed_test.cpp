@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "test/simulation/big_build.h"
 #include "test/simulation/scale.h"
 
 namespace sidekey::sim {
@@ -52,6 +53,8 @@ TEST_CASE("seeds reach every part of the workload") {
       {"global index on retyped", {"answers"}},
       {"table index on retyped", {"answers"}},
       {"backup", {"jobs", "restores"}},
+      {"shuffle", {"merge phases"}},
+      {"takeover", {"living masters deposed"}},
   };
   for (const auto& [part, counted] : expected) {
     for (const std::string& what : counted) {
@@ -68,6 +71,16 @@ TEST_CASE("a task costs the coordinator no more in a large job than in a small o
   CHECK(large.cpu_microseconds_per_task < 2 * small.cpu_microseconds_per_task);
   CHECK(large.log_bytes_per_task < 400);
   CHECK(large.log_bytes_max < large.snapshot_bytes_max);
+}
+
+TEST_CASE("a build of 10 billion rows takes few requests, small messages and even shares") {
+  constexpr uint64_t rows = 10'000'000'000;
+  const BigBuildResult build = run_big_build(rows, 100);
+  CHECK(build.entries == 3 * rows);
+  CHECK(build.merge_phases == 1);
+  CHECK(build.reads + build.writes < 2'000'000);
+  CHECK(build.message_bytes_max < (1 << 20));
+  CHECK(build.share_entries_max < 2 * build.entries / build.tasks.at("reduce"));
 }
 
 }  // namespace sidekey::sim

@@ -20,7 +20,7 @@ constexpr size_t padding_bytes = 65 * kibibyte;
 
 class SmallKind final : public JobKind {
  public:
-  SmallKind(const JobKind& real, bool pads) : real_(real), pads_(pads) {}
+  SmallKind(const JobKind& real, bool as_if_large) : real_(real), as_if_large_(as_if_large) {}
 
   [[nodiscard]] std::optional<std::string> due(const Table& table,
                                                const Planning& planning) const override {
@@ -37,9 +37,11 @@ class SmallKind final : public JobKind {
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
     Planning few_slots = planning;
     few_slots.slots = 1;
+    if (as_if_large_) few_slots.fan_in = 2;
     Step step = real_.advance(job, few_slots);
-    if (auto* phase = std::get_if<Phase>(&step);
-        phase != nullptr && pads_ && phase->name == "reduce" && phase->params.empty())
+    if (auto* phase = std::get_if<Phase>(&step); phase != nullptr && as_if_large_ &&
+                                                 job.kind == "build" && phase->name == "reduce" &&
+                                                 phase->params.empty())
       phase->params.resize(padding_bytes);
     return step;
   }
@@ -54,10 +56,7 @@ class SmallKind final : public JobKind {
     return real_.undo(job, catalog, cause);
   }
 
-  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
-                                             const Task& task) const override {
-    return real_.inputs(job, phase, task);
-  }
+  [[nodiscard]] Briefer briefer(const Job& job) const override { return real_.briefer(job); }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     TaskResult result = real_.run(assignment, context);
@@ -71,24 +70,23 @@ class SmallKind final : public JobKind {
 
  private:
   const JobKind& real_;
-  bool pads_;
+  bool as_if_large_;
 };
 
-JobKinds wrap_kinds(bool large_plans) {
+JobKinds wrap_kinds(bool as_if_large) {
   static std::deque<SmallKind> wrappers;
   JobKinds kinds = job_kinds();
   for (auto& [name, kind] : kinds)
-    if (shuffling_kinds.contains(name))
-      kind = &wrappers.emplace_back(*kind, large_plans && name == "build");
+    if (shuffling_kinds.contains(name)) kind = &wrappers.emplace_back(*kind, as_if_large);
   return kinds;
 }
 
 }  // namespace
 
-const JobKinds& small_job_kinds(bool large_plans) {
+const JobKinds& small_job_kinds(bool as_if_large) {
   static const JobKinds plain = wrap_kinds(false);
   static const JobKinds padded = wrap_kinds(true);
-  return large_plans ? padded : plain;
+  return as_if_large ? padded : plain;
 }
 
 }  // namespace sidekey::sim

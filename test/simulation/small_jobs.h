@@ -6,7 +6,8 @@ namespace sidekey::sim {
 
 // The product's job kinds, led to cut a table of a few dozen rows into several tasks a phase,
 // and to update its indexes unasked.
-// With `large_plans`, a build's last plan is padded until it is too large for a slot of the log.
-const JobKinds& small_job_kinds(bool large_plans = false);
+// With `as_if_large`, shuffles have merge phases, and a build's last plan is padded until it takes
+// two slots of the log.
+const JobKinds& small_job_kinds(bool as_if_large = false);
 
 }  // namespace sidekey::sim

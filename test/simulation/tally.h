@@ -10,7 +10,9 @@ namespace sidekey::sim {
 // reached passes too, so a test holds these counts up.
 class Tally {
  public:
-  void count(const std::string& part, const std::string& what) { ++counts_[part][what]; }
+  void count(const std::string& part, const std::string& what, uint64_t times = 1) {
+    counts_[part][what] += times;
+  }
   void add(const Tally& more);
 
   [[nodiscard]] uint64_t of(const std::string& part, const std::string& what) const;

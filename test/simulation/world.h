@@ -25,6 +25,7 @@ struct Faults {
   double log_error = 0;
   double slow_call = 0;
   double slow_task = 0;
+  double late_sign_of_life = 0;
 };
 
 // One life of a program: a restart makes another.

@@ -7,6 +7,7 @@
 #include "cli/drill/temporary_directory.h"
 #include "coordinator/coordinator.h"
 #include "coordinator/log/rocks_log.h"
+#include "coordinator/thread_errands.h"
 #include "jobs/job_kind.h"
 #include "shared/base/log.h"
 #include "shared/model/limits.h"
@@ -69,10 +70,7 @@ class GatedKind final : public JobKind {
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
     return kind_.advance(job, planning);
   }
-  [[nodiscard]] std::vector<DataFile> inputs(const Job& job, const Phase& phase,
-                                             const Task& task) const override {
-    return kind_.inputs(job, phase, task);
-  }
+  [[nodiscard]] Briefer briefer(const Job& job) const override { return kind_.briefer(job); }
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     gate_.pass(assignment, 1);
     TaskResult result = kind_.run(assignment, context);
@@ -111,11 +109,13 @@ struct LiveNode::Parts {
   Endpoint master_endpoint;
   DirectoryStore store{directory / "store"};
   std::unique_ptr<Log> log = open_rocks_log(directory / "log");
+  std::unique_ptr<Errands> errands = errands_on_threads([this] { master_endpoint.wake(); });
   Coordinator coordinator{{.address = "embedded", .new_cluster = "test", .embedded = true},
                           master_endpoint,
                           clock,
                           *log,
                           store,
+                          *errands,
                           job_kinds()};
   std::jthread master_thread = run_actor(master_endpoint, coordinator);
 

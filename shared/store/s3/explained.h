@@ -19,7 +19,7 @@ auto explained(const Explain& explain, Call call) {
   }
 }
 
-class ExplainedUpload : public WritableFile {
+class ExplainedUpload final : public WritableFile {
  public:
   ExplainedUpload(S3Service& service, const S3Path& path, Explain explain)
       : explain_(std::move(explain)),

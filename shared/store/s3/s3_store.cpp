@@ -1,5 +1,6 @@
 #include "shared/store/s3/s3_store.h"
 
+#include <future>
 #include <map>
 #include <ranges>
 
@@ -14,40 +15,7 @@ namespace {
 using Cause = S3Failure::Cause;
 
 constexpr size_t sizes_max = 10'000;
-
-// Also puts what it uploads in the cache. A sorted run is read soon after it is written, often by
-// the same worker.
-class CachedUpload final : public ExplainedUpload {
- public:
-  CachedUpload(S3Service& service, const S3Path& path, Explain explain,
-               std::shared_ptr<BlockCache> cache)
-      : ExplainedUpload(service, path, std::move(explain)),
-        key_(path.path()),
-        cache_(std::move(cache)) {}
-
-  void append(std::string_view bytes) override {
-    ExplainedUpload::append(bytes);
-    unkept_ += bytes;
-    keep(unkept_.size() - (unkept_.size() % BlockCache::block_bytes));
-  }
-
-  void finish() override {
-    ExplainedUpload::finish();
-    keep(unkept_.size());
-  }
-
- private:
-  void keep(size_t size) {
-    cache_->add(key_, kept_, std::string_view(unkept_).substr(0, size));
-    kept_ += size;
-    unkept_.erase(0, size);
-  }
-
-  std::string key_;
-  std::shared_ptr<BlockCache> cache_;
-  uint64_t kept_ = 0;
-  std::string unkept_;
-};
+constexpr size_t parts_read_at_once = 8;
 
 class S3Store final : public Store {
  public:
@@ -77,9 +45,27 @@ class S3Store final : public Store {
     return open_file(name, bytes, cache_);
   }
 
-  std::unique_ptr<WritableFile> create(const std::string& name, Durability durability) override {
-    if (cache_ && durability == Durability::scratch)
-      return std::make_unique<CachedUpload>(*service_, path_of(name), on("write " + name), cache_);
+  void read_parts(const std::vector<PartRead>& parts) override {
+    std::atomic<size_t> next = 0;
+    const auto read_some = [&] {
+      for (size_t i = next++; i < parts.size(); i = next++) {
+        const PartRead& part = parts[i];
+        explained(on_file(part.name),
+                  [&] { service_->read(path_of(part.name), part.offset, part.size, part.out); });
+      }
+    };
+    // If one throws, the destructors wait for the others, which write to the caller's memory.
+    std::vector<std::future<void>> helpers;
+    for (size_t i = 1; i < std::min(parts.size(), parts_read_at_once); ++i)
+      helpers.push_back(std::async(std::launch::async, read_some));
+    read_some();
+    for (std::future<void>& helper : helpers) helper.get();
+  }
+
+  [[nodiscard]] uint64_t part_bytes_max() const override { return 64 * mebibyte; }
+
+  std::unique_ptr<WritableFile> create(const std::string& name,
+                                       Durability /*durability*/) override {
     return std::make_unique<ExplainedUpload>(*service_, path_of(name), on("write " + name));
   }
 

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+
+#include "coordinator/core/records.h"
+#include "coordinator/log/log.h"
+#include "shared/store/store.h"
+
+namespace sidekey {
+
+std::string pack_entry(const LogEntry& entry);
+// `holder` is the slot or file that the bytes came from, for error messages.
+LogEntry unpack_entry(std::string_view packed, const std::string& holder);
+
+// What the next slots must hold for this entry. A large one takes several, and counts only once the
+// last has landed.
+std::vector<std::string> slots_for(const LogEntry& entry);
+
+// Puts together again the entries that took several slots.
+class EntryJoiner {
+ public:
+  // Returns the entry that this slot completes, if it does.
+  std::optional<LogEntry> add(std::string_view slot, const std::string& holder);
+
+ private:
+  std::string parts_;
+  uint32_t part_count_ = 0;
+};
+
+// The state that the log adds up to, as far as some slot.
+struct Replica {
+  State state;
+  uint64_t slot = 0;        // The last that it has taken.
+  uint64_t state_slot = 0;  // The last that ended an entry.
+  EntryJoiner joiner;
+
+  // Takes the slot after its last. `source` says where that was read, and `see` is shown each
+  // record. Only a log of format 1 makes it read the store.
+  void replay(const LogSlot& next, const std::string& source, Store& store,
+              const std::function<void(const Record&)>& see);
+};
+
+}  // namespace sidekey
