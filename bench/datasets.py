@@ -11,7 +11,7 @@ from bench.drivers.duckdb_sql import connect, literal
 from bench.files import scratch
 from bench.output import progress
 from bench.process import run
-from bench.workloads import ROW_KEY
+from bench.workloads import ROW_KEY, UUID_COLUMN
 
 SPARSE_QUALIFIERS = 100_000
 LARGE_CELL_MIB = 5
@@ -19,6 +19,7 @@ LARGE_CELL_MIB = 5
 _SPARSE_ROWS = 2_000
 _LARGE_CELL_ROWS = 200
 _TAGS = 37
+_UUID_SEED = 5
 _SHARED_VALUES = {
     "l_partkey": "100000",
     "l_shipdate": "DATE '1995-06-17'",
@@ -31,6 +32,7 @@ _SHARED_VALUES = {
 class Dataset:
     path: Path
     rows: int
+    attached: bool = False  # A system that can read the file in place must do so.
 
 
 def lineitem(scale: float) -> Dataset:
@@ -59,6 +61,19 @@ def skewed_lineitem(scale: float) -> Dataset:
             database.execute(f"COPY (SELECT * REPLACE ({shared}) FROM {source}) TO {literal(path)}")
 
     return Dataset(_cached(f"skewed-lineitem-{scale:g}.parquet", write), even.rows)
+
+
+def lineitem_with_uuid(scale: float) -> Dataset:
+    """Each row also has a UUID, whose 128 bits are a hash of a seed and the row's key."""
+    plain = lineitem(scale)
+
+    def write(path: Path) -> None:
+        uuid = f"md5(concat_ws(',', {_UUID_SEED}, {', '.join(ROW_KEY)}))::UUID"
+        rows = f"SELECT *, {uuid} AS {UUID_COLUMN} FROM {literal(plain.path)}"
+        with connect() as database:
+            database.execute(f"COPY ({rows}) TO {literal(path)}")
+
+    return Dataset(_cached(f"uuid-lineitem-{scale:g}.parquet", write), plain.rows, attached=True)
 
 
 def sparse_qualifiers() -> Dataset:

@@ -10,6 +10,9 @@ dependencies:
   - openjdk=21
   - pip=26
   - pip:
+      - chdb>=4,<5
       - duckdb>=2,<3
+      - numpy>=2,<3
+      - polars>=2,<3
       - pylance>=15,<16
       - tpchgen-cli>=4,<5

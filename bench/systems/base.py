@@ -18,6 +18,9 @@ class System(ABC):
     Only `build` and `idle` are timed. Every method raises BenchError on failure.
     """
 
+    # Whether it is a peer whose result is in one order, as sidekey's is.
+    rival = True
+
     def __init__(self, config: Config, lineitem: Dataset, folder: Path) -> None:
         self.config = config
         self.lineitem = lineitem
@@ -40,6 +43,8 @@ class System(ABC):
 
     def warm(self) -> None:
         warm(self.folder)
+        if self.lineitem.attached:
+            warm(self.lineitem.path)
 
     @abstractmethod
     def idle(self) -> None:

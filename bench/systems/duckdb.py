@@ -14,7 +14,7 @@ from bench.files import make_durable
 from bench.process import run
 from bench.systems.base import System
 from bench.systems.sorted_copy import check_sorted_copy
-from bench.workloads import Index
+from bench.workloads import ROW_NUMBER, Index
 
 
 class _DuckDb(System):
@@ -41,7 +41,10 @@ class DuckDbIndex(_DuckDb):
         return f"DuckDB {version('duckdb')}, CREATE INDEX"
 
     def settings(self) -> str:
-        return f"key columns only, since its indexes cannot cover; `{self._options_text()}`"
+        return (
+            "key columns only, since its indexes cannot cover; an attached file is loaded first, "
+            f"untimed; `{self._options_text()}`"
+        )
 
     def build(self, indexes: Sequence[Index]) -> None:
         # A commit is durable, so DuckDB needs no sync from us.
@@ -64,9 +67,16 @@ class DuckDbSort(_DuckDb):
 
     def settings(self) -> str:
         return (
-            "from its own table; sorts by the index columns and carries the row key and covered "
-            f"columns; Snappy, then fsync; `{self._options_text()}`"
+            "from its own table, or the attached file; sorts by the index columns and carries the "
+            f"row key and covered columns; Snappy, then fsync; `{self._options_text()}`"
         )
+
+    def load(self, cleanup: ExitStack) -> None:
+        if self.lineitem.attached:
+            rows = f"SELECT *, {ROW_NUMBER} FROM read_parquet({literal(self.lineitem.path)})"
+            self._sql(f"CREATE VIEW lineitem AS {rows}", "CHECKPOINT")
+        else:
+            super().load(cleanup)
 
     def build(self, indexes: Sequence[Index]) -> None:
         statements = []

@@ -23,6 +23,9 @@ class Limit(Sidekey):
             "durable SST files; no merge, checks, coordinator or start-up"
         )
 
+    def supports(self, indexes: Sequence[Index]) -> bool:
+        return not self.lineitem.attached
+
     def idle(self) -> None:
         return
 

@@ -25,7 +25,8 @@ class Postgres(System):
         options = " ".join(f"{name}={value}" for name, value in self._options().items())
         return (
             "one CREATE INDEX after another, with INCLUDE; C collation, no page checksums, "
-            f"table frozen and prewarmed, server already running; `{options}`"
+            "table frozen and prewarmed, server already running; an attached file is loaded first, "
+            f"untimed; `{options}`"
         )
 
     def _options(self) -> dict[str, object]:

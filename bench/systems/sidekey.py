@@ -13,6 +13,8 @@ from bench.workloads import ROW_KEY, Index
 
 
 class Sidekey(System):
+    rival = False
+
     @cached_property
     def _cli(self) -> SidekeyCli:
         return SidekeyCli(self.config, self.folder / "data", "lineitem", SORT_MEMORY_MIB)
@@ -27,7 +29,10 @@ class Sidekey(System):
         return f"`--threads {self.config.cores} --memory {SORT_MEMORY_MIB}MiB`"
 
     def load(self, cleanup: ExitStack) -> None:
-        run(self._cli.load_command(self.lineitem.path, ROW_KEY))
+        if self.lineitem.attached:
+            run(self._cli.command("attach", self.lineitem.path))
+        else:
+            run(self._cli.load_command(self.lineitem.path, ROW_KEY))
 
     def idle(self) -> None:
         run(self._cli.command("show"))

@@ -9,17 +9,22 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bench.config import ROOT, SORT_MEMORY_MIB
+from bench.drivers.duckdb_sql import connect, literal
 from bench.files import make_durable, warm
 from bench.process import run
 from bench.systems.base import System
 from bench.systems.sorted_copy import check_sorted_copy
-from bench.workloads import Index
+from bench.workloads import ROW_NUMBER, Index
 
 _HEAP_MIB = 3 * SORT_MEMORY_MIB
 _RESERVED_MIB = 300  # Spark takes this off the heap before it applies spark.memory.fraction.
+# Spark refuses a Parquet UUID unless it is told to read bytes. Its other types have DuckDB's names.
+_TYPES = {"UUID": "BINARY", "VARCHAR": "STRING"}
 
 
 class Spark(System):
+    _schema = ""  # Empty lets Spark take the file's own.
+
     def title(self) -> str:
         return f"Spark {version('pyspark')}, range sort to Parquet"
 
@@ -53,13 +58,17 @@ class Spark(System):
             "SPARK_LOCAL_DIRS": str(self.folder / "shuffle"),
         }
         driver = ROOT / "bench" / "drivers" / "spark_sort.py"
-        run(
-            ["spark-submit", *options, driver, self.lineitem.path, *map(json.dumps, copies)],
-            environment,
-        )
+        arguments = [str(self.lineitem.path), self._schema, *map(json.dumps, copies)]
+        run(["spark-submit", *options, driver, *arguments], environment)
 
     def load(self, cleanup: ExitStack) -> None:
         """Spark reads the Parquet file in place."""
+        if self.lineitem.attached:
+            with connect() as database:
+                schema = database.execute(f"DESCRIBE FROM {literal(self.lineitem.path)}").fetchall()
+            self._schema = ", ".join(
+                f"{name} {_TYPES.get(kind, kind)}" for name, kind, *_ in schema
+            )
 
     def warm(self) -> None:
         warm(self.lineitem.path)
@@ -68,13 +77,17 @@ class Spark(System):
         self.submit()
 
     def build(self, indexes: Sequence[Index]) -> None:
-        copies = (
-            {"path": str(self.folder / index.name), "columns": index.stored, "order": index.columns}
-            for index in indexes
-        )
-        self.submit(*copies)
+        self.submit(*map(self._copy, indexes))
         for index in indexes:
             make_durable(self.folder / index.name)
+
+    def _copy(self, index: Index) -> dict[str, object]:
+        row_number = f"_metadata.row_index AS {ROW_NUMBER}"
+        return {
+            "path": str(self.folder / index.name),
+            "columns": [row_number if name == ROW_NUMBER else name for name in index.stored],
+            "order": index.columns,
+        }
 
     def check(self, index: Index) -> None:
         check_sorted_copy(self.folder / index.name, index, self.lineitem.rows)
