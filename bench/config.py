@@ -7,6 +7,7 @@ from bench.workloads import Workload
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "build" / "bench"
+TOOLS = ROOT / ".env" / "build" / "bin"
 SORT_MEMORY_MIB = 1024
 
 
@@ -18,5 +19,6 @@ class Config:
     scale: float
     cores: int
     repeats: int
+    overload_minutes: float
     binary: Path
     chart: Path | None

@@ -1,10 +1,12 @@
 """Runs commands to their end, and leaves none behind."""
 
 import os
+import re
 import shlex
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +17,7 @@ from bench.errors import BenchError
 Command = Sequence[str | Path]
 
 _MESSAGE_CHARACTERS_MAX = 2000
+_START_SECONDS_MAX = 60
 
 
 def run(
@@ -68,6 +71,23 @@ def background(
             yield child
         finally:
             child.terminate()
+
+
+def await_line(child: "subprocess.Popen[bytes]", log: Path, pattern: str) -> str:
+    """Waits for a background command to log a line that ends with `pattern`; returns its group."""
+    deadline = time.monotonic() + _START_SECONDS_MAX
+    while not (found := re.search(pattern + "\n", log.read_text())):
+        if child.poll() is not None or time.monotonic() > deadline:
+            tail = log.read_text()[-_MESSAGE_CHARACTERS_MAX:]
+            raise BenchError(f"{log.stem} did not start:\n{tail}")
+        time.sleep(0.05)
+    return found[1]
+
+
+def cpu_seconds(pid: int) -> float:
+    """What a running process has used so far, in all its threads and in the kernel."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def write_script(folder: Path, lines: Sequence[str]) -> Path:

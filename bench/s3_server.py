@@ -2,25 +2,24 @@
 
 import os
 import re
-import socket
+import sys
 import time
 import urllib.parse
 import urllib.request
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bench.config import ROOT
-from bench.errors import BenchError
-from bench.process import background
+from bench.config import TOOLS
+from bench.errors import BenchError, expect
+from bench.loopback import DIRECT, free_ports
+from bench.process import await_line, background, cpu_seconds
 
 BUCKET = "bench"
 
 _START_SECONDS_MAX = 60
 _PARTS = ("s3", "master", "volume", "filer")
-# Made with no handler for proxies, which the environment may name.
-_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,11 @@ class S3Server:
         """Goes to the filer, which asks for no signature."""
         url = f"{self._filer}/buckets/{BUCKET}/{urllib.parse.quote(key)}"
         headers = {"Content-Type": "application/octet-stream"}
-        _DIRECT.open(urllib.request.Request(url, content, headers, method="PUT")).close()
+        DIRECT.open(urllib.request.Request(url, content, headers, method="PUT")).close()
 
     def requests(self) -> dict[str, int]:
         """The S3 requests so far, by kind, as the server counts them."""
-        with _DIRECT.open(self._metrics) as reply:
+        with DIRECT.open(self._metrics) as reply:
             text = reply.read().decode()
         counts: dict[str, int] = {}
         pattern = r'^SeaweedFS_s3_request_total\{.*type="(\w+)".*\} (\S+)$'
@@ -58,8 +57,7 @@ class S3Server:
         return {k: now[k] - before.get(k, 0) for k in sorted(now) if now[k] != before.get(k, 0)}
 
     def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        return cpu_seconds(self.pid)
 
 
 @contextmanager
@@ -70,9 +68,9 @@ def serve_s3(folder: Path) -> Iterator[S3Server]:
     data, log = folder / "seaweedfs", folder / "seaweedfs.log"
     data.mkdir()
     names = [f"{part}.{port}" for part in _PARTS for port in ("port", "port.grpc")]
-    ports = _free_ports([*names, "metricsPort"])
+    ports = free_ports([*names, "metricsPort"])
     command: list[str | Path] = [
-        *(ROOT / ".env" / "build" / "bin" / "weed", "server", f"-dir={data}"),
+        *(TOOLS / "weed", "server", f"-dir={data}"),
         *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.peers=none", "-master.telemetry=false"),
         *("-master.volumeSizeLimitMB=1024", "-volume.max=64", "-volume.preStopSeconds=0"),
         *("-s3", "-s3.port.iceberg=0"),
@@ -93,19 +91,24 @@ def serve_s3(folder: Path) -> Iterator[S3Server]:
                     leftover.unlink()
 
 
-def _free_ports(names: list[str]) -> dict[str, int]:
-    with ExitStack() as held:
-        sockets = {
-            name: held.enter_context(socket.create_server(("127.0.0.1", 0))) for name in names
-        }
-        return {name: each.getsockname()[1] for name, each in sockets.items()}
+@contextmanager
+def delayed(server: S3Server, seconds: float, folder: Path) -> Iterator[S3Server]:
+    """The same server behind a proxy that adds `seconds` to every request."""
+    port = urllib.parse.urlsplit(server.endpoint).port
+    program, log = Path(__file__).with_name("delay_proxy.py"), folder / "proxy.log"
+    with background([sys.executable, "-I", program, str(port), str(seconds)], log) as proxy:
+        endpoint = await_line(proxy, log, r"listening on (\S+)")
+        start = time.perf_counter()
+        DIRECT.open(endpoint + "/healthz").close()
+        expect("the proxy delays a request", time.perf_counter() - start >= seconds, True)
+        yield replace(server, endpoint=endpoint)
 
 
 def _await_start(server: S3Server, log: Path) -> None:
     deadline = time.monotonic() + _START_SECONDS_MAX
     while True:
         try:
-            _DIRECT.open(server.endpoint + "/healthz").close()
+            DIRECT.open(server.endpoint + "/healthz").close()
             server.put("ready", b"yes" * 1000)
             return
         except OSError as error:

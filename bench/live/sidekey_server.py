@@ -3,9 +3,8 @@
 import json
 import re
 import subprocess
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from pathlib import Path
 from statistics import median
@@ -13,12 +12,15 @@ from typing import Any
 
 from bench.config import SORT_MEMORY_MIB, Config
 from bench.datasets import Dataset
-from bench.errors import BenchError
-from bench.process import Command, background, run, write_script
+from bench.errors import BenchError, expect
+from bench.process import Command, await_line, background, run, write_script
 from bench.sidekey_cli import SidekeyCli, build_arguments
 from bench.workloads import ROW_KEY, Index
 
 Row = dict[str, Any]
+
+ANY_PORT = ("--listen", "127.0.0.1:0")
+LISTENING = r"listening on (\S+)"
 
 
 class SidekeyServer:
@@ -33,6 +35,15 @@ class SidekeyServer:
 
     def build(self, indexes: Sequence[Index]) -> None:
         self.rows("build", "lineitem", *build_arguments(indexes))
+
+    def check(self, indexes: Sequence[Index], entries: int) -> None:
+        found = {
+            row["name"]: (row["state"], row["entries"]) for row in self.rows("show", "lineitem")
+        }
+        expect("states and entries", found, {index.name: ("ACTIVE", entries) for index in indexes})
+
+    def drop(self, indexes: Sequence[Index]) -> None:
+        self.rows("drop", "lineitem", *(index.name for index in indexes))
 
     def set_state(self, index: Index, state: str) -> None:
         self.rows("-Dtablename.to.index=lineitem", f"-Dindexnames.to.{state}={index.name}")
@@ -68,8 +79,11 @@ class SidekeyServer:
         while running := [job for job in self.rows("job", "list") if job["state"] == "running"]:
             self.rows("job", "wait", str(running[0]["id"]))
 
+    def last_job(self, kind: str) -> Row:
+        return [job for job in self.rows("job", "list") if job["kind"] == kind][-1]
+
     def last_job_seconds(self, kind: str) -> float:
-        job = [job for job in self.rows("job", "list") if job["kind"] == kind][-1]
+        job = self.last_job(kind)
         started, ended = (datetime.fromisoformat(job[key]) for key in ("started", "ended"))
         return (ended - started).total_seconds()
 
@@ -96,37 +110,10 @@ def serve(config: Config, lineitem: Dataset, folder: Path) -> Iterator[SidekeySe
 def serve_loaded(config: Config, folder: Path, *options: str) -> Iterator[SidekeyServer]:
     """Serves what is in `folder`/data."""
     limits = ["--threads", str(config.cores), "--memory", f"{SORT_MEMORY_MIB}MiB"]
-    with _listening(config, folder, "serve", *limits, *options) as address:
-        yield SidekeyServer(config, folder, address)
-
-
-@contextmanager
-def coordinate_loaded(config: Config, folder: Path, workers: int) -> Iterator[SidekeyServer]:
-    """The same with a coordinator, and worker processes of one thread each."""
-    limits = ["--threads", "1", "--memory", f"{SORT_MEMORY_MIB // config.cores}MiB"]
-    with _listening(config, folder, "coordinator") as address, ExitStack() as running:
-        command: Command = [config.binary, "worker", "--connect", address, *limits]
-        children = [
-            running.enter_context(background(command, folder / f"worker-{number}.log"))
-            for number in range(workers)
-        ]
-        cluster = SidekeyServer(config, folder, address)
-        while sum(row["role"] == "worker" for row in cluster.rows("cluster")) < workers:
-            if any(child.poll() is not None for child in children):
-                raise BenchError("a worker did not start")
-        yield cluster
-
-
-@contextmanager
-def _listening(config: Config, folder: Path, *words: str) -> Iterator[str]:
     data, log = folder / "data", folder / "server.log"
-    command: Command = [config.binary, *words, "--data", data, "--listen", "127.0.0.1:0"]
+    command: Command = [config.binary, "serve", *limits, *options, "--data", data, *ANY_PORT]
     with background(command, log) as server:
-        while not (found := re.search(r"listening on (\S+)\n", log.read_text())):
-            if server.poll() is not None:
-                raise BenchError(f"sidekey did not start:\n{log.read_text()}")
-            time.sleep(0.05)
-        yield found[1]
+        yield SidekeyServer(config, folder, await_line(server, log, LISTENING))
 
 
 def serve_source(

@@ -24,12 +24,12 @@ class Statements:
 
     def one_change(self, rows: int) -> str:
         """Gives uniformly random rows another part."""
-        return _insert(["l_orderkey", "l_linenumber", "l_partkey"], self._changes(rows, seed=2))
+        return _insert(["l_orderkey", "l_linenumber", "l_partkey"], self.changes(rows, seed=2))
 
     def single_puts(self, rows: int, seed: int) -> list[str]:
         return [
             f"put 'lineitem', '{order},{line}', 'cf:l_partkey', '{part}'"
-            for order, line, part in self._changes(rows, seed)
+            for order, line, part in self.changes(rows, seed)
         ]
 
     def batches(self, count: int) -> list[str]:
@@ -42,7 +42,8 @@ class Statements:
             columns = [name for name, *_ in found.description]
             return [_insert(columns, rows) for rows in batched(found.fetchall(), BATCH_ROWS)]
 
-    def _changes(self, rows: int, seed: int) -> list[tuple[int, int, int]]:
+    def changes(self, rows: int, seed: int) -> list[tuple[int, int, int]]:
+        """The order, line and new part of distinct random rows."""
         generator = random.Random(seed)
         keys = self._rows(
             "SELECT l_orderkey, l_linenumber",

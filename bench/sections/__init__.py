@@ -16,8 +16,11 @@ from bench.sections import (
     load,
     many_files,
     memory,
+    overload,
     s3,
     scale,
+    shuffle,
+    slow_store,
     table_index,
     workers,
 )
@@ -27,6 +30,7 @@ from bench.sections import (
 class Section:
     run: Callable[[Config], None]
     needs: tuple[str, ...] = ("sidekey",)  # It is skipped unless `--systems` has them all.
+    only_when_named: bool = False
 
 
 SECTIONS = {
@@ -37,7 +41,10 @@ SECTIONS = {
     "memory": Section(memory.run),
     "live": Section(live.run, needs=("sidekey", "postgres", "duckdb")),
     "failover": Section(failover.run),
+    "overload": Section(overload.run, only_when_named=True),
     "s3": Section(s3.run),
+    "shuffle": Section(shuffle.run),
+    "slow-store": Section(slow_store.run),
     "attached": Section(attached.run, needs=("sidekey", "duckdb")),
     "many-files": Section(many_files.run),
     "table-index": Section(table_index.run, needs=("sidekey", "spark")),

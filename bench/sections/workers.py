@@ -7,7 +7,7 @@ from pathlib import Path
 from bench import datasets, process
 from bench.config import SORT_MEMORY_MIB, Config
 from bench.files import scratch
-from bench.live.sidekey_server import coordinate_loaded
+from bench.live.cluster import Workers, run_cluster
 from bench.output import progress, publish, table
 from bench.sidekey_cli import SidekeyCli, build_arguments
 from bench.timing import timed
@@ -49,5 +49,6 @@ def run(config: Config) -> None:
 
 
 def _on_workers(config: Config, folder: Path, workers: int) -> float:
-    with coordinate_loaded(config, folder, workers) as cluster:
-        return timed(partial(cluster.build, _INDEXES))
+    each = Workers(workers, threads=1, memory_mib=SORT_MEMORY_MIB // config.cores)
+    with run_cluster(config, folder, each) as cluster:
+        return timed(partial(cluster.client.build, _INDEXES))
