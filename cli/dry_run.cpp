@@ -48,6 +48,7 @@ std::vector<std::vector<std::string>> sampled_split_keys(const Estimates& estima
   std::vector<std::vector<std::string>> split_keys;
   for (const IndexEstimate& index : estimates.indexes) {
     std::vector<Sample> samples;
+    samples.reserve(index.quantiles.size());
     for (const std::string& key : index.quantiles)
       samples.push_back({.key = key, .weight = volume_of(index).weight / index.quantiles.size()});
     const uint64_t shares =

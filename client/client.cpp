@@ -82,8 +82,11 @@ void Client::write(Write write) {
 
 JobStatus Client::submit(Submit submit) {
   submit.request_id = random_id();
-  submit.first_possible_job = recent_welcome().next_job;
-  return call<JobStatus>(std::move(submit));
+  // A script can run more jobs between two welcomes than the master remembers.
+  submit.first_possible_job = std::max(recent_welcome().next_job, newest_job_ + 1);
+  auto status = call<JobStatus>(std::move(submit));
+  newest_job_ = std::max(newest_job_, status.id);
+  return status;
 }
 
 }  // namespace sidekey

@@ -84,6 +84,7 @@ class Client {
   std::function<void(Millis)> check_;
   std::function<void()> take_over_;
   std::string writer_;
+  JobId newest_job_ = 0;  // That a submission of its own has been answered with.
   uint64_t last_write_ = 0;
 };
 

@@ -227,9 +227,10 @@ bool Coordinator::settle() {
     log_info("master in term {}", log_field("term", last_led_.term));
     welcome_all();
   }
+  // Before the replies, so that a client who hears that its job ended finds the log trimmed.
+  master_->tidy();
   for (auto& [peer, message] : std::exchange(outbox, {}).messages)
     network_.send(peer, std::move(message));
-  master_->tidy();
   return true;
 }
 

@@ -21,16 +21,10 @@ constexpr Millis rest_max{30'000};
 
 }  // namespace
 
-void MasterWatch::forget_master() {
-  was_heard_ = false;
-  since_challenge_.reset();
-  rest_ = resting_until_ = {};
-}
-
 void MasterWatch::on_heard() {
   was_heard_ = true;
   has_closed_ = false;
-  silence_ = {};
+  silence_ = rest_ = resting_until_ = {};
   since_challenge_.reset();
 }
 
@@ -54,10 +48,9 @@ bool MasterWatch::depose_if_dead(Millis now) {
     forget_master();
     return true;
   }
-  // A master that has only just been slow is left alone for a moment, and one that stays out of
-  // reach for longer and longer. Should it die meanwhile, its lease runs out.
-  const bool is_repeated = now - resting_until_ < rest_;
-  rest_ = is_repeated ? std::min(2 * rest_, rest_max) : rest_min;
+  // While it stays out of reach, it is asked less and less often. Should it die meanwhile, its
+  // lease runs out.
+  rest_ = std::clamp(2 * rest_, rest_min, rest_max);
   resting_until_ = now + rest_;
   log_info("the master is out of reach, but alive");
   return false;

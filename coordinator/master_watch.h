@@ -18,7 +18,7 @@ class MasterWatch {
   explicit MasterWatch(Log& log) : log_(log) {}
 
   // Another coordinator leads, or none does.
-  void forget_master();
+  void forget_master() { was_heard_ = false; }
   void on_heard();
   void on_closed() { has_closed_ = true; }
 

@@ -110,8 +110,8 @@ def _report(config: Config, runs: dict[str, list[_Run]]) -> None:
         "## S3",
         f"W4 at scale {config.scale:g} with {SORT_MEMORY_MIB} MiB, as the median of "
         f"{config.repeats} whole commands, each starting with an empty cache. SeaweedFS runs on "
-        "loopback on the same cores, does not sync, and counts the requests. The target is 1.6 "
-        "times the directory's time. With no server, sorted runs stay in the data directory; "
+        "loopback on the same cores, does not sync, and counts the requests. "
+        "With no server, sorted runs stay in the data directory; "
         "`serve` sends them through S3, as a cluster must.",
         table(["Store", "Seconds", "Ratio", "sidekey's CPU", "SeaweedFS's CPU", "Requests"], rows),
     )

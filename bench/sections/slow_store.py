@@ -4,6 +4,7 @@ import os
 import time
 from pathlib import Path
 from statistics import median, quantiles
+from tempfile import TemporaryDirectory
 
 from bench import datasets, process
 from bench.config import SORT_MEMORY_MIB, Config
@@ -35,7 +36,9 @@ def run(config: Config) -> None:
     for delay_ms in _DELAYS_MS:
         with (
             scratch("slow-store") as folder,
-            serve_s3(folder) as server,
+            # A real store does not share the log's disk, where its writes would hold up each sync.
+            TemporaryDirectory(dir="/dev/shm") as in_memory,
+            serve_s3(Path(in_memory)) as server,
             delayed(server, delay_ms / 1000, folder) as slow,
         ):
             progress(f"slow-store: {delay_ms} ms: loading")
@@ -48,8 +51,9 @@ def run(config: Config) -> None:
         f"delays every request. They build and drop W4 at scale {config.scale:g}, again and again "
         f"for at least {_SECONDS_MIN} s. Meanwhile one client changes l_partkey in "
         f"{_PUTS_PER_SECOND} random rows a second, one row a request, over a kept-open HTTP "
-        "connection. Each put counts from the time that it was due. All share the same cores. The "
-        f"target for the 99th percentile is {_TARGET_MS} ms.",
+        "connection. Each put counts from the time that it was due. All share the same cores, and "
+        "SeaweedFS keeps its files in memory. "
+        f"The target for the 99th percentile is {_TARGET_MS} ms.",
         table(["Delay", "Builds", "Puts", "Median", "99th percentile", "Worst"], rows),
     )
 

@@ -20,10 +20,17 @@ struct Fault {
   void (*inject)(Drill& drill, const std::string& name, size_t choice);
 };
 
+// Every slot is still busy after a short gap. Without a free one, the time to the next grant would
+// be that of the throttled tasks, and not that of the takeover.
+void free_a_slot(Drill& drill) {
+  drill.note(fmt::format("started {}, to have a slot free", drill.cluster().add_worker().name()));
+}
+
 void kill_master(Drill& drill, const std::string& name, size_t /*choice*/) {
   const LocalCoordinator& master = drill.aim_at_master(name);
   master.program->kill();
   drill.note("killed the master, " + master.program->name());
+  free_a_slot(drill);
   drill.wait_for_takeover();
   master.program->restart();
   drill.note(fmt::format("started {} again", master.program->name()));
@@ -33,9 +40,7 @@ void stop_master(Drill& drill, const std::string& name, size_t /*choice*/) {
   const LocalCoordinator& master = drill.aim_at_master(name);
   master.program->ask_to_stop();
   drill.note("sent SIGTERM to the master, " + master.program->name());
-  // Every slot is still busy after so short a gap. Without a free one, the time to the next grant
-  // would be that of the throttled tasks, and not that of the handover.
-  drill.note(fmt::format("started {}, to have a slot free", drill.cluster().add_worker().name()));
+  free_a_slot(drill);
   drill.wait_for_takeover();
   wait_for("the old master to exit", [&] { return master.program->exit_status().has_value(); });
   if (master.program->exit_status() != 0) refuse("the old master did not exit with status 0");
@@ -47,6 +52,7 @@ void pause_master(Drill& drill, const std::string& name, size_t /*choice*/) {
   const LocalCoordinator& master = drill.aim_at_master(name);
   master.program->pause();
   drill.note("paused the master, " + master.program->name());
+  free_a_slot(drill);
   drill.wait_for_takeover();
   master.program->resume();
   drill.note("woke " + master.program->name());

@@ -28,23 +28,29 @@ void Sweeper::note(const Record& record) {
 bool Sweeper::is_listing_due(const SweepOrder& order) {
   const State& state = archive_.state();
   const uint64_t given_up = state.next_attempt - state.attempts.size() - commits_;
-  if (std::exchange(attempts_given_up_, given_up) != given_up || is_listing_owed_) {
-    has_new_strays_ = true;
+  if (given_up != attempts_given_up_ || has_failed_) {
+    has_new_strays_ |= given_up != attempts_given_up_;
+    are_leftovers_due_ |= has_failed_;
+    attempts_given_up_ = given_up;
+    has_failed_ = false;
     last_cause_of_strays_ = order.now;
     next_listing_ = std::min(next_listing_, order.now + shortest_gap(files_.size()));
   }
-  return is_listing_owed_ || order.now >= next_listing_ || (has_new_strays_ && order.follows_job);
+  return order.now >= next_listing_ || (has_new_strays_ && order.follows_job);
 }
 
 void Sweeper::plan_next_listing(Millis now) {
-  is_listing_owed_ = has_new_strays_ = false;
+  has_new_strays_ = false;
   next_listing_ = now + std::max(shortest_gap(files_.size()),
                                  std::min((now - last_cause_of_strays_) / 2, listing_gap_max));
 }
 
 void Sweeper::sweep(const SweepOrder& order) {
-  const bool lists = is_listing_due(order);
-  if (lists) files_.insert_range(store_.list(data_folder));
+  if (is_listing_due(order)) {
+    files_.insert_range(store_.list(data_folder));
+    are_leftovers_due_ = true;
+    plan_next_listing(order.now);
+  }
   const State& state = archive_.state();
   std::vector<std::string> dead =
       dead_files(state, {std::from_range, files_}, order.holds.file_names());
@@ -52,19 +58,19 @@ void Sweeper::sweep(const SweepOrder& order) {
   std::erase_if(dead, [&](const std::string& name) {
     const FileOwner owner = owner_of(name).value();
     const bool is_this_masters = owner.kind == FileOwner::Kind::master &&
-                                 Epoch{owner.incarnation, owner.number} == state.epoch;
+                                 owner.incarnation == state.epoch.incarnation &&
+                                 owner.number == state.epoch.term;
     return is_this_masters && serial_of(name) >= order.holds.files_named;
   });
   if (!dead.empty()) archive_.save();
   archive_.require_store_is_ours();
   store_.remove_all(dead);
   for (const std::string& name : dead) files_.erase(name);
-  if (!lists) return;
+  if (!are_leftovers_due_) return;
   archive_.remove_leftovers();
   // Only a coordinator that died leaves unfinished files, so one look in each term is enough.
   if (is_first_sweep_) store_.discard_unfinished();
-  is_first_sweep_ = false;
-  plan_next_listing(order.now);
+  is_first_sweep_ = are_leftovers_due_ = false;
 }
 
 }  // namespace sidekey

@@ -27,7 +27,7 @@ class Sweeper {
   void note(const Record& record);
   void note_master_files(const std::vector<std::string>& names) { files_.insert_range(names); }
   // A call to the store has failed, and may have left something half done.
-  void expect_strays() { is_listing_owed_ = true; }
+  void expect_strays() { has_failed_ = true; }
 
   void sweep(const SweepOrder& order);
 
@@ -42,7 +42,8 @@ class Sweeper {
   uint64_t commits_ = 0;
   uint64_t attempts_given_up_ = 0;  // Give or take a constant.
   bool has_new_strays_ = false;
-  bool is_listing_owed_ = true;
+  bool has_failed_ = false;
+  bool are_leftovers_due_ = true;
   bool is_first_sweep_ = true;
   Millis last_cause_of_strays_{};
   Millis next_listing_{};

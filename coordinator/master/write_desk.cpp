@@ -58,18 +58,32 @@ void WriteDesk::commit(Millis now) {
 }
 
 void WriteDesk::serve(const std::string& name, Queue& queue, Millis now) {
-  if (queue.in_errand && !is_done(queue.in_errand->stored)) return;
-  if (queue.in_errand) finish_large(name, queue);
+  if (queue.in_errand && is_done(queue.in_errand->stored)) {
+    BatchInErrand errand = std::move(*queue.in_errand);
+    queue.in_errand.reset();
+    finish_large(name, queue, std::move(errand));
+  }
+  if (queue.in_errand && queue.is_starting_over) return;
   answer_repeats(queue.waiting);
   if (queue.waiting.empty()) return;
   const Table& table = find_table(state_.catalog, name);
   snapshot_of(table)->require_writable();
   if (must_wait(table, now - queue.waiting.front().caller.since)) return;
-  Batch batch = take_batch(queue.waiting);
-  if (batch.bytes <= small_batch_bytes_max)
-    commit_small(table, batch);
-  else
+  Batch batch = take_batch(queue.waiting, /*only_small=*/queue.in_errand.has_value());
+  if (batch.bytes > small_batch_bytes_max) {
     queue.in_errand = start_large(table, std::move(batch));
+    return;
+  }
+  try {
+    commit_small(table, batch);
+  } catch (const std::exception&) {
+    reply_to_all(batch, current_failure());
+    throw;
+  }
+}
+
+void WriteDesk::reply_to_all(const Batch& batch, const Failure& failure) {
+  for (const Caller& caller : batch.callers) reply(caller, failure);
 }
 
 bool WriteDesk::has_landed(const Write& write) const {
@@ -105,12 +119,17 @@ bool WriteDesk::must_wait(const Table& table, Millis waited) const {
        quote(table.name));
 }
 
-WriteDesk::Batch WriteDesk::take_batch(std::deque<Waiting>& waiting) {
+WriteDesk::Batch WriteDesk::take_batch(std::deque<Waiting>& waiting, bool only_small) {
   Batch batch;
-  for (; !waiting.empty() && batch.bytes < write_bytes_max; waiting.pop_front()) {
-    batch.bytes += bytes_of_write(waiting.front().write);
-    batch.callers.push_back(waiting.front().caller);
-    batch.writes->push_back(std::move(waiting.front().write));
+  for (Waiting& each : std::exchange(waiting, {})) {
+    const size_t bytes = bytes_of_write(each.write);
+    if (only_small ? batch.bytes + bytes > small_batch_bytes_max : batch.bytes >= write_bytes_max) {
+      waiting.push_back(std::move(each));
+      continue;
+    }
+    batch.bytes += bytes;
+    batch.callers.push_back(each.caller);
+    batch.writes->push_back(std::move(each.write));
   }
   return batch;
 }
@@ -151,16 +170,15 @@ WriteDesk::BatchInErrand WriteDesk::start_large(const Table& table, Batch batch)
   return errand;
 }
 
-void WriteDesk::finish_large(const std::string& name, Queue& queue) {
-  BatchInErrand errand = std::move(queue.in_errand).value();
-  queue.in_errand.reset();
+void WriteDesk::finish_large(const std::string& name, Queue& queue, BatchInErrand errand) {
+  queue.is_starting_over = false;
   files_.end_file(errand.file_name);
   const auto& [callers, writes, bytes] = errand.batch;
   WriteGroup group;
   try {
     group = errand.stored.get();
   } catch (const std::exception&) {
-    for (const Caller& caller : callers) reply(caller, current_failure());
+    reply_to_all(errand.batch, current_failure());
     return;
   }
   const auto table = state_.catalog.tables.find(name);
@@ -171,6 +189,7 @@ void WriteDesk::finish_large(const std::string& name, Queue& queue) {
                            encode(rules_for_writes(table->second)) == errand.rules &&
                            std::ranges::none_of(*writes, is_in_doubt);
   if (!still_holds) {
+    queue.is_starting_over = true;
     for (size_t i = callers.size(); i-- > 0;)
       queue.waiting.push_front({.caller = callers[i], .write = std::move((*writes)[i])});
     return;

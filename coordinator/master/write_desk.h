@@ -17,7 +17,9 @@ namespace sidekey {
 // stays small and on top, and no job has started that could stand on it, the next writes replace
 // it by a larger one.
 //
-// A large group is parsed and stored by an errand. That table's later writes wait for it.
+// A large group is parsed and stored by an errand. Small writes go ahead meanwhile. If one changes
+// what the group was parsed by, as by adding a column, the group starts over, and this time they
+// wait.
 class WriteDesk {
  public:
   WriteDesk(Journal& journal, const JobDriver& jobs, ClientFiles& files, Store& store,
@@ -57,6 +59,7 @@ class WriteDesk {
   struct Queue {
     std::deque<Waiting> waiting;
     std::optional<BatchInErrand> in_errand;
+    bool is_starting_over = false;
   };
   struct OpenLayer {
     WriteBuffer buffer;
@@ -65,15 +68,16 @@ class WriteDesk {
     JobId next_job = 0;
   };
 
-  void serve(const std::string& table, Queue& queue, Millis now);
+  void serve(const std::string& name, Queue& queue, Millis now);
   [[nodiscard]] bool has_landed(const Write& write) const;
   [[nodiscard]] bool may_be_forgotten(const Write& write) const;
   void answer_repeats(std::deque<Waiting>& waiting);
   [[nodiscard]] bool must_wait(const Table& table, Millis waited) const;
-  static Batch take_batch(std::deque<Waiting>& waiting);
+  static Batch take_batch(std::deque<Waiting>& waiting, bool only_small);
+  void reply_to_all(const Batch& batch, const Failure& failure);
   void commit_small(const Table& table, const Batch& batch);
   BatchInErrand start_large(const Table& table, Batch batch);
-  void finish_large(const std::string& table, Queue& queue);
+  void finish_large(const std::string& name, Queue& queue, BatchInErrand errand);
   void log_layer(CommitWrites record, int64_t oldest_ms, uint64_t replaced_version);
   void reply(const Caller& caller, const std::optional<Failure>& failure);
 

@@ -80,7 +80,7 @@ inline char* EntryEncoder::put_key_columns(char* out, const Batch& batch, uint32
 }
 
 std::span<const Entry> EntryEncoder::encode(const Batch& batch, Rows rows) {
-  buffer_.resize(std::max(buffer_.size(), room_for(batch)));
+  buffer_.resize(std::max(buffer_.size(), room_for(batch) + padding_bytes));
   entries_.resize(rows.size());
   for (KeyPart& part : key_parts_) {
     part.present = batch.columns[part.position].present.data();

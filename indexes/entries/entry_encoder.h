@@ -30,7 +30,8 @@ class EntryEncoder {
     describe_ = std::move(describe);
   }
 
-  // Valid until the next call. Refuses a row that does not fit, naming row, column and value.
+  // They are padded (bytes.h), and valid until the next call. Refuses a row that does not fit,
+  // naming row, column and value.
   std::span<const Entry> encode(const Batch& batch, Rows rows);
 
  private:

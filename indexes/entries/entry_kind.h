@@ -7,6 +7,7 @@
 #include "indexes/access.h"
 #include "indexes/entries/entry_encoder.h"
 #include "indexes/index_kind.h"
+#include "shared/codec/key_value.h"
 
 namespace sidekey {
 
@@ -16,6 +17,10 @@ class EntryFileWriter {
   virtual ~EntryFileWriter() = default;
   // REQUIRES: keys ascend.
   virtual void add(std::string_view key, std::string_view value) = 0;
+  // The same for several, which are padded (bytes.h).
+  virtual void add_padded(std::span<const KeyValue> entries) {
+    for (const auto& [key, value] : entries) add(key, value);
+  }
   // REQUIRES: at least one entry.
   virtual DataFile finish() = 0;
 };

@@ -20,6 +20,7 @@ class SstEntryWriter final : public EntryFileWriter {
       : file_(store, name, SstLayout::entries) {}
 
   void add(std::string_view key, std::string_view value) override { file_.add(key, value); }
+  void add_padded(std::span<const KeyValue> entries) override { file_.add_padded(entries); }
   DataFile finish() override { return file_.finish(); }
 
  private:

@@ -52,7 +52,7 @@ void map_pass(const IndexScan& scan, const Table& table, const Pass& pass,
       uint64_t sum = 0;
       for (const Entry& entry : encoders[i].encode(batch, rows)) {
         sum += entry_checksum(entry.key, entry.value);
-        sorter.add(entry.key, entry.columns_size, entry.value);
+        sorter.add<put_padded>(entry.key, entry.columns_size, entry.value);
       }
       summary.streams[pass[i]].checksum += sum;
     }

@@ -7,7 +7,7 @@
 #include "shared/base/text.h"
 #include "shared/codec/checksum.h"
 #include "shared/codec/wire.h"
-#include "shared/sort/merger.h"
+#include "shared/sort/entry_batch.h"
 #include "shared/task/progress.h"
 
 namespace sidekey {
@@ -35,19 +35,23 @@ TaskResult write_share(const Assignment& assignment, const IndexScan& scan, Task
   const IndexDef& index = scan.streams.at(share.stream).def;
   const EntryKind& kind = entry_kind_of(index);
   const std::vector<std::string> cuts = kind.cuts(index);
-  Merger entries = merge_slices(assignment.slices, share.range, context);
+  EntryBatches entries(merge_slices(assignment.slices, share.range, context));
   TaskResult result;
   ReduceSummary summary;
   Progress progress(context);
-  for (bool more = entries.next(); more;) {
-    const auto next_cut = std::ranges::upper_bound(cuts, entries.key(), std::less());
+  for (std::span<const KeyValue> batch = entries.next(); !batch.empty();) {
+    const auto next_cut = std::ranges::upper_bound(cuts, batch[0].key, std::less());
     const KeyRange range{.end = next_cut == cuts.end() ? "" : *next_cut};
+    const auto is_in_file = [&](const KeyValue& entry) { return !range.ends_before(entry.key); };
     const auto file =
         kind.writer(index, context.store(), context.new_file_name(kind.file_format()));
-    for (; more && !range.ends_before(entries.key()); more = entries.next()) {
-      file->add(entries.key(), entries.value());
-      summary.checksum += entry_checksum(entries.key(), entries.value());
-      progress.count(entries.key().size() + entries.value().size());
+    while (!batch.empty() && is_in_file(batch[0])) {
+      const auto some =
+          batch.first(std::ranges::partition_point(batch, is_in_file) - batch.begin());
+      file->add_padded(some);
+      summary.checksum += checksum_of_entries(some);
+      progress.count(some.back().value.end() - some.front().key.begin(), some.size());
+      batch = some.size() < batch.size() ? batch.subspan(some.size()) : entries.next();
     }
     result.files.push_back(file->finish());
   }

@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+
+#include "shared/codec/key_value.h"
 
 struct XXH3_state_s;
 
@@ -13,6 +16,9 @@ uint64_t checksum(std::string_view bytes);
 
 // An index's checksum is the wrapping sum of these, so it does not depend on order or on cuts.
 uint64_t entry_checksum(std::string_view key, std::string_view value);
+
+// The sum for all of them.
+uint64_t checksum_of_entries(std::span<const KeyValue> entries);
 
 // Gives checksum() of everything added.
 class RunningChecksum {

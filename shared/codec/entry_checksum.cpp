@@ -12,4 +12,10 @@ namespace sidekey {
   return value.empty() ? of_key : XXH3_64bits_withSeed(value.data(), value.size(), of_key);
 }
 
+[[gnu::flatten]] uint64_t checksum_of_entries(std::span<const KeyValue> entries) {
+  uint64_t sum = 0;
+  for (const auto& [key, value] : entries) sum += entry_checksum(key, value);
+  return sum;
+}
+
 }  // namespace sidekey

@@ -48,7 +48,7 @@ capnp::AnyPointer::Builder StructOut::pointer(unsigned field) {
 
 void StructOut::choose_union_case(unsigned field) {
   invariant(field < shape_->fields.size(), "a union has the cases of its C++ twin");
-  put_number(shape_->union_case.value(), field);
+  put_number(shape_->union_case, field);
 }
 
 void StructOut::set_number(unsigned field, uint64_t value) {
@@ -103,7 +103,7 @@ capnp::AnyPointer::Reader StructIn::pointer(unsigned field) const {
 }
 
 unsigned StructIn::union_case() const {
-  const uint64_t held = take_number(shape_->union_case.value());
+  const uint64_t held = take_number(shape_->union_case);
   if (held < shape_->fields.size()) return held;
   fail(ErrorKind::corrupt, "a {} is of an unknown kind; a newer sidekey may have written it",
        shape_->name);

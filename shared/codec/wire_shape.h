@@ -5,7 +5,6 @@
 #include <capnp/schema.h>
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -34,7 +33,7 @@ struct Shape {
   uint16_t pointers = 0;
   std::vector<Field> fields;
   // Of a struct whose fields are one union: the number that says which of them is held.
-  std::optional<Field> union_case;
+  Field union_case;
 };
 
 // Shapes live as long as the process.

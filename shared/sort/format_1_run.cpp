@@ -38,7 +38,8 @@ std::vector<OldBlock> old_blocks_in(const ReadableFile& file, const std::string&
 }
 
 // The result is padded, and the padding is not part of the entries.
-std::string old_entries_of(const ReadableFile& file, const std::string& name, const OldBlock& block) {
+std::string old_entries_of(const ReadableFile& file, const std::string& name,
+                           const OldBlock& block) {
   const std::string sealed = file.read_string(block.offset, block.stored_size);
   const std::string_view stored = unseal(sealed, name);
   std::string entries(block.size + padding_bytes, '\0');

@@ -6,6 +6,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "shared/codec/bytes.h"
@@ -19,6 +20,12 @@ constexpr size_t item_head_bytes = 12;
 constexpr size_t insertion_sort_max = 8;
 constexpr size_t items_prefetched = 24;
 
+constexpr auto ones_then_zeros = [] {
+  std::array<char, item_head_bytes + sizeof(SortItem)> bytes{};
+  std::fill_n(bytes.begin(), item_head_bytes, '\xFF');
+  return bytes;
+}();
+
 uint32_t offset_in(const SortItem& item) { return static_cast<uint32_t>(item.lo); }
 
 bool items_tie(const SortItem& a, const SortItem& b) {
@@ -29,19 +36,20 @@ size_t head_size_at(const char* entry) { return load<EntryHeader>(entry).head_si
 
 // REQUIRES: the head has at least `depth` bytes.
 [[gnu::always_inline]] inline SortItem item_at(const char* entries, uint32_t offset, size_t depth) {
-  using Wide = unsigned __int128;
   const char* bytes = entries + offset + sizeof(EntryHeader) + depth;
   const size_t size = std::min(head_size_at(entries + offset) - depth, item_head_bytes);
-  Wide wide =
-      (Wide{std::byteswap(load<uint64_t>(bytes))} << 64) | std::byteswap(load<uint64_t>(bytes + 8));
-  wide &= ~(~Wide{0} >> (8 * size));
-  return {.lo = static_cast<uint64_t>(wide) | offset, .hi = static_cast<uint64_t>(wide >> 64)};
+  // Loading from here gives `size` bytes of ones, and then zeros.
+  const char* mask = ones_then_zeros.data() + item_head_bytes - size;
+  const auto word_at = [&](size_t at) {
+    return std::byteswap(load<uint64_t>(bytes + at) & load<uint64_t>(mask + at));
+  };
+  return {.lo = word_at(sizeof(uint64_t)) | offset, .hi = word_at(0)};
 }
 
 void sort_items(std::span<SortItem> items) {
   if (items.size() > insertion_sort_max) {
     // Rows that share one value, or arrive in the index's order, are sorted already.
-    if (!std::is_sorted(items.begin(), items.end()))
+    if (!std::ranges::is_sorted(items, std::less()))
       hwy::VQSort(items.data(), items.size(), hwy::SortAscending());
     return;
   }
@@ -76,7 +84,10 @@ std::vector<Tie> break_ties(const char* entries, std::span<SortItem> items,
     const char* entry = entries + offset_in(items[item_ahead]);
     __builtin_prefetch(entry);
     __builtin_prefetch(entry + sizeof(EntryHeader) + depth + item_head_bytes);
-    if (++item_ahead == tie_ahead->end && ++tie_ahead != ties.end()) item_ahead = tie_ahead->start;
+    ++item_ahead;
+    if (item_ahead < tie_ahead->end) return;
+    ++tie_ahead;
+    if (tie_ahead != ties.end()) item_ahead = tie_ahead->start;
   };
   for (size_t i = 0; i < items_prefetched; ++i) prefetch_next();
 

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "shared/sort/run_writer.h"
 #include "shared/sort/format_1_run.h"
+#include "shared/sort/run_writer.h"
 
 namespace sidekey {
 namespace {

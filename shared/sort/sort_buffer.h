@@ -21,7 +21,9 @@ class SortBuffer {
   }
 
   // REQUIRES: has_room(); no head is a proper prefix of another; for one head, tails arrive in
-  // order; the key is within its limit, and the value within read_row_bytes_max.
+  // order; the key is within its limit, and the value within read_row_bytes_max. `put` copies
+  // them, and may be put_padded if they are padded.
+  template <auto put = put_bytes>
   void add(std::string_view key, size_t head_size, std::string_view value) {
     const EntryHeader header{.value_size = static_cast<uint32_t>(value.size()),
                              .key_size = static_cast<uint16_t>(key.size()),
@@ -30,7 +32,7 @@ class SortBuffer {
     used_ += sizeof header + key.size() + value.size();
     ++count_;
     std::memcpy(entry, &header, sizeof header);
-    put_bytes(put_bytes(entry + sizeof header, key), value);
+    put(put(entry + sizeof header, key), value);
   }
 
   [[nodiscard]] size_t count() const { return count_; }

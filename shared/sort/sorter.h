@@ -21,9 +21,10 @@ class Sorter {
       : context_(context), stream_(stream), sample_tails_(sample_tails), buffer_(memory_bytes) {}
 
   // REQUIRES: what SortBuffer does of its entries.
+  template <auto put = put_bytes>
   void add(std::string_view key, size_t head_size, std::string_view value) {
     if (!buffer_.has_room(key, value)) write_run();
-    buffer_.add(key, head_size, value);
+    buffer_.add<put>(key, head_size, value);
   }
 
   // Adds the runs to `files`. The master holds what all `tasks` of the phase tell it, so the more

@@ -58,8 +58,45 @@ SstWriter::SstWriter(FileSink& store, const std::string& name, SstLayout layout)
       data_(data_restart_interval),
       index_(1) {}
 
-void SstWriter::refuse_order() {
-  fail(ErrorKind::corrupt, "the keys for an SST file do not ascend");
+template <auto put>
+[[gnu::always_inline]] inline void SstWriter::add_after(std::string_view last, size_t shared,
+                                                        KeyValue entry) {
+  const auto [key, value] = entry;
+  const bool ascends = shared < key.size() &&
+                       (shared == last.size() ||
+                        static_cast<uint8_t>(key[shared]) > static_cast<uint8_t>(last[shared]));
+  if (entries_ == 0) [[unlikely]]
+    first_key_ = key;
+  else if (!ascends) [[unlikely]]
+    fail(ErrorKind::corrupt, "the keys for an SST file do not ascend");
+  // The index needs only a key that is at least the block's last, and less than the next.
+  if (data_.size() >= block_bytes_) [[unlikely]]
+    write_data_block(key.size() > shared + 1 ? key.substr(0, shared + 1) : last);
+  data_.add<put>(key, shared, put_at_sequence_zero, value);
+  ++entries_;
+  key_bytes_ += key.size() + put_at_sequence_zero.size();
+  value_bytes_ += value.size();
+}
+
+void SstWriter::keep_as_last(std::string_view key) {
+  if (key.size() + padding_bytes > last_key_.size()) last_key_.resize(key.size() + padding_bytes);
+  put_bytes(last_key_.data(), key);
+  last_key_size_ = key.size();
+}
+
+void SstWriter::add(std::string_view key, std::string_view value) {
+  add_after<put_bytes>(last_key(), common_prefix(last_key(), key), {.key = key, .value = value});
+  keep_as_last(key);
+}
+
+void SstWriter::add_padded(std::span<const KeyValue> entries) {
+  if (entries.empty()) return;
+  std::string_view last = last_key();
+  for (const KeyValue& entry : entries) {
+    add_after<put_padded>(last, common_prefix_of_padded(last, entry.key), entry);
+    last = entry.key;
+  }
+  keep_as_last(last);
 }
 
 void SstWriter::write_data_block(std::string_view index_key) {

@@ -24,10 +24,12 @@ class SstBlock {
  public:
   explicit SstBlock(uint32_t restart_interval) : restart_interval_(restart_interval) {}
 
-  // The stored key is `key` and then `ending`.
+  // The stored key is `key` and then `ending`. `put` copies the key and the value.
+  template <auto put = put_bytes>
   [[gnu::always_inline]] void add(std::string_view key, size_t shared, std::string_view ending,
                                   std::string_view value) {
-    const size_t room = (3 * varint_bytes_max) + key.size() + ending.size() + value.size();
+    const size_t room =
+        (3 * varint_bytes_max) + key.size() + ending.size() + value.size() + padding_bytes;
     if (size_ + room > bytes_.size()) [[unlikely]]
       bytes_.resize(std::max(size_ + room, 2 * bytes_.size()));
     if (until_restart_ == 0) {
@@ -39,10 +41,10 @@ class SstBlock {
     key.remove_prefix(shared);
     char* const bytes = bytes_.data();
     char* out = put_varint(bytes + size_, shared);
-    out = put_bytes(put_varint(put_varint(out, key.size() + ending.size()), value.size()), key);
+    out = put(put_varint(put_varint(out, key.size() + ending.size()), value.size()), key);
     places_.push_back(
         {.start = static_cast<uint32_t>(size_), .ending = static_cast<uint32_t>(out - bytes)});
-    size_ = put_bytes(put_bytes(out, ending), value) - bytes;
+    size_ = put(put_bytes(out, ending), value) - bytes;
   }
 
   [[nodiscard]] size_t size() const { return size_; }
@@ -64,29 +66,10 @@ class SstWriter {
  public:
   SstWriter(FileSink& store, const std::string& name, SstLayout layout);
 
-  // Throws unless keys ascend.
-  [[gnu::always_inline]] void add(std::string_view key, std::string_view value) {
-    const std::string_view last = last_key();
-    const size_t shared = common_prefix(last, key);
-    if (entries_ == 0) [[unlikely]]
-      first_key_ = key;
-    else if (shared == key.size() ||
-             (shared < last.size() &&
-              static_cast<uint8_t>(key[shared]) < static_cast<uint8_t>(last[shared]))) [[unlikely]]
-      refuse_order();
-    // The index needs only a key that is at least the block's last, and less than the next.
-    if (data_.size() >= block_bytes_) [[unlikely]]
-      write_data_block(key.size() > shared + 1 ? key.substr(0, shared + 1) : last);
-    data_.add(key, shared, put_at_sequence_zero, value);
-
-    if (key.size() > last_key_.size()) [[unlikely]]
-      last_key_.resize(key.size());
-    put_bytes(last_key_.data(), key);
-    last_key_size_ = key.size();
-    ++entries_;
-    key_bytes_ += key.size() + put_at_sequence_zero.size();
-    value_bytes_ += value.size();
-  }
+  // Both throw unless keys ascend.
+  void add(std::string_view key, std::string_view value);
+  // Faster for short entries. REQUIRES: they are padded (bytes.h).
+  void add_padded(std::span<const KeyValue> entries);
 
   // Makes the file durable. REQUIRES: at least one entry.
   DataFile finish();
@@ -99,7 +82,9 @@ class SstWriter {
 
   [[nodiscard]] std::string_view last_key() const { return {last_key_.data(), last_key_size_}; }
   [[nodiscard]] uint64_t size() const { return file_.size() + pending_.size(); }
-  [[noreturn]] static void refuse_order();
+  template <auto put>
+  void add_after(std::string_view last, size_t shared, KeyValue entry);
+  void keep_as_last(std::string_view key);
   void write_data_block(std::string_view index_key);
   // These return the block's handle: where it starts, and its size.
   std::string write_block(SstBlock& block, Compression compression);

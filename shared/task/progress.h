@@ -6,13 +6,13 @@
 
 namespace sidekey {
 
-// Counts entries one by one, and tells the context now and then.
+// Counts entries, and tells the context now and then.
 class Progress {
  public:
   explicit Progress(TaskContext& context) : context_(context) {}
 
-  void count(size_t bytes) {
-    ++total_;
+  void count(size_t bytes, uint64_t entries = 1) {
+    total_ += entries;
     bytes_ += bytes;
     if (bytes_ >= report_bytes) report();
   }

@@ -240,6 +240,16 @@ TEST_CASE("cells past their family's TTL leave scans and covering indexes") {
   sandbox.ok({"verify", "t"});
 }
 
+TEST_CASE("one script creates more tables than the master remembers jobs") {
+  constexpr size_t tables = 300;
+  const Sandbox sandbox;
+  std::string script;
+  for (size_t number = 0; number < tables; ++number)
+    script += fmt::format("create 't{}', 'f'\n", number);
+  run_script(sandbox, script);
+  CHECK(sandbox.rows({"tables"}).size() == tables);
+}
+
 TEST_CASE("single puts and one-shot commands leave few layers and files, and a current index") {
   constexpr int rows = 5000;
   const Sandbox sandbox;

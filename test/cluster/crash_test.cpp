@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <csignal>
+#include <fstream>
 #include <set>
 
 #include "test/cluster/orders.h"
+#include "test/support/sandbox.h"
 
 namespace sidekey::test {
 namespace {
@@ -116,6 +118,43 @@ TEST_CASE("a worker killed mid-reduce costs only its own attempt") {
   check_lost(cluster.job(build_job), doomed);
   check_commits_stood(before, cluster.job(build_job));
   check_index(cluster.cli());
+}
+
+TEST_CASE("a master killed mid-merge costs nothing, and a run that was lost costs one task") {
+  TestCluster cluster(Coordinators::pair, /*workers=*/0);
+  const Cli cli = cluster.cli();
+  // So many slots make more runs than one task may merge.
+  const auto worker = cli.start({"worker", "--threads", "40", "--memory", "640MiB"});
+  const TemporaryDirectory directory;
+  constexpr int rows = 200'000;
+  std::ofstream file(directory / "t.csv");
+  file << "id,value\n";
+  for (int row = 0; row < rows; ++row) file << row << ',' << (row * 7919LL % 1000) << '\n';
+  file.close();
+  const Words load{"load", "t", directory / "t.csv", "--key", "id"};
+  const Words build{"build", "t", "i=>cf:[value]"};
+  const Cli alone({"--data", directory / "data"});
+  alone.ok(load);
+  cli.ok(load);
+
+  const auto slow = cli.start(build + Words{"--max-rows-per-second", std::to_string(rows / 8)});
+  const auto mapped = tasks_in(wait_until_mid_map(cluster), "map", "done");
+  auto barrier = std::make_unique<OpenBarrier>(file_written_by(cluster, mapped.at(0)));
+  cli.ok({"job", "throttle", std::to_string(build_job), "0"});
+  const JobStatus before = cluster.wait_for_job(build_job, [&](const JobStatus& job) {
+    return barrier->holds_someone() && tasks_in(job, "merge", "running").size() == 1 &&
+           tasks_in(job, "merge", "waiting").empty();
+  });
+  cluster.kill_master();
+  std::filesystem::remove(file_written_by(cluster, tasks_in(before, "merge", "done").at(0)));
+  barrier.reset();
+
+  CHECK(wait_for_exit(*slow).status == 0);
+  const JobStatus after = cluster.job(build_job);
+  CHECK(after.tasks_redone == 1);
+  CHECK(after.attempts_lost == 0);
+  CHECK(cli.rows({"show", "t"}).at(0).at("checksum") == alone.rows(build).at(0).at("checksum"));
+  cli.ok({"verify", "t"});
 }
 
 TEST_CASE("a lone coordinator that is killed and restarted keeps commits and running attempts") {

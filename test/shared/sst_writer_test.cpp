@@ -78,7 +78,13 @@ TEST_CASE("blocks of short entries are compressed into what RocksDB reads") {
   const TemporaryDirectory directory;
   DirectoryStore store(directory.path());
   SstWriter writer(store, "a.sst", SstLayout::entries);
-  for (const auto& [key, value] : model) writer.add(key, value);
+  for (const auto& [key, value] : model) {
+    const std::string padded = key + value + std::string(padding_bytes, '?');
+    const std::string_view bytes = padded;
+    const KeyValue entry{.key = bytes.substr(0, key.size()),
+                         .value = bytes.substr(key.size(), value.size())};
+    writer.add_padded({&entry, 1});
+  }
   const DataFile file = writer.finish();
   CHECK((ingest({directory / file.name}) == Entries(model.begin(), model.end())));
   if (value_bytes == 0 || !is_random) CHECK(file.bytes < raw_bytes * 3 / 4);

@@ -7,7 +7,7 @@ enum class Blow : uint8_t { crash, pause };
 
 // Little memory makes many runs, so a build has merge phases.
 Setup as_if_large() {
-  return {.slot_memory_bytes = 1200, .kinds = &small_job_kinds(/*as_if_large=*/true)};
+  return {.slot_memory_bytes = 300, .kinds = &small_job_kinds(/*as_if_large=*/true)};
 }
 
 void strike_master(Scene& scene, Blow blow) {
@@ -98,7 +98,7 @@ TEST_CASE("a lost merged run is made again, and so is a run that was lost below 
     scene.disk.lose(output_files(phase_named(running, "merge")).at(0).name);
     if (are_all_lost) scene.disk.lose(output_files(phase_named(running, "map")).at(0).name);
   };
-  CHECK(scene.finish(job).tasks_redone == (are_all_lost ? 2 : 1));
+  CHECK(scene.finish(job).tasks_redone == (are_all_lost ? 2U : 1U));
   scene.expect_exact();
   scene.check_at_rest();
 }

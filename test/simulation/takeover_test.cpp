@@ -41,6 +41,12 @@ TEST_CASE("a standby that is cut off from a living master leaves it in charge") 
   CHECK(term_of(scene) == 1);
   CHECK(scene.etcd().challenges() > 0);
   CHECK(scene.etcd().challenges() < 12);
+
+  // Once the cut has healed, it takes over as quickly as ever.
+  let_pair_meet(scene);
+  scene.crash(*scene.master(), past_the_lease);
+  scene.world.sleep(Millis(400));
+  CHECK(term_of(scene) == 2);
   scene.check_at_rest();
 }
 

@@ -23,6 +23,25 @@ TEST_CASE("a write whose outcome was unknown lands once, and never over a later 
   scene.check_at_rest();
 }
 
+TEST_CASE("a small write does not wait while another client's large one is stored") {
+  const bool adds_column = GENERATE(false, true);
+  CAPTURE(adds_column);
+  LiveScene scene;
+  constexpr Millis slow_store{5000};
+  scene.at_call("finish", "-m1-", [&](Process& /*master*/) { scene.world.sleep(slow_store); });
+  const uint64_t large =
+      scene.client.send(scene.live.prepare(scene.client, scene.file_of_rows(50)));
+  scene.wait_until_struck();
+  const Millis start = scene.world.now();
+  Change small = LiveScene::put_of("r50", "7");
+  if (adds_column) small.columns = {"cf:new"};
+  scene.live.write(scene.add_client(), small);
+  CHECK(scene.world.now() - start < slow_store / 10);
+  scene.client.await(large);
+  scene.expect_exact_scan();
+  scene.check_at_rest();
+}
+
 TEST_CASE("a write too old to judge is refused, not repeated") {
   LiveScene scene;
   scene.run(load_request(scene.client, scene.rows));
