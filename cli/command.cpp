@@ -66,7 +66,7 @@ Arguments from_config(const Command& command, const std::string& path,
   for (const po::option& given :
        po::parse_config_file(file, none, /*allow_unregistered=*/true).options) {
     const std::string& name = given.string_key;
-    if (name.starts_with("source.")) {
+    if (name.starts_with("source.") || name.starts_with("catalog.")) {
       arguments.options[name].append_range(given.value);
       continue;
     }

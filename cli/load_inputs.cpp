@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <set>
 
+#include "cli/load_options.h"
 #include "client/uploads.h"
 #include "jobs/load/input_listing.h"
 #include "server/places.h"
@@ -46,9 +47,16 @@ LoadInputs::LoadInputs(const Arguments& arguments) {
   std::set<std::pair<fs::path, fs::path>> kinds_seen;  // By folder and ending.
   for (const std::string& name : std::span(arguments.operands).subspan(1)) {
     std::error_code absent;
-    // An address is for the workers to open, and a plain path is this machine's.
-    if (name.contains("://")) {
-      files_.push_back({.name = name, .uri = outside_uri(name)});
+    const TableAddress address = table_address(arguments, name);
+    // An address is for the workers to open, and a plain path is this machine's. A table with a log
+    // of its own cannot be uploaded file by file, so the workers open that too.
+    const bool may_have_log = fs::is_directory(name, absent) || fs::is_regular_file(name, absent);
+    if (name.contains("://") || arguments.has("catalog") || arguments.has("snapshot") ||
+        (may_have_log && has_own_log(own, address))) {
+      files_.push_back({.name = name,
+                        .uri = address.uri,
+                        .catalog = address.catalog,
+                        .snapshot = address.snapshot});
     } else if (name == "-" || fs::is_fifo(name, absent)) {
       add_pipe(arguments, name);
     } else if (fs::is_directory(name, absent)) {

@@ -6,6 +6,8 @@
 #include "formats/text/text_decoder.h"
 #include "shared/base/text.h"
 #include "shared/model/schema.h"
+#include "shared/source/rest_catalog.h"
+#include "shared/source/sources.h"
 
 namespace sidekey {
 namespace {
@@ -95,6 +97,27 @@ Option trust_folders_option() {
           .help = "Where a name=value folder and a file's own column differ, take the folder's"};
 }
 
+Option catalog_option() {
+  return {.name = "catalog",
+          .value = "URL",
+          .help = "An Iceberg REST catalog, in which the table is NAMESPACE.NAME"};
+}
+
+Option snapshot_option() {
+  return {.name = "snapshot",
+          .value = "ID",
+          .help = "An Iceberg snapshot or a Delta version to read (default: the current one)"};
+}
+
+TableAddress table_address(const Arguments& arguments, const std::string& operand) {
+  const std::string catalog = arguments.text("catalog");
+  // Before it is stored with a job, since it might hold a password.
+  if (!catalog.empty()) CatalogAddress::parse(catalog);
+  return {.uri = catalog.empty() ? outside_uri(operand) : operand,
+          .catalog = catalog,
+          .snapshot = arguments.text("snapshot")};
+}
+
 std::vector<Option> load_options() {
   return {
       {.name = "key", .value = "COLUMN,...", .help = "The row key (default: number the rows)"},
@@ -142,6 +165,8 @@ std::vector<Option> load_options() {
        .help = "For rows in which every field is empty"},
       {.name = "ragged", .help = "Some rows end in more empty fields than the others"},
       trust_folders_option(),
+      catalog_option(),
+      snapshot_option(),
   };
 }
 

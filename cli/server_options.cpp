@@ -1,42 +1,14 @@
 #include "cli/server_options.h"
 
+#include "cli/config_sections.h"
 #include "cli/credentials.h"
 
 namespace sidekey {
 namespace {
 
-std::vector<SourceSection> source_sections(const Arguments& arguments) {
-  std::map<std::string, SourceSection> named;
-  for (const auto& [name, values] : arguments.options) {
-    if (!name.starts_with("source.")) continue;
-    const std::string title = name.substr(0, name.rfind('.'));
-    const std::string key = name.substr(title.size() + 1);
-    SourceSection& section = named[title];
-    const std::map<std::string, std::string*> settings{{"root", &section.root},
-                                                       {"endpoint", &section.s3.endpoint},
-                                                       {"region", &section.s3.region},
-                                                       {"profile", &section.s3.profile},
-                                                       {"addressing", &section.s3.addressing}};
-    if (title == "source" || !settings.contains(key))
-      fail(ErrorKind::usage,
-           "the config file sets {}; a [source.NAME] section takes root, endpoint, region, "
-           "profile and addressing, and other options go above the first section",
-           quote(name));
-    if (values.size() > 1) fail(ErrorKind::usage, "[{}] sets {} twice", printable(title), key);
-    *settings.at(key) = values.at(0);
-  }
-  std::vector<SourceSection> sections;
-  for (const auto& [title, section] : named) {
-    if (!is_s3(section.root) && !section.root.starts_with('/'))
-      fail(ErrorKind::usage, "[{}] needs a root: an absolute path, or s3://BUCKET/PREFIX",
-           printable(title));
-    sections.push_back(section);
-  }
-  return sections;
-}
+constexpr uint64_t seconds_max = 1'000'000;
 
 ConnectionLimits connection_limits(const Arguments& arguments) {
-  constexpr uint64_t seconds_max = 1'000'000;
   ConnectionLimits limits;
   const uint64_t seconds = arguments.number("idle-timeout", limits.idle_time.count() / 1000);
   if (seconds == 0 || seconds > seconds_max)
@@ -93,11 +65,16 @@ PlaceOptions place_options(const Arguments& arguments) {
 }
 
 CoordinatorOptions coordinator_options(const Arguments& arguments, const std::string& listen) {
-  return {.place = place_options(arguments),
-          .token_file = arguments.text("token-file"),
-          .listen = listen,
-          .advertise = arguments.text("advertise"),
-          .limits = connection_limits(arguments)};
+  CoordinatorOptions options{.place = place_options(arguments),
+                             .token_file = arguments.text("token-file"),
+                             .listen = listen,
+                             .advertise = arguments.text("advertise"),
+                             .limits = connection_limits(arguments)};
+  const uint64_t interval = arguments.number("follow-interval", options.follow_interval.count());
+  if (interval > seconds_max)
+    fail(ErrorKind::usage, "--follow-interval must be from 0 to {} seconds", seconds_max);
+  options.follow_interval = std::chrono::seconds(interval);
+  return options;
 }
 
 WorkerOptions worker_options(const Arguments& arguments) {
@@ -105,7 +82,8 @@ WorkerOptions worker_options(const Arguments& arguments) {
                         .token_file = arguments.text("token-file"),
                         .scratch = arguments.text("scratch"),
                         .autoload = arguments.choice("autoload", {"true", "false"}) == "true",
-                        .sources = source_sections(arguments)};
+                        .sources = source_sections(arguments),
+                        .catalogs = catalog_sections(arguments)};
   options.memory_bytes = arguments.bytes("memory", options.memory_bytes);
   if (arguments.has("threads")) options.threads = arguments.number("threads", 0);
   for (const char* option : {"config", "etcd-key", "etcd-password-file", "http-key"})

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "query/reads.h"
+#include "shared/base/text.h"
 #include "shared/codec/wire.h"
 #include "shared/model/limits.h"
 
@@ -50,12 +51,18 @@ void Cursor::close() {
 void Cursor::start() {
   abandon_parts();
   held_rows_.clear();
+  const bool has_started = !summary_.result.columns.empty();
   while (true) {
     try {
       ++starts_;
       QueryPage first = receive(ask(std::nullopt));
-      // Callers hold on to the columns, which are those of the same revision each time.
-      if (!summary_.result.columns.empty()) first.result = std::move(summary_.result);
+      // Callers hold on to the columns.
+      if (has_started) {
+        if (first.result.columns != summary_.result.columns)
+          fail(ErrorKind::unavailable, "the columns of {} changed during the query; run it again",
+               quote(table_));
+        first.result = std::move(summary_.result);
+      }
       take_rows_and_parts(first);
       summary_ = std::move(first);
       return;

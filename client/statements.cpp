@@ -5,6 +5,7 @@
 
 #include "client/index_status.h"
 #include "client/jobs.h"
+#include "client/refresh.h"
 #include "client/table_names.h"
 #include "shared/base/scanner.h"
 #include "shared/base/text.h"
@@ -50,6 +51,7 @@ class StatementRunner {
     CreateZoneIndex request = create.index;
     request.user = user_;
     const std::string table = match_table(client_, create.table);
+    refresh_columns(client_, table);
     const JobStatus job = run_zone_job(table, request);
     const Table after = client_.table(table);
     const auto made = after.indexes.find(request.name);
@@ -71,9 +73,15 @@ class StatementRunner {
   }
 
   std::string operator()(const UpdateIndex& update) {
+    if (update.index.name.text.empty()) {
+      const std::string table = match_table(client_, update.index.table);
+      for (JobStatus& job : start_updates(client_, table, {}))
+        wait_for_job(client_, std::move(job));
+      return fmt::format("The indexes on {} are up to date.", table);
+    }
     const IndexHolders found = find_holder(update.index, /*may_be_absent=*/false);
     const std::string& table = found.tables[0].name;
-    run_step(client_, "update", table, encode(UpdateRequest{.names = {found.index}}));
+    wait_for_job(client_, start_updates(client_, table, {found.index}).at(0));
     return fmt::format("Index {} on {} is up to date.", found.index, table);
   }
 

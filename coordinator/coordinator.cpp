@@ -180,10 +180,13 @@ void Coordinator::greet_master(const std::string& address) {
 void Coordinator::begin_term() {
   std::unique_ptr<Archive> archive = journal_.catch_up_to_lead();
   journal_.propose(BeginTerm{.term = state().epoch.term + 1, .master = settings_.address});
-  master_ = std::make_unique<Master>(
-      MasterTools{
-          .journal = journal_, .log = log_, .store = store_, .errands = errands_, .kinds = kinds_},
-      std::move(archive), !settings_.embedded);
+  master_ = std::make_unique<Master>(MasterTools{.journal = journal_,
+                                                 .log = log_,
+                                                 .store = store_,
+                                                 .errands = errands_,
+                                                 .kinds = kinds_,
+                                                 .follow_interval = settings_.follow_interval},
+                                     std::move(archive), !settings_.embedded);
   // The term's first record lands before anything else happens.
   stalled_ = true;
 }

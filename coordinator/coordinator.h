@@ -19,7 +19,8 @@ struct CoordinatorSettings {
   std::string new_cluster;  // The id to give a store and log that are both new.
   // Its only worker lives and dies with it, so no attempt of an earlier term still runs.
   bool embedded = false;
-  std::string http_url;  // Where browsers reach it, for the other coordinator to point to.
+  std::string http_url;      // Where browsers reach it, for the other coordinator to point to.
+  Millis follow_interval{};  // Between two looks at an attached table. 0 for none.
 };
 
 // A coordinator process: a standby that follows the log, and the master while it has the lead.

@@ -21,6 +21,9 @@ double AccessQuestion::fetch_cost(double fetched_rows) const {
 }
 
 double AccessQuestion::changed_cost(const Index& index) const {
+  if (const UnseenFiles unseen = unseen_files(index); unseen.bytes > 0)
+    return scan_cost(0) * static_cast<double>(unseen.bytes) /
+           static_cast<double>(unseen.listed_bytes);
   const auto changed = static_cast<double>(changed_rows(index));
   if (!needs_a_cell(predicate)) return (changed * nominated_entry_cost) + fetch_cost(changed);
   return changed / page_rows_max * tested_page_cost(*this);
@@ -36,6 +39,9 @@ std::string about_entries(double entries) {
 }
 
 std::string describe_changed_rows(const AccessQuestion& question, const Index& index) {
+  if (const UnseenFiles unseen = question.unseen_files(index); unseen.files > 0)
+    return fmt::format("; it lacks {} of {} files, which {} scanned", unseen.files,
+                       unseen.listed_files, unseen.files == 1 ? "is" : "are");
   const uint64_t changed = question.changed_rows(index);
   if (changed == 0) return {};
   return fmt::format("; {} changed {} checked too", changed, changed == 1 ? "row is" : "rows are");

@@ -22,6 +22,8 @@ struct AccessQuestion {
   uint64_t rows;             // In the table, about.
   double scan_share;         // Of the table, after the predicate's bounds on the row key.
   bool scan_prunes = false;  // Partitions or zone indexes would spare a scan some rows.
+  // It may list the table's files, so it is asked only of an index that could serve.
+  std::function<UnseenFiles(const Index&)> unseen_files;
 
   // As far as the catalog knows.
   [[nodiscard]] uint64_t changed_rows(const Index& index) const {
@@ -33,7 +35,7 @@ struct AccessQuestion {
   }
 
   [[nodiscard]] double fetch_cost(double fetched_rows) const;
-  // Of looking among the rows that changed since the index was made.
+  // Of looking among the rows that changed since the index was made, and the files that came.
   [[nodiscard]] double changed_cost(const Index& index) const;
   [[nodiscard]] double scan_cost(double matches) const;
 };
@@ -56,7 +58,7 @@ struct AccessPath {
 
 // As in "about 12 entries".
 std::string about_entries(double entries);
-// For the end of a reason in EXPLAIN. Empty if no row has changed.
+// For the end of a reason in EXPLAIN. Empty if the index is up to date.
 std::string describe_changed_rows(const AccessQuestion& question, const Index& index);
 
 }  // namespace sidekey

@@ -1,5 +1,6 @@
 #include "jobs/alter/alter.h"
 #include "jobs/attach/attach.h"
+#include "jobs/attach/refresh.h"
 #include "jobs/backup/backup.h"
 #include "jobs/build/build.h"
 #include "jobs/build/table_index.h"
@@ -19,14 +20,14 @@ namespace sidekey {
 
 const JobKinds& job_kinds() {
   static const JobKinds kinds{
-      {"alter", &alter_kind()},           {"attach", &attach_kind()},
-      {"backup", &backup_kind()},         {"build", &build_kind()},
-      {"compact", &compact_kind()},       {"drop", &drop_kind()},
-      {"export", &export_kind()},         {"load", &load_kind()},
-      {"profile", &profile_kind()},       {"restore", &restore_kind()},
-      {"retype", &retype_kind()},         {"table-index", &table_index_kind()},
-      {"update", &update_kind()},         {"verify", &verify_kind()},
-      {"zone-index", &zone_index_kind()},
+      {"alter", &alter_kind()},     {"attach", &attach_kind()},
+      {"backup", &backup_kind()},   {"build", &build_kind()},
+      {"compact", &compact_kind()}, {"drop", &drop_kind()},
+      {"export", &export_kind()},   {"load", &load_kind()},
+      {"profile", &profile_kind()}, {"restore", &restore_kind()},
+      {"retype", &retype_kind()},   {"table-index", &table_index_kind()},
+      {"update", &update_kind()},   {"verify", &verify_kind()},
+      {"refresh", &refresh_kind()}, {"zone-index", &zone_index_kind()},
   };
   return kinds;
 }

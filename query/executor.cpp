@@ -131,9 +131,10 @@ void fill_page(FileCache& files, const QueryPlan& plan, const QueryRequest& requ
                uint32_t threads, QueryPage& page) {
   PageFiller filler(files, plan, request, page);
   if (request.piece)
-    std::visit([&](const auto& piece) { filler.read(piece); }, *request.piece);
+    std::visit([&](const auto& piece) { filler.read(piece); }, request.piece->part);
   else
     filler.start(threads);
+  for (QueryPiece& piece : page.remaining) piece.pin = plan.pin;
   page.rows_read = filler.counts().rows;
   page.stripes_read = filler.counts().stripes;
 }

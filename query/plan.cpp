@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "indexes/new_columns.h"
 #include "query/hbase_filter.h"
 #include "query/sql/binder.h"
 #include "shared/base/error.h"
@@ -132,11 +133,16 @@ std::vector<PlanNote> explain(const AccessQuestion& question, const QueryPlan& p
 
 }  // namespace
 
-QueryPlan plan_query(FileCache& files, const Table& table, int64_t time_ms,
+QueryPlan plan_query(FileCache& files, const Table& in_catalog, int64_t time_ms,
                      const QueryRequest& request) {
-  QueryPlan plan{.table = snapshot_of(table, time_ms),
-                 .predicate = whole_condition(table, request),
-                 .output = output_columns(table, request)};
+  QueryPlan plan{.pin = request.piece ? request.piece->pin : QueryPin()};
+  CurrentTable current = current_table(files, in_catalog, time_ms, plan.pin.version);
+  plan.changed = std::move(current.changed);
+  plan.table = std::move(current.snapshot);
+  plan.pin.version = std::move(current.version);
+  const Table& table = plan.changed ? *plan.changed : in_catalog;
+  plan.predicate = whole_condition(table, request);
+  plan.output = output_columns(table, request);
   plan.selection = selection_for(table, plan.output);
   select_columns_of(plan.predicate, plan.selection);
   plan.rows = row_range(plan.predicate);
@@ -152,6 +158,12 @@ QueryPlan plan_query(FileCache& files, const Table& table, int64_t time_ms,
       .may_cover = request.shape != ResultShape::cells,
       .rows = plan.table->likely_rows(),
       .scan_share = plan.rows == KeyRange() ? 1 : plan.table->share_of_rows(files, plan.rows)};
+  question.unseen_files = [&](const Index& index) {
+    const auto [unseen, fresh] = plan.pin.unseen.try_emplace(index.def.name);
+    if (fresh && !request.piece)
+      unseen->second = plan.table->unseen_files(files, index, plan.predicate);
+    return unseen->second;
+  };
   select_columns_of(plan.predicate, question.tested);
   std::string_view order;
   if (!request.use_index.empty()) {

@@ -2,6 +2,7 @@
 @0xf26b83d5a90c4e17;
 $import "/capnp/c++.capnp".namespace("sidekey::proto");
 using Model = import "/shared/model/model.capnp";
+using Tables = import "/tables/tables.capnp";
 
 enum Comparison { equal @0; unequal @1; less @2; atMost @3; greater @4; atLeast @5; }
 enum ResultShape { rows @0; count @1; cells @2; }
@@ -21,7 +22,9 @@ struct Expression {
 struct ParsedCondition { text @0 :Data; root @1 :Expression; }
 struct IndexPiece { segment @0 :UInt32; range @1 :Model.KeyRange; state @2 :Data; }
 struct TablePiece { range @0 :Model.KeyRange; detail @1 :Data; }
-struct QueryPiece { union { entries @0 :IndexPiece; rows @1 :TablePiece; } }
+struct QueryPart { union { entries @0 :IndexPiece; rows @1 :TablePiece; } }
+struct QueryPin { version @0 :Data; unseen @1 :List(Model.Entry(Tables.UnseenFiles)); }
+struct QueryPiece { part @0 :QueryPart; pin @1 :QueryPin; }
 struct QueryRequest {
   where @0 :ParsedCondition;
   columns @1 :List(Data);

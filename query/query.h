@@ -22,8 +22,17 @@ struct IndexPiece {
   std::string state;  // From the table's Changes::segment_state.
 };
 
+// What the first page found out about the table. Later pages go by it, and so make the same plan.
+struct QueryPin {
+  std::string version;                        // From TableSnapshot::fix_version.
+  std::map<std::string, UnseenFiles> unseen;  // By index.
+};
+
 // The part of a query that one call takes on.
-using QueryPiece = std::variant<IndexPiece, TablePiece>;
+struct QueryPiece {
+  std::variant<IndexPiece, TablePiece> part;
+  QueryPin pin;
+};
 
 enum class ResultShape : uint8_t {
   rows,

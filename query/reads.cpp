@@ -1,5 +1,6 @@
 #include "query/reads.h"
 
+#include "indexes/new_columns.h"
 #include "query/estimate.h"
 #include "query/query.capnp.h"
 #include "query/query.h"
@@ -8,6 +9,7 @@
 #include "shared/model/limits.h"
 #include "shared/store/data_file.h"
 #include "shared/store/owner_mark.h"
+#include "tables/drift.h"
 #include "tables/files/input_mark.h"
 
 namespace sidekey {
@@ -48,7 +50,9 @@ std::string read(FileCache& files, const ReadCall& call) {
     return encode(
         estimate_indexes(files, *call.table, call.time_ms, decode<EstimateRequest>(call.params)));
   if (call.kind == coverage_read)
-    return encode(snapshot_of(*call.table)->coverage(files, !call.params.empty()));
+    return encode(
+        current_table(files, *call.table).snapshot->coverage(files, !call.params.empty()));
+  if (call.kind == drift_read) return encode(find_drift(files, *call.table, !call.params.empty()));
   if (call.kind == input_mark_read) return input_mark(files.sources(), call.params);
   if (call.kind == owner_read) return read_owner_mark(files.store());
   if (call.kind == table_read) return encode(*call.table);

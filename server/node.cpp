@@ -119,7 +119,8 @@ struct CoordinatorNode::Parts {
         coordinator({.address = address,
                      .new_cluster = random_id(),
                      .embedded = is_embedded,
-                     .http_url = options.http_url},
+                     .http_url = options.http_url,
+                     .follow_interval = is_embedded ? Millis() : options.follow_interval},
                     endpoint, clock, *log, *store, *errands, job_kinds()) {}
 
   bool is_embedded;

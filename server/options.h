@@ -2,6 +2,7 @@
 // empty text stands for the default.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 
@@ -30,6 +31,8 @@ struct CoordinatorOptions {
   ConnectionLimits limits;
   std::string http_url;
   std::string socket;  // On which other commands reach the holder of a data directory.
+  // How often a server looks for changes in its attached tables. 0 for never.
+  std::chrono::seconds follow_interval{60};
 };
 
 struct WorkerOptions {
@@ -41,6 +44,7 @@ struct WorkerOptions {
   std::filesystem::path scratch;
   bool autoload = true;
   std::vector<SourceSection> sources;
+  std::vector<CatalogSection> catalogs;
   std::vector<std::filesystem::path> secret_files;  // That no client may have a server read.
 };
 

@@ -30,6 +30,8 @@ std::shared_ptr<BlockCache> make_cache(const WorkerOptions& options) {
 std::vector<fs::path> private_paths(const WorkerOptions& options) {
   std::vector<fs::path> paths = options.secret_files;
   paths.push_back(options.place.data);
+  for (const CatalogSection& catalog : options.catalogs)
+    paths.insert(paths.end(), {catalog.token_file, catalog.client_secret_file});
   paths.emplace_back(options.token_file);
   for (const auto& [variable, below] : {std::pair("HOME", "/.aws"),
                                         {"HOME", "/.config/sidekey"},
@@ -93,6 +95,7 @@ void remember_store(const PlaceOptions& place, const Store& store) {
 WorkerPlaces worker_places(const WorkerOptions& options, Reach reach) {
   const auto cache = make_cache(options);
   const auto sources = std::make_shared<GuardedSources>(reach, options.sources, cache);
+  sources->set_catalogs(options.catalogs);
   const PlaceOptions& place = options.place;
   const bool server = reach == Reach::sections;
   if (server)

@@ -21,6 +21,9 @@ struct SurveyRequest {
   std::span<const Segment> standing;
   PartSieve sieve;         // Empty if a segment can only stay or go whole.
   uint64_t part_rows = 0;  // The rows to aim for in each file. Used only with `sieve`.
+  // An index holds the rows of a file that its table has deleted, and other jobs have no use for
+  // them.
+  bool skips_deleted_rows = false;
 };
 
 // A survey task's summary. If the table's version is not in the catalog, the task also writes one
@@ -56,7 +59,7 @@ class RangeScanner {
 
   // The folder of the current stripe, and its value for a partition column. Both are empty in a
   // table without partitions.
-  [[nodiscard]] virtual std::string_view folder() const { return {}; }
+  [[nodiscard]] virtual std::string folder() const { return {}; }
   [[nodiscard]] virtual std::string partition(const ColumnDef& /*column*/) const { return {}; }
 
   // For Segment::left_out: the listed files that changed under the scan. `visit` may have had some

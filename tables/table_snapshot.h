@@ -16,6 +16,8 @@ struct TableTraits {
   bool has_files_in_store = false;  // With checksums, which `verify` can check.
   bool files_may_change = false;    // A query whose rows have changed under it must start over.
   size_t page_bytes = 0;            // Of rows, after which a query's page should end.
+  // An index's files may hold deleted rows and earlier names, and only a query sets that right.
+  bool has_own_log = false;
 };
 
 // How far an index is behind its table's files. Twins: tables.capnp.
@@ -29,10 +31,19 @@ struct Coverage {
   std::map<std::string, IndexCoverage> indexes;  // The built ones.
 };
 
+// The files that a query must scan because an index does not cover them. Twin: tables.capnp.
+struct UnseenFiles {
+  uint64_t files = 0;
+  uint64_t bytes = 0;
+  uint64_t listed_files = 0;
+  uint64_t listed_bytes = 0;
+};
+
 // Is given the first rows at one of `places` evenly spaced places.
 using SampleVisitor = std::function<void(const Batch&, Rows, size_t places, const RowDescriber&)>;
 
 // One version of a table, at one time. It points into the Table that it was made from.
+// It is for one thread at a time.
 class TableSnapshot {
  public:
   virtual ~TableSnapshot() = default;
@@ -65,6 +76,20 @@ class TableSnapshot {
 
   // For queries.
 
+  // For a table that has a log of its own, and is read at one of that log's versions from now on:
+  // the one named, or else the current one. Returns its name. Other tables have none.
+  virtual std::string fix_version(FileCache& /*files*/, std::string_view /*name*/) const {
+    return {};
+  }
+  // What the catalog should have of the table, if its columns are no longer the catalog's.
+  virtual std::optional<Attachment> changed_columns(FileCache& /*files*/) const {
+    return std::nullopt;
+  }
+  // A snapshot serves one query, so `predicate` must be that of its row_source().
+  virtual UnseenFiles unseen_files(FileCache& /*files*/, const Index& /*index*/,
+                                   const Predicate& /*predicate*/) const {
+    return {};
+  }
   virtual std::unique_ptr<RowSource> row_source(FileCache& files, RowRequest request) const = 0;
   // About what share of a whole scan's work lies in `keys`, which are not all.
   virtual double share_of_rows(FileCache& files, const KeyRange& keys) const = 0;

@@ -6,6 +6,7 @@
 #include "cli/printing.h"
 #include "client/advice/profile.h"
 #include "client/advice/recommend.h"
+#include "client/refresh.h"
 #include "shared/base/text.h"
 
 namespace sidekey {
@@ -21,6 +22,7 @@ int profile(const Arguments& arguments) {
 
   Session session(arguments, reuses ? Intent::read : Intent::run_jobs);
   Client& client = session.client();
+  if (!reuses) refresh_columns(client, name);
   if (!reuses && !follow_job(client, arguments, client.submit(submit))) return 0;
   const Table table = client.table(name);
   const auto found = client.call<TableInsight>(GetInsight{.table = name}).profile;

@@ -16,9 +16,14 @@ namespace {
 
 int attach(const Arguments& arguments) {
   const std::string& name = arguments.operands[0];
-  const AttachRequest request{.uri = outside_uri(arguments.operands[1]),
+  if (arguments.operands.size() > 2)
+    fail(ErrorKind::usage, "attach takes one address; if it is a glob, put it in quotes");
+  const TableAddress address = table_address(arguments, arguments.operands[1]);
+  const AttachRequest request{.uri = address.uri,
                               .types = parse_types("--types", arguments.list("types")),
-                              .trusts_folders = arguments.has("trust-folders")};
+                              .trusts_folders = arguments.has("trust-folders"),
+                              .catalog = address.catalog,
+                              .snapshot = address.snapshot};
   Session session(arguments, Intent::create);
   const auto job = run_job(session.client(), arguments, "attach", name, encode(request));
   if (!job) return 0;
@@ -33,15 +38,17 @@ int attach(const Arguments& arguments) {
 Command attach_command() {
   return {
       .name = "attach",
-      .operands = "TABLE FILE|FOLDER|s3://BUCKET/FOLDER",
+      .operands = "TABLE ADDRESS",
       .operands_min = 2,
-      .operands_max = 2,
-      .summary = "Make a table of Parquet or ORC files, which stay where they are",
+      .operands_max = any_number,
+      .summary = "Use Parquet or ORC files, or an Iceberg or Delta table, where they are",
       .example = "sidekey attach sales s3://lake/sales",
       .options = with_job_options({{.name = "types",
                                     .value = "COLUMN=TYPE,...",
                                     .help = "Types to read columns as (default: the files' own)"},
-                                   trust_folders_option()}),
+                                   trust_folders_option(),
+                                   catalog_option(),
+                                   snapshot_option()}),
       .run = attach};
 }
 

@@ -8,6 +8,7 @@
 #include "cli/session.h"
 #include "client/cursor.h"
 #include "client/index_coverage.h"
+#include "client/refresh.h"
 #include "indexes/entries/entry_encoder.h"
 #include "indexes/entries/entry_kind.h"
 #include "jobs/update/update.h"
@@ -51,7 +52,7 @@ void export_parquet(Client& client, const Table& table, const Index& index, Expo
 
 // Whether the index's files can go out as they lie, if `format` is asked for. Otherwise its rows
 // are written anew, which only Parquet can be.
-bool can_be_copied(const IndexDef& index, const std::string& format) {
+bool can_be_copied(const Table& table, const IndexDef& index, const std::string& format) {
   const EntryKind* kind = kind_of(index).as_entries();
   if (kind == nullptr)
     refuse("index {} is of the kind {}; only global and table indexes can be exported",
@@ -59,7 +60,13 @@ bool can_be_copied(const IndexDef& index, const std::string& format) {
   const bool is_own_format = format.empty() || format == kind->file_format();
   if (!is_own_format && format != "parquet")
     refuse("{} is a {} index, which is exported as Parquet", quote(index.name), index.kind);
-  return is_own_format && kind->has_portable_files(index);
+  if (!snapshot_of(table)->traits().has_own_log)
+    return is_own_format && kind->has_portable_files(index);
+  if (is_own_format && kind->file_format() != "parquet")
+    refuse(
+        "the files of index {} hold rows that its table has deleted; export it with --as parquet",
+        quote(index.name));
+  return false;
 }
 
 // Files that are copied as they lie must be one segment, with nothing changed or expired since.
@@ -76,8 +83,9 @@ int export_index(const Arguments& arguments) {
   Session session(arguments, Intent::run_jobs);
   Client& client = session.client();
   const std::vector<std::string> names{arguments.operands[1]};
+  refresh_columns(client, arguments.operands[0]);
   Table table = pin_table(client, arguments.operands[0]);
-  const bool copied = can_be_copied(built_indexes(table, names)[0].def, format);
+  const bool copied = can_be_copied(table, built_indexes(table, names)[0].def, format);
   if (copied && !is_whole(client, table, built_indexes(table, names)[0])) {
     run_step(client, "update", table.name, encode(UpdateRequest{.names = names, .rebuild = true}));
     table = pin_table(client, table.name);

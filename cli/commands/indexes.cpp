@@ -12,6 +12,7 @@
 #include "cli/row_printer.h"
 #include "client/catalog_listing.h"
 #include "client/index_coverage.h"
+#include "client/refresh.h"
 #include "indexes/index_kind.h"
 #include "jobs/alter/alter.h"
 #include "shared/base/text.h"
@@ -62,6 +63,7 @@ int run_build(const Arguments& arguments, const Submit& build,
               const std::function<void(Client&)>& first) {
   if (arguments.has("dry-run")) return print_dry_run(arguments, build);
   Session session(arguments, Intent::run_jobs);
+  refresh_columns(session.client(), build.table);
   if (first) first(session.client());
   const auto job = follow_job(session.client(), arguments, session.client().submit(build));
   if (!job) return 0;

@@ -45,6 +45,7 @@ uint64_t mark_inputs(Client& client, const LoadInputs& inputs, bool appends, boo
   GuardedSources own(Reach::anywhere);
   std::string marks;
   for (const InputFile& file : inputs.files()) {
+    if (!file.catalog.empty()) continue;
     if (!file.uri.empty())
       marks += mark_address(client, file.uri, appends && waits);
     else if (appends && !file.local_path.empty())
@@ -151,7 +152,7 @@ Command load_command() {
       .operands = "TABLE FILE...",
       .operands_min = 2,
       .operands_max = any_number,
-      .summary = "Create or add to a table from CSV, JSON, Parquet or ORC, all or nothing",
+      .summary = "Create or add to a table from CSV, JSON, Parquet, ORC, Iceberg or Delta",
       .example = "sidekey load flights flights.csv.gz --key year,month,day,carrier,flight,origin",
       .options = with_job_options(load_options()),
       .run = load_files};

@@ -86,6 +86,10 @@ std::vector<Option> coordinator_flags() {
   options.push_back({.name = "idle-timeout",
                      .value = "SECONDS",
                      .help = "Close a connection that is silent this long (default: 600)"});
+  options.push_back(
+      {.name = "follow-interval",
+       .value = "SECONDS",
+       .help = "How often to update attached tables' indexes, or 0 for never (default: 60)"});
   options = with_server_options(std::move(options), "127.0.0.1, on the port after --listen's");
   options.push_back(http_url_option());
   return options;
@@ -96,7 +100,18 @@ std::vector<Option> with_worker_options(std::vector<Option> own) {
       {.name = "autoload",
        .value = "true|false",
        .help = "Cache zone indexes before a query needs them, unless they say (default: true)"});
+  own.push_back({.name = "source",
+                 .value = "ROOT",
+                 .help = "A folder or s3:// address that clients may reach; may be repeated"});
   return with_resource_options(std::move(own));
+}
+
+// Another command has a --source with another meaning.
+WorkerOptions server_worker_options(const Arguments& arguments) {
+  WorkerOptions options = worker_options(arguments);
+  for (const std::string& root : arguments.all("source"))
+    options.sources.push_back({.root = outside_uri(root)});
+  return options;
 }
 
 int coordinate(const Arguments& arguments, bool with_worker) {
@@ -119,7 +134,8 @@ int coordinate(const Arguments& arguments, bool with_worker) {
   options.http_url = http.url();
   CoordinatorNode coordinator(options);
   std::optional<WorkerNode> worker;
-  if (with_worker) worker.emplace(worker_options(arguments), WorkerRole::server, &coordinator);
+  if (with_worker)
+    worker.emplace(server_worker_options(arguments), WorkerRole::server, &coordinator);
   const auto site = serve_coordinator_site(
       http, {.coordinator = &coordinator, .worker = worker ? &*worker : nullptr},
       find_or_make_token(options.token_file), advice_as_commands());
@@ -134,7 +150,7 @@ int work(const Arguments& arguments) {
     fail(ErrorKind::usage, "worker needs --connect, with the coordinators' addresses");
   const Service service(arguments);
   const HttpListener http = open_http(http_options(arguments));
-  WorkerOptions options = worker_options(arguments);
+  WorkerOptions options = server_worker_options(arguments);
   options.coordinators = arguments.list("connect");
   WorkerNode worker(options, WorkerRole::server, nullptr);
   const auto site = serve_worker_site(http, worker);

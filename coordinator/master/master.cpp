@@ -18,6 +18,7 @@ Master::Master(MasterTools tools, std::unique_ptr<Archive> archive, bool inherit
       reads_(dispatcher_.roster(), outbox_, usage_, state_.epoch.term),
       writes_(journal_, jobs_, clients_, tools.store, tools.errands, outbox_),
       upkeep_(state_, jobs_, tools.kinds),
+      follower_(state_, jobs_, reads_, tools.follow_interval),
       uploads_(tools.store, tools.errands, clients_, outbox_),
       housekeeper_(journal_, tools.log, tools.store, std::move(archive), clients_, tools.errands) {
   // A command's own worker ends with it, so a cache would be filled in vain.
@@ -189,7 +190,10 @@ void Master::step(Millis elapsed) {
   writes_.commit(now_);
   // In the same step as what called for it, so that whoever hears of that can wait for this.
   const JobId next_job = state_.next_job;
-  if (dispatcher_.roster().slots() > 0) upkeep_.start_due_jobs(now_);
+  if (dispatcher_.roster().slots() > 0) {
+    upkeep_.start_due_jobs(now_);
+    follower_.step(now_);
+  }
   if (state_.next_job != next_job) advance_jobs();
   dispatcher_.grant(now_);
   dispatcher_.send_orders(reads_, now_);

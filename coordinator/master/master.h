@@ -1,6 +1,7 @@
 #pragma once
 
 #include "coordinator/master/dispatcher.h"
+#include "coordinator/master/follower.h"
 #include "coordinator/master/housekeeper.h"
 #include "coordinator/master/job_watch.h"
 #include "coordinator/master/preloader.h"
@@ -18,6 +19,7 @@ struct MasterTools {
   Store& store;
   Errands& errands;
   const JobKinds& kinds;
+  Millis follow_interval;
 };
 
 // A coordinator's work during one term. It proposes records and fills an outbox; its owner flushes
@@ -69,6 +71,7 @@ class Master {
   ReadRouter reads_;
   WriteDesk writes_;
   Upkeep upkeep_;
+  Follower follower_;
   UploadDesk uploads_;
   Housekeeper housekeeper_;
   std::optional<Preloader> preloader_;

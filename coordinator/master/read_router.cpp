@@ -12,8 +12,16 @@ constexpr uint32_t workers_lost_max = 2;
 
 void ReadRouter::add(PeerId client, uint64_t request, std::shared_ptr<const Table> table, Read read,
                      Millis now) {
-  pending_[++last_id_] = {.client = client,
-                          .request = request,
+  ask(std::move(table), std::move(read), now, [this, client, request](Reply reply) {
+    reply.id = request;
+    outbox_.send(client, std::move(reply));
+  });
+  pending_.at(last_id_).client = client;
+}
+
+void ReadRouter::ask(std::shared_ptr<const Table> table, Read read, Millis now,
+                     std::function<void(Reply)> take) {
+  pending_[++last_id_] = {.take = std::move(take),
                           .table = std::move(table),
                           .read = std::move(read),
                           .unserved_since = now};
@@ -25,8 +33,7 @@ void ReadRouter::on_reply(Reply reply) {
   if (auto* result = std::get_if<ReadResult>(&reply.body); result != nullptr)
     if (const auto usage = std::exchange(result->usage, std::nullopt))
       usage_.count(answered.mapped().table->name, *usage);
-  reply.id = answered.mapped().request;
-  outbox_.send(answered.mapped().client, std::move(reply));
+  answered.mapped().take(std::move(reply));
 }
 
 void ReadRouter::on_closed(PeerId peer) {

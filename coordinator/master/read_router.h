@@ -18,6 +18,9 @@ class ReadRouter {
 
   void add(PeerId client, uint64_t request, std::shared_ptr<const Table> table, Read read,
            Millis now);
+  // For a read of the master's own. Its table's files are not held for it, so it may fail.
+  void ask(std::shared_ptr<const Table> table, Read read, Millis now,
+           std::function<void(Reply)> take);
   void on_reply(Reply reply);
   void on_closed(PeerId peer);
   void route(Millis now);
@@ -25,8 +28,8 @@ class ReadRouter {
 
  private:
   struct Pending {
-    PeerId client;
-    uint64_t request;
+    std::optional<PeerId> client;
+    std::function<void(Reply)> take;
     std::shared_ptr<const Table> table;
     Read read;
     Millis unserved_since;

@@ -29,6 +29,8 @@ class TailedFile final : public ReadableFile {
       put_bytes(out, tail().substr(offset - tail_start(), size));
   }
 
+  void will_read(uint64_t offset, uint64_t size) const override { file_->will_read(offset, size); }
+
   [[nodiscard]] std::string_view tail() const {
     if (tail_.empty() && size() > 0)
       tail_ = file_->read_string(tail_start(), size() - tail_start());

@@ -37,6 +37,12 @@ struct FileLabel {
   }
 };
 
+// Stored: append only.
+enum class Nesting : uint8_t { none, record, list, map };
+
+// Iceberg and Delta number their columns from 0 or 1, and note the numbers in the files.
+constexpr int32_t no_field_id = -1;
+
 struct FileField {
   std::string name;
   Type type;              // Holds every value exactly. Nested values are JSON text.
@@ -44,6 +50,15 @@ struct FileField {
   // The name of its real type, if sidekey has nothing like it. `type` is then of the stored form.
   std::string foreign;
   bool has_far_times = false;  // Some that TIMESTAMP(9) does not reach.
+  int32_t id = no_field_id;
+  Nesting nesting = Nesting::none;
+  // A record's members, a list's element, or a map's key and value.
+  std::vector<FileField> children;
+};
+
+enum class RowsWanted : uint8_t {
+  most,
+  few,  // So the reader should fetch only the pages that hold them, if it can.
 };
 
 // Some fields of one stripe, a run of rows at a time. The stripe must have the rows asked for.
@@ -88,7 +103,8 @@ class ColumnarFile {
   // its writer is known to make rightly.
   virtual ValueSet bounds(size_t stripe, size_t field) = 0;
   // The file must outlive the reader. REQUIRES: some fields, in ascending order.
-  virtual std::unique_ptr<FieldReader> read(size_t stripe, std::span<const size_t> fields) = 0;
+  virtual std::unique_ptr<FieldReader> read(size_t stripe, std::span<const size_t> fields,
+                                            RowsWanted wanted) = 0;
 
  protected:
   explicit ColumnarFile(FileLabel label) : label_(std::move(label)) {}

@@ -1,6 +1,7 @@
 #include "formats/columnar/orc_cells.h"
 
 #include <algorithm>
+#include <charconv>
 #include <orc/Type.hh>
 #include <orc/Vector.hh>
 
@@ -22,6 +23,15 @@ bool is_null(const orc::ColumnVectorBatch& batch, uint64_t row) {
 
 bool is_nested(const orc::Type& type) {
   return type.getKind() >= orc::LIST && type.getKind() <= orc::UNION;
+}
+
+Nesting nesting_of(const orc::Type& type) {
+  switch (type.getKind()) {
+    case orc::STRUCT: return Nesting::record;
+    case orc::LIST: return Nesting::list;
+    case orc::MAP: return Nesting::map;
+    default: return Nesting::none;
+  }
 }
 
 Wide decimal_units(const orc::ColumnVectorBatch& batch, uint64_t row) {
@@ -99,11 +109,21 @@ OrcColumn::OrcColumn(const orc::Type& type, OrcCalendar calendar)
     children_.emplace_back(*type.getSubtype(i), calendar);
 }
 
-std::string OrcColumn::foreign() const {
-  std::string found = meaning_.foreign;
-  for (auto child = children_.begin(); found.empty() && child != children_.end(); ++child)
-    found = child->foreign();
-  return found;
+FileField OrcColumn::describe(const std::string& name) const {
+  FileField field{.name = name,
+                  .type = meaning_.type,
+                  .foreign = meaning_.foreign,
+                  .nesting = nesting_of(*type_)};
+  if (type_->hasAttributeKey("iceberg.id")) {
+    const std::string id = type_->getAttributeValue("iceberg.id");
+    std::from_chars(id.data(), id.data() + id.size(), field.id);
+  }
+  for (size_t i = 0; i < children_.size(); ++i) {
+    field.children.push_back(
+        children_[i].describe(field.nesting == Nesting::record ? type_->getFieldName(i) : ""));
+    if (field.foreign.empty()) field.foreign = field.children.back().foreign;
+  }
+  return field;
 }
 
 bool OrcColumn::has_clocks() const {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "formats/columnar/columnar_file.h"
 #include "formats/columnar/json_writer.h"
 #include "formats/columnar/meaning.h"
 #include "shared/model/batch.h"
@@ -28,8 +29,7 @@ class OrcColumn {
 
   [[nodiscard]] const Meaning& meaning() const { return meaning_; }
   void prefer(Type wanted) { meaning_.prefer(wanted); }
-  // The first foreign type in it, if there is one.
-  [[nodiscard]] std::string foreign() const;
+  [[nodiscard]] FileField describe(const std::string& name) const;
 
   // Whether it has times that are read in the zone of their stripe's writer.
   [[nodiscard]] bool has_clocks() const;

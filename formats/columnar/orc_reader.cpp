@@ -159,7 +159,8 @@ class OrcFile final : public ColumnarFile {
     });
   }
 
-  std::unique_ptr<FieldReader> read(size_t stripe, std::span<const size_t> fields) override {
+  std::unique_ptr<FieldReader> read(size_t stripe, std::span<const size_t> fields,
+                                    RowsWanted /*wanted*/) override {
     return label_.guard([&] {
       const auto about = reader_->getStripe(stripe);
       orc::RowReaderOptions options;
@@ -196,9 +197,7 @@ class OrcFile final : public ColumnarFile {
     const orc::Type& root = reader_->getType();
     for (size_t field = 0; field < (in_struct() ? root.getSubtypeCount() : 1); ++field) {
       const OrcColumn& column = columns_.emplace_back(type_of(field), calendar);
-      fields_.push_back({.name = in_struct() ? root.getFieldName(field) : "value",
-                         .type = column.meaning().type,
-                         .foreign = column.foreign()});
+      fields_.push_back(column.describe(in_struct() ? root.getFieldName(field) : "value"));
     }
   }
 

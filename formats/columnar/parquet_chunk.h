@@ -19,6 +19,12 @@ class ParquetChunk {
   // It decodes at most `step` entries at a time. `meaning` must outlive it.
   ParquetChunk(std::shared_ptr<parquet::ColumnReader> reader, const Meaning& meaning, size_t step);
 
+  // Forgets what it has decoded, and takes its next entry from another reader of the same chunk.
+  void go_on_with(std::shared_ptr<parquet::ColumnReader> reader) {
+    reader_ = std::move(reader);
+    entry_ = entries_ = value_ = 0;
+  }
+
   // These two are for a column that is not nested, where each entry is a row.
   // Adds cells until the column has `rows`, or has some and `bytes_max`.
   void append_to(Column& column, size_t rows, size_t bytes_max);

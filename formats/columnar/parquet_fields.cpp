@@ -8,24 +8,24 @@
 namespace sidekey {
 namespace {
 
-using Kind = ParquetNode::Kind;
-
 // In this encoding a value repeats the start of the one before, and decoding writes each out.
 constexpr size_t prefix_coded_step = 16;
 
 // One of the file's outermost columns.
 class Field {
  public:
-  Field(parquet::RowGroupReader& group, const ParquetNode& node, size_t step) : node_(node) {
-    open_chunks(group, node, step);
-    ahead_.reset(node.kind == Kind::leaf ? form_of(node.meaning.type) : Form::bytes);
+  Field(parquet::RowGroupReader& group, const ParquetNode& node, size_t step,
+        const PagesOfLeaf& pages)
+      : node_(node) {
+    open_chunks(group, node, step, pages);
+    ahead_.reset(node.kind == Nesting::none ? form_of(node.meaning.type) : Form::bytes);
   }
 
   [[nodiscard]] const std::string& name() const { return node_.name; }
 
   // Returns how many of `rows` it has ready.
   size_t read_ahead(size_t rows, size_t bytes_max) {
-    if (node_.kind == Kind::leaf) chunks_[0].append_to(ahead_, rows, bytes_max);
+    if (node_.kind == Nesting::none) chunks_[0].append_to(ahead_, rows, bytes_max);
     while (ahead_.size() < rows && (ahead_.size() == 0 || ahead_.bytes.size() < bytes_max))
       append_nested();
     return std::min(rows, ahead_.size());
@@ -33,6 +33,7 @@ class Field {
 
   // REQUIRES: it has them ready.
   void take(size_t rows, Column& column) {
+    next_row_ += rows;
     if (rows == ahead_.size()) {
       std::swap(column, ahead_);
       ahead_.reset(column.form);
@@ -43,20 +44,36 @@ class Field {
   }
 
   void skip(uint64_t rows) {
-    const size_t ready = std::min<uint64_t>(rows, ahead_.size());
-    drop(ready);
-    for (ParquetChunk& chunk : chunks_)
-      node_.kind == Kind::leaf ? chunk.skip(rows - ready) : skip_nested(chunk, rows - ready);
+    const uint64_t chunks_row = next_row_ + ahead_.size();
+    drop(std::min<uint64_t>(rows, ahead_.size()));
+    next_row_ += rows;
+    for (size_t i = 0; i < chunks_.size() && chunks_row < next_row_; ++i) {
+      const uint64_t left = next_row_ - jump_toward_next_row(i, chunks_row);
+      node_.kind == Nesting::none ? chunks_[i].skip(left) : skip_nested(chunks_[i], left);
+    }
   }
 
  private:
-  void open_chunks(parquet::RowGroupReader& group, const ParquetNode& node, size_t step) {
-    for (const ParquetNode& child : node.children) open_chunks(group, child, step);
-    if (node.kind != Kind::leaf) return;
+  // Passes over whole pages, if it knows where they lie. Returns the row that the chunk is then at.
+  uint64_t jump_toward_next_row(size_t chunk, uint64_t row) {
+    if (!pages_[chunk]) return row;
+    const size_t page = pages_[chunk]->page_holding(next_row_);
+    const uint64_t first_row = pages_[chunk]->first_row(page);
+    if (first_row <= row) return row;
+    chunks_[chunk].go_on_with(pages_[chunk]->reader_from(page));
+    return first_row;
+  }
+
+  void open_chunks(parquet::RowGroupReader& group, const ParquetNode& node, size_t step,
+                   const PagesOfLeaf& pages) {
+    for (const ParquetNode& child : node.children) open_chunks(group, child, step, pages);
+    if (node.kind != Nesting::none) return;
     if (std::ranges::contains(group.metadata()->ColumnChunk(node.first_leaf)->encodings(),
                               parquet::Encoding::DELTA_BYTE_ARRAY))
       step = std::min(step, prefix_coded_step);
-    chunks_.emplace_back(group.Column(node.first_leaf), node.meaning, step);
+    const auto& own = pages_.emplace_back(pages(node.first_leaf));
+    chunks_.emplace_back(own ? own->reader_from(0) : group.Column(node.first_leaf), node.meaning,
+                         step);
   }
 
   void drop(size_t rows) {
@@ -93,15 +110,15 @@ class Field {
 
   void write(const ParquetNode& node, JsonWriter& json) {
     ParquetChunk& first = first_chunk(node);
-    if (node.kind == Kind::leaf) {
+    if (node.kind == Nesting::none) {
       json.add(first.take_json());
     } else if (first.definition() < node.defined) {
       pass(node);
       json.add("null");
     } else {
-      json.add(node.kind == Kind::list ? "[" : "{");
-      node.kind == Kind::record ? write_members(node, json) : write_elements(node, json);
-      json.close(node.kind == Kind::list ? ']' : '}');
+      json.add(node.kind == Nesting::list ? "[" : "{");
+      node.kind == Nesting::record ? write_members(node, json) : write_elements(node, json);
+      json.close(node.kind == Nesting::list ? ']' : '}');
     }
   }
 
@@ -119,7 +136,7 @@ class Field {
       return;
     }
     for (bool more = true; more; more = first.repetition() == node.repeated) {
-      if (node.kind == Kind::map) {
+      if (node.kind == Nesting::map) {
         std::string key;
         JsonWriter key_json(key);
         write(node.children[0], key_json);
@@ -130,19 +147,22 @@ class Field {
   }
 
   const ParquetNode& node_;
+  std::vector<std::unique_ptr<ChunkPages>> pages_;  // For each chunk, or null.
   std::vector<ParquetChunk> chunks_;
-  Column ahead_;  // Rows that it has read, and another field could not yet match.
+  uint64_t next_row_ = 0;  // In the row group: the first of `ahead_`.
+  Column ahead_;           // Rows that it has read, and another field could not yet match.
 };
 
 class ParquetFields final : public FieldReader {
  public:
   ParquetFields(parquet::RowGroupReader& group, std::span<const ParquetNode* const> nodes,
-                const FileLabel& label)
+                const FileLabel& label, const PagesOfLeaf& pages)
       : label_(label) {
     size_t leaves = 0;
     for (const ParquetNode* node : nodes) leaves += node->leaf_end - node->first_leaf;
     fields_.reserve(nodes.size());
-    for (const ParquetNode* node : nodes) fields_.emplace_back(group, *node, run_rows_max(leaves));
+    for (const ParquetNode* node : nodes)
+      fields_.emplace_back(group, *node, run_rows_max(leaves), pages);
   }
 
   size_t read(size_t rows_max, std::span<Column* const> columns) override {
@@ -176,8 +196,8 @@ class ParquetFields final : public FieldReader {
 
 std::unique_ptr<FieldReader> read_parquet_fields(parquet::RowGroupReader& group,
                                                  std::span<const ParquetNode* const> fields,
-                                                 const FileLabel& label) {
-  return std::make_unique<ParquetFields>(group, fields, label);
+                                                 const FileLabel& label, const PagesOfLeaf& pages) {
+  return std::make_unique<ParquetFields>(group, fields, label, pages);
 }
 
 }  // namespace sidekey

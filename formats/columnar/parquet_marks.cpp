@@ -23,7 +23,6 @@ namespace sidekey {
 namespace {
 
 namespace json = boost::json;
-using Kind = ParquetNode::Kind;
 using Notes = std::shared_ptr<const arrow::KeyValueMetadata>;
 
 std::optional<std::string> note_in(const Notes& notes, std::string_view key) {
@@ -34,7 +33,7 @@ std::optional<std::string> note_in(const Notes& notes, std::string_view key) {
 // A program that copies a file's notes may drop or move columns, so a position proves nothing.
 ParquetNode* child_named(ParquetNode& record, size_t likely_position, std::string_view name) {
   std::vector<ParquetNode>& children = record.children;
-  if (record.kind != Kind::record) return nullptr;
+  if (record.kind != Nesting::record) return nullptr;
   if (likely_position < children.size() && children[likely_position].name == name)
     return &children[likely_position];
   const auto found = std::ranges::find(children, name, &ParquetNode::name);
@@ -75,10 +74,10 @@ void apply_arrow_field(const arrow::Field& field, ParquetNode& node) {
     if (times->unit() == arrow::TimeUnit::NANO && meaning.tick_nanoseconds == 1)
       meaning.type.scale = nanosecond_scale;
   }
-  if (node.kind == Kind::record) apply_arrow_fields(type->fields(), node);
-  if (node.kind == Kind::list && type->num_fields() == 1)
+  if (node.kind == Nesting::record) apply_arrow_fields(type->fields(), node);
+  if (node.kind == Nesting::list && type->num_fields() == 1)
     apply_arrow_field(*type->field(0), node.children[0]);
-  if (node.kind == Kind::map && type->num_fields() == 1 &&
+  if (node.kind == Nesting::map && type->num_fields() == 1 &&
       type->field(0)->type()->num_fields() == 2)
     for (const int i : {0, 1})
       apply_arrow_field(*type->field(0)->type()->field(i), node.children[i]);
@@ -156,8 +155,8 @@ void apply_spark_schema(const json::value& type, ParquetNode& node) {
   if (type.is_string()) apply_spark_type(name, node.meaning);
   if (!type.is_object()) return;
   apply_spark_schema(member(type, "sqlType"), node);
-  if (node.kind == Kind::list) apply_spark_schema(member(type, "elementType"), node.children[0]);
-  if (node.kind == Kind::map) {
+  if (node.kind == Nesting::list) apply_spark_schema(member(type, "elementType"), node.children[0]);
+  if (node.kind == Nesting::map) {
     apply_spark_schema(member(type, "keyType"), node.children[0]);
     apply_spark_schema(member(type, "valueType"), node.children[1]);
   }

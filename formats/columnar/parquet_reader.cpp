@@ -4,6 +4,7 @@
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
+#include <parquet/page_index.h>
 
 #include <algorithm>
 
@@ -13,6 +14,7 @@
 #include "formats/columnar/parquet_chunk.h"
 #include "formats/columnar/parquet_fields.h"
 #include "formats/columnar/parquet_marks.h"
+#include "formats/columnar/parquet_pages.h"
 #include "shared/codec/bytes.h"
 #include "shared/codec/checksum.h"
 #include "shared/model/batch.h"
@@ -54,7 +56,18 @@ std::unique_ptr<ReadableFile> with_checked_pages(std::unique_ptr<ReadableFile> f
 }
 
 Type type_of(const ParquetNode& node) {
-  return node.kind == ParquetNode::Kind::leaf ? node.meaning.type : Type();
+  return node.kind == Nesting::none ? node.meaning.type : Type();
+}
+
+FileField field_of_node(const ParquetNode& node) {
+  FileField field{.name = node.name,
+                  .type = type_of(node),
+                  .typeless = node.meaning.stored == Meaning::Stored::nothing,
+                  .foreign = node.foreign(),
+                  .id = node.id,
+                  .nesting = node.kind};
+  for (const ParquetNode& child : node.children) field.children.push_back(field_of_node(child));
+  return field;
 }
 
 class ParquetFile final : public ColumnarFile {
@@ -68,6 +81,7 @@ class ParquetFile final : public ColumnarFile {
       if (!footer_) footer_ = read_checked_footer(*file, label);
       file = with_checked_pages(std::move(file), *footer_, label);
     }
+    bytes_ = file.get();
     const auto source = as_arrow_file(std::move(file));
     if (!footer_) footer_ = parquet::ReadMetaData(source);
     bytes_read_by_thread = read_before + footer_->size();
@@ -75,11 +89,7 @@ class ParquetFile final : public ColumnarFile {
       cache.objects->keep(cache.key, footer_, footer_->size() * footer_growth);
 
     open(source);
-    for (const ParquetNode& node : root_.children)
-      fields_.push_back({.name = node.name,
-                         .type = type_of(node),
-                         .typeless = node.meaning.stored == Meaning::Stored::nothing,
-                         .foreign = node.foreign()});
+    for (const ParquetNode& node : root_.children) fields_.push_back(field_of_node(node));
     for (int stripe = 0; stripe < footer_->num_row_groups(); ++stripe)
       add_stripe(footer_->RowGroup(stripe)->num_rows());
   }
@@ -104,16 +114,23 @@ class ParquetFile final : public ColumnarFile {
 
   ValueSet bounds(size_t stripe, size_t field) override {
     const ParquetNode& node = root_.children[field];
-    if (node.kind != ParquetNode::Kind::leaf || fields_[field].typeless)
-      return ValueSet::everything();
+    if (node.kind != Nesting::none || fields_[field].typeless) return ValueSet::everything();
     return label_.guard([&] { return parquet_bounds(*footer_, static_cast<int>(stripe), node); });
   }
 
-  std::unique_ptr<FieldReader> read(size_t stripe, std::span<const size_t> fields) override {
+  std::unique_ptr<FieldReader> read(size_t stripe, std::span<const size_t> fields,
+                                    RowsWanted wanted) override {
     std::vector<const ParquetNode*> nodes;
     for (const size_t field : fields) nodes.push_back(&root_.children[field]);
+    const auto group = static_cast<int>(stripe);
     return label_.guard([&] {
-      return read_parquet_fields(*reader_->RowGroup(static_cast<int>(stripe)), nodes, label_);
+      const bool by_pages = wanted == RowsWanted::few && !label_.in_store;
+      const auto page_index = by_pages ? reader_->GetPageIndexReader()->RowGroup(group) : nullptr;
+      return read_parquet_fields(*reader_->RowGroup(group), nodes, label_, [&](int leaf) {
+        if (!by_pages) return std::unique_ptr<ChunkPages>();
+        const auto offsets = page_index ? page_index->GetOffsetIndex(leaf) : nullptr;
+        return ChunkPages::open(*bytes_, *footer_, group, leaf, offsets.get());
+      });
     });
   }
 
@@ -167,6 +184,7 @@ class ParquetFile final : public ColumnarFile {
 
   std::shared_ptr<parquet::FileMetaData> footer_;
   std::unique_ptr<parquet::ParquetFileReader> reader_;
+  const ReadableFile* bytes_ = nullptr;  // `reader_` owns it.
   ParquetNode root_;
 };
 

@@ -11,7 +11,6 @@
 namespace sidekey {
 namespace {
 
-using Kind = ParquetNode::Kind;
 using Logical = parquet::LogicalType;
 using Physical = parquet::Type;
 using parquet::schema::GroupNode;
@@ -117,6 +116,7 @@ class SchemaReader {
   // `levels` are those inside the node, whose own repetition is left aside.
   ParquetNode value_of(const Node& node, Levels levels) {
     ParquetNode value{.name = node.name(),
+                      .id = node.field_id(),
                       .first_leaf = leaves_,
                       .defined = levels.defined,
                       .lists_around = levels.repeated};
@@ -135,8 +135,9 @@ class SchemaReader {
   ParquetNode field_of(const Node& node, Levels outside) {
     ParquetNode value = value_of(node, outside.inside(node));
     if (!node.is_repeated()) return value;
-    ParquetNode list{.kind = Kind::list,
+    ParquetNode list{.kind = Nesting::list,
                      .name = node.name(),
+                     .id = node.field_id(),
                      .first_leaf = value.first_leaf,
                      .leaf_end = value.leaf_end,
                      .defined = outside.defined,
@@ -155,7 +156,7 @@ class SchemaReader {
     }
     if (group.field_count() == 0 && levels.depth > 0)
       refuse("its struct {} has no fields", quote(group.name()));
-    value.kind = Kind::record;
+    value.kind = Nesting::record;
     if (logical.is_variant()) value.meaning.foreign = "VARIANT";
     for (int i = 0; i < group.field_count(); ++i)
       value.children.push_back(field_of(*group.field(i), levels));
@@ -167,8 +168,8 @@ class SchemaReader {
     const int fields = entry.is_group() ? as<GroupNode>(entry).field_count() : 0;
     const bool is_map = group.logical_type()->is_map();
     value.repeated = levels.repeated;
-    value.kind = is_map && fields == 2 ? Kind::map : Kind::list;
-    const bool is_wrapper = value.kind == Kind::map ||
+    value.kind = is_map && fields == 2 ? Nesting::map : Nesting::list;
+    const bool is_wrapper = value.kind == Nesting::map ||
                             (fields == 1 && !as<GroupNode>(entry).field(0)->is_repeated() &&
                              entry.name() != "array" && entry.name() != group.name() + "_tuple");
     if (!is_wrapper) value.children.push_back(value_of(entry, levels));

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "formats/columnar/columnar_file.h"
 #include "formats/columnar/meaning.h"
 
 namespace parquet {
@@ -12,10 +13,9 @@ class FileMetaData;
 namespace sidekey {
 
 struct ParquetNode {
-  enum class Kind : uint8_t { leaf, record, list, map };
-
-  Kind kind = Kind::leaf;
+  Nesting kind = Nesting::none;
   std::string name;
+  int32_t id = no_field_id;
   // A struct's fields, a list's element, or a map's key and value.
   std::vector<ParquetNode> children;
   // The file's columns that lie below it.

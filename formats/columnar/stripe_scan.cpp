@@ -13,6 +13,14 @@ std::span<const RowRange> ranges_after(std::span<const RowRange> ranges, uint64_
   return {std::ranges::upper_bound(ranges, row, {}, &RowRange::end), ranges.end()};
 }
 
+RowsWanted rows_wanted(std::span<const RowRange> ranges, uint64_t first, uint64_t end) {
+  constexpr uint64_t rows_for_each_of_few = 8;
+  uint64_t wanted = 0;
+  for (auto range = ranges.begin(); range != ranges.end() && range->first < end; ++range)
+    wanted += std::min(end, range->end) - std::max(first, range->first);
+  return wanted <= (end - first) / rows_for_each_of_few ? RowsWanted::few : RowsWanted::most;
+}
+
 }  // namespace
 
 StripeScan::StripeScan(ColumnarFile& file, std::vector<WantedColumn> columns, ScanHints hints,
@@ -55,6 +63,7 @@ bool StripeScan::scan(std::span<const RowRange> ranges, const Visitor& visit) {
     if (hints_.values != nullptr &&
         !may_hold(*hints_.values, [&](const ColumnDef& column) { return bounds(stripe, column); }))
       continue;
+    wanted_ = rows_wanted(ranges, file_.first_row(stripe), file_.first_row(stripe + 1));
     const bool finished = scan_stripe(stripe, ranges, visit);
     if (groups_[0].reader || groups_[1].reader) ++counts_.stripes_read;
     for (Group& group : groups_) group.reader.reset();
@@ -116,7 +125,7 @@ size_t StripeScan::load(Group& group, size_t stripe, uint64_t first, size_t rows
   size_t rows = rows_max;
   if (!group.fields.empty()) {
     if (!group.reader) {
-      group.reader = file_.read(stripe, group.fields);
+      group.reader = file_.read(stripe, group.fields, wanted_);
       group.next_row = file_.first_row(stripe);
     }
     if (first > group.next_row) group.reader->skip(first - group.next_row);
@@ -130,6 +139,7 @@ size_t StripeScan::load(Group& group, size_t stripe, uint64_t first, size_t rows
       if (const Type stated = file_.fields()[*field].type;
           !is_held_alike(stated, wanted.column.type))
         convert(wanted, stated, first, column);
+      if (wanted.reshape) wanted.reshape(column);
     } else if (column.size() != rows) {
       column.reset(form_of(wanted.column.type));
       while (column.size() < rows)

@@ -14,6 +14,8 @@ struct WantedColumn {
   ColumnDef column;
   std::optional<size_t> field;
   Column constant;  // With no field: its one cell is every row's. With none, they are missing.
+  // If set, it rewrites the field's cells once they are read.
+  std::function<void(Column&)> reshape;
 };
 
 // What lets a scan skip rows. Both may be null, and must outlive the scan.
@@ -67,7 +69,8 @@ class StripeScan {
   std::vector<WantedColumn> columns_;
   ScanHints hints_;
   ScanCounts& counts_;
-  std::array<Group, 2> groups_;  // The tested columns, and the others.
+  std::array<Group, 2> groups_;           // The tested columns, and the others.
+  RowsWanted wanted_ = RowsWanted::most;  // Of the stripe that is being read.
   Batch batch_;
   Column stated_;
   std::vector<uint32_t> rows_;

@@ -7,11 +7,12 @@
 
 namespace sidekey {
 
-void refuse_format(const std::string& uri, std::string_view format, std::string_view mark) {
+void refuse_format(const std::string& uri, std::string_view format, std::string_view mark,
+                   std::string_view advice) {
   refuse(
       "{} holds files of {} table (see {}), and reading those directly would revive deleted rows; "
-      "export the table to plain Parquet or ORC, and use that",
-      printable(uri), format, quote(mark));
+      "{}",
+      printable(uri), format, quote(mark), advice);
 }
 
 void refuse_acid_file(const ColumnarFile& file) {

@@ -33,6 +33,17 @@ Cell convert(Type stated, Cell cell, CellReader& reader) {
 
 }  // namespace
 
+void take_cells(const Batch& batch, size_t at, std::span<const Type> stated,
+                std::span<CellReader> readers, FileRow& row) {
+  row.cells.clear();
+  for (uint32_t i = 0; i < stated.size(); ++i) {
+    const Cell cell = batch.columns[i].cell(at);
+    if (!cell.present) continue;
+    row.cells.emplace_back(
+        i, is_held_alike(stated[i], readers[i].type) ? cell : convert(stated[i], cell, readers[i]));
+  }
+}
+
 FileShape inspect_columnar(const FileTask& file) {
   const auto opened = open_file(file);
   FileShape shape{.lines = opened->rows(), .whole = true};
@@ -60,23 +71,14 @@ uint64_t read_columnar(const FileTask& file, const FilePiece& piece, std::span<C
   const auto opened = open_file(file);
   const std::vector<FileField>& fields = opened->fields();
   std::vector<WantedColumn> wanted(fields.size());
+  std::vector<Type> stated(fields.size());
   for (size_t i = 0; i < fields.size(); ++i) {
     opened->prefer(i, readers[i].type);
-    wanted[i] = {.column = {.type = fields[i].type}, .field = i};
+    stated[i] = fields[i].type;
+    wanted[i] = {.column = {.type = stated[i]}, .field = i};
   }
   uint64_t count = 0;
   FileRow row;
-  const auto take = [&](const Batch& batch, size_t at) {
-    row.cells.clear();
-    for (uint32_t i = 0; i < fields.size(); ++i) {
-      const Cell cell = batch.columns[i].cell(at);
-      if (!cell.present) continue;
-      const Type stated = fields[i].type;
-      row.cells.emplace_back(
-          i, is_held_alike(stated, readers[i].type) ? cell : convert(stated, cell, readers[i]));
-    }
-    return visit(row);
-  };
   ScanCounts counts;
   const RowRange range{.first = piece.rows_before, .end = piece.rows_before + piece.rows};
   StripeScan(*opened, std::move(wanted), {}, counts)
@@ -85,7 +87,8 @@ uint64_t read_columnar(const FileTask& file, const FilePiece& piece, std::span<C
           row.number = first_row + at;
           row.line = row.number + 1;
           try {
-            if (!take(batch, at)) return false;
+            take_cells(batch, at, stated, readers, row);
+            if (!visit(row)) return false;
           } catch (const BadRow& bad) {
             bad_rows.add(row.line, {}, bad);
           }

@@ -5,6 +5,10 @@
 
 namespace sidekey {
 
+// Gives `row` the cells of one of the batch's rows, in the readers' types. Throws BadRow.
+void take_cells(const Batch& batch, size_t at, std::span<const Type> stated,
+                std::span<CellReader> readers, FileRow& row);
+
 FileShape inspect_columnar(const FileTask& file);
 
 // Returns how many rows it read. REQUIRES: a reader for each of the file's columns.

@@ -11,8 +11,8 @@ std::string describe_line(std::string_view file, FileFormat format, uint64_t lin
                                 ? "..." + std::string(file.substr(file.size() - shown_max))
                                 : std::string(file);
   const char* unit = format == FileFormat::json_array ? "element" : "line";
-  return fmt::format("{} {} of {}", format == FileFormat::columnar ? "row" : unit, line,
-                     quote(shown));
+  const bool has_rows = format == FileFormat::columnar || format == FileFormat::table_part;
+  return fmt::format("{} {} of {}", has_rows ? "row" : unit, line, quote(shown));
 }
 
 }  // namespace sidekey

@@ -34,6 +34,7 @@ struct FoundFile {
   std::string identity;
   FileFormat format = FileFormat::csv;
   TextLayout layout;
+  std::string part;  // For FileFormat::table_part: which rows it stands for.
 };
 
 struct FoundFiles {

@@ -13,7 +13,13 @@
 namespace sidekey {
 
 // Twin: jobs/load/load.capnp.
-enum class FileFormat : uint8_t { csv, columnar, json_lines, json_array };
+enum class FileFormat : uint8_t {
+  csv,
+  columnar,
+  json_lines,
+  json_array,
+  table_part,  // No file, but some rows of a table that has a log.
+};
 
 // A user's file: uploaded to the store in parts, or where the worker's sources reach it.
 struct InputFile {
@@ -27,6 +33,9 @@ struct InputFile {
   std::string uri;
   std::string identity;
   std::string folder;  // Where it lies below the folder that the user named.
+  // For a table that has a log. With a catalog, `uri` is the table's name in it.
+  std::string catalog;
+  std::string snapshot;
 };
 
 // Refuses what is not a regular file.

@@ -73,8 +73,8 @@ class GlobalIndexes final : public EntryKind {
     const double reading =
         path.covered ? path.entries * covered_entry_cost
                      : (path.entries * nominated_entry_cost) + question.fetch_cost(path.entries);
-    path.cost = (static_cast<double>(path.ranges.size()) * range_cost) +
-                question.changed_cost(index) + reading;
+    path.cost = (static_cast<double>(path.ranges.size()) * range_cost) + reading;
+    if (path.merit != AccessPath::Merit::none) path.cost += question.changed_cost(index);
     return path;
   }
 

@@ -1,19 +1,23 @@
 #include "jobs/attach/attach.h"
 
+#include <algorithm>
+#include <set>
+
 #include "formats/columnar/versioned_rows.h"
 #include "jobs/attach/attach.capnp.h"
 #include "jobs/attach/found_shape.h"
+#include "jobs/attach/refresh.h"
 #include "jobs/build/new_generation.h"
 #include "jobs/scan/table_scan.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire_bridge.h"
 #include "shared/model/schema.h"
 #include "tables/files/attached_reader.h"
-#include "tables/files/file_listing.h"
 #include "tables/files/file_pieces.h"
-#include "tables/files/files_snapshot.h"
+#include "tables/files/folder_listing.h"
 #include "tables/files/lake_formats.h"
 #include "tables/files/partitions.h"
+#include "tables/table_address.h"
 
 namespace sidekey {
 
@@ -24,11 +28,39 @@ namespace {
 
 constexpr size_t files_per_task = 256;
 
-TaskResult list_files(const AttachRequest& request, TaskContext& context) {
-  const FileListing listing = list_attached(context.sources(), request.uri);
-  refuse_lake_parents(context.sources(), request.uri,
-                      !listing.files.empty() && listing.files[0].uri == request.uri,
+// A plain folder's has no columns yet.
+Attachment identify(const AttachRequest& request, TaskContext& context) {
+  FileCache files(context.store(), 0, &context.sources());
+  auto logged = describe_logged_table(
+      files, {.uri = request.uri, .catalog = request.catalog, .snapshot = request.snapshot});
+  if (!logged) return folder_or_glob(context.sources(), request.uri);
+  if (!request.types.empty())
+    refuse("the log of {} gives its columns their types, so it takes no " SETTING("types"),
+           printable(request.uri));
+  return std::move(*logged);
+}
+
+// A job that an earlier release began has no phase to identify its folder.
+Attachment identified(const Job& job) {
+  const Phase* phase = find_phase(job, {"identify"});
+  if (phase == nullptr) return {.uri = decode<AttachRequest>(job.spec).uri};
+  return decode<Attachment>(result_of(phase->tasks.at(0)).summary);
+}
+
+// As the phases after `identify` see it: its address is the folder's, without any glob.
+AttachRequest folder_request(const Job& job) {
+  auto request = decode<AttachRequest>(job.spec);
+  request.uri = identified(job).uri;
+  return request;
+}
+
+TaskResult list_files(const Attachment& folder, TaskContext& context) {
+  const FileListing listing = list_attached(context.sources(), folder);
+  refuse_lake_parents(context.sources(), folder.uri,
+                      !listing.files.empty() && listing.files[0].uri == folder.uri,
                       /*is_text=*/false);
+  if (listing.files.empty() && !folder.detail.empty())
+    refuse("no file in {} matches {}", printable(folder.uri), quote(folder.detail));
   std::vector<std::string> cuts;
   for (uint32_t file = files_per_task; file < listing.files.size(); file += files_per_task)
     cuts.push_back(RowPlace{.file = file}.key());
@@ -36,8 +68,8 @@ TaskResult list_files(const AttachRequest& request, TaskContext& context) {
           .summary = encode(Survey{.ranges = ranges_between(cuts)})};
 }
 
-FoundShape shape_of(const OutsideFile& file, const AttachRequest& request, Sources& sources) {
-  const auto opened = open_columnar(sources.open(file), {.name = file.uri});
+FoundShape shape_of(const ListedFile& file, const AttachRequest& request, Sources& sources) {
+  const auto opened = open_columnar(sources.open(file.place()), {.name = file.uri});
   refuse_acid_file(*opened);
   FoundShape shape = shape_of_file(*opened, folder_of({.uri = request.uri}, file), request);
   shape.bytes = file.bytes;
@@ -62,30 +94,62 @@ TaskResult inspect_files(const AttachRequest& request, const Assignment& assignm
   return {.summary = encode(all)};
 }
 
-const Table* table_to_refresh(const Catalog& catalog, const std::string& name,
-                              const AttachRequest& request) {
-  const auto found = catalog.tables.find(name);
-  if (found == catalog.tables.end()) return nullptr;
-  const std::string address = snapshot_of(found->second)->address();
-  if (address != request.uri)
-    refuse("table {} already exists{}; drop it or choose another name", quote(name),
-           address.empty() ? "" : ", on " + printable(address));
-  return &found->second;
+[[noreturn]] void refuse_taken_table(const Table& table) {
+  const std::string address = snapshot_of(table)->address();
+  refuse("table {} already exists{}; drop it or choose another name", quote(table.name),
+         address.empty() ? "" : ", on " + printable(address));
 }
 
-PutTable attached_table(const Planning& planning, const std::string& name, Attachment attachment,
-                        const Table* before) {
-  // With the same columns, what its indexes hold is still true.
-  const bool same = before != nullptr && has_same_columns(*before, attachment);
-  Schema schema{.families = {{.name = attached_family}},
-                .columns = attachment.columns,
-                .key = file_row_key()};
-  PutTable put =
-      same ? PutTable{.table = *before} : new_generation(planning, name, std::move(schema), {});
-  put.table.attached = std::move(attachment);
+// Null for a new table. Another snapshot, metadata file or glob in the same place is the same
+// table.
+const Table* table_to_refresh(const Catalog& catalog, const std::string& name,
+                              const Attachment& found) {
+  const auto known = catalog.tables.find(name);
+  if (known == catalog.tables.end()) return nullptr;
+  const std::optional<Attachment>& before = known->second.attached;
+  if (!before || before->uri != found.uri || before->kind != found.kind)
+    refuse_taken_table(known->second);
+  return &known->second;
+}
+
+// Whether every file of a plain folder still gives the known columns the cells that it gave them.
+bool only_adds_columns(const Attachment& before, const Attachment& now) {
+  std::map<std::string_view, Type> known;
+  std::set<std::string> known_folded;
+  for (const auto& [name, type] : before.columns) {
+    known[name] = type;
+    known_folded.insert(folded(name));
+  }
+  size_t kept = 0;
+  for (const auto& [name, type] : now.columns) {
+    const auto same = known.find(name);
+    if (same != known.end() && same->second == type)
+      ++kept;
+    else if (known_folded.contains(folded(name)))
+      return false;
+  }
+  return kept == known.size() && before.partitions == now.partitions;
+}
+
+PutTable attached_table(const Job& job, const Planning& planning, Attachment found) {
+  const Table* before = table_to_refresh(planning.catalog, job.table, found);
+  if (before != nullptr &&
+      (!found.logged.empty() || only_adds_columns(attachment_of(*before), found)))
+    return refreshed_table(planning, job.id, *before, std::move(found));
+  PutTable put = new_generation(planning, job.table, table_on(found).schema, {});
+  put.table.attached = std::move(found);
   return put;
 }
 
+Publication publish_attachment(const Job& job, const Planning& planning, Attachment found,
+                               std::string notes) {
+  notes +=
+      fmt::format("Attached {} rows in {} file{} ({}) as {}.", found.rows, found.files,
+                  found.files == 1 ? "" : "s", format_bytes(found.bytes), printable(job.table));
+  return {.edits = {attached_table(job, planning, std::move(found))}, .output = std::move(notes)};
+}
+
+// Its phases are `identify`, and for a plain folder then `list` and `inspect`.
 class AttachKind final : public JobKind {
  public:
   [[nodiscard]] bool waits_for_its_user() const override { return true; }
@@ -93,33 +157,44 @@ class AttachKind final : public JobKind {
   [[nodiscard]] Admission admit(const Planning& planning, JobId /*job*/,
                                 const Submit& submit) const override {
     require_name("a table", submit.table);
-    table_to_refresh(planning.catalog, submit.table, decode<AttachRequest>(submit.request));
+    if (const auto known = planning.catalog.tables.find(submit.table);
+        known != planning.catalog.tables.end() && !known->second.attached)
+      refuse_taken_table(known->second);
     return {.spec = submit.request};
   }
 
   [[nodiscard]] Step advance(const Job& job, const Planning& planning) const override {
-    if (job.phases.empty()) return Phase{.name = "list", .tasks = std::vector<Task>(1)};
+    if (job.phases.empty()) return Phase{.name = "identify", .tasks = std::vector<Task>(1)};
+    Attachment found = identified(job);
+    if (!found.logged.empty()) return publish_attachment(job, planning, std::move(found), {});
+    table_to_refresh(planning.catalog, job.table, found);
+    if (last_phase(job) == "identify") return Phase{.name = "list", .tasks = std::vector<Task>(1)};
     if (last_phase(job) == "list")
       return plan_ranges("inspect", job.phases.back(), /*rows=*/std::nullopt, /*last=*/true);
-    const auto request = decode<AttachRequest>(job.spec);
     FoundShape shape;
     for (const Task& task : phase_named(job, "inspect").tasks)
       merge_shapes(shape, decode<FoundShape>(result_of(task).summary));
-    Publication publication;
-    Attachment found = settle_attachment(shape, request, publication.output);
-    publication.output +=
-        fmt::format("Attached {} rows in {} file{} ({}) as {}.", found.rows, found.files,
-                    found.files == 1 ? "" : "s", format_bytes(found.bytes), printable(job.table));
-    publication.edits.emplace_back(
-        attached_table(planning, job.table, std::move(found),
-                       table_to_refresh(planning.catalog, job.table, request)));
-    return publication;
+    std::string notes;
+    Attachment settled = settle_attachment(shape, folder_request(job), notes);
+    settled.detail = found.detail;
+    return publish_attachment(job, planning, std::move(settled), std::move(notes));
+  }
+
+  [[nodiscard]] Briefer briefer(const Job& /*job*/) const override {
+    return [](const Job& job, const Phase& phase, const Task& task) {
+      Brief brief = whole_brief(job, phase, task);
+      if (phase.name == "list") brief.phase_params = encode(identified(job));
+      if (phase.name == "inspect") brief.spec = encode(folder_request(job));
+      return brief;
+    };
   }
 
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     const auto request = decode<AttachRequest>(assignment.spec);
-    return assignment.phase == "list" ? list_files(request, context)
-                                      : inspect_files(request, assignment, context);
+    if (assignment.phase == "identify") return {.summary = encode(identify(request, context))};
+    if (assignment.phase == "list")
+      return list_files(decode<Attachment>(assignment.phase_params), context);
+    return inspect_files(request, assignment, context);
   }
 };
 

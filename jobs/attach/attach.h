@@ -9,10 +9,14 @@ struct AttachRequest {
   std::string uri;                    // For the workers' Sources.
   std::map<std::string, Type> types;  // In place of what the files and folders say.
   bool trusts_folders = false;  // A file's own column is passed over where its folder names it.
+  // These two are as in TableAddress.
+  std::string catalog;
+  std::string snapshot;
 };
 
-// Registers Parquet or ORC files as a table: lists them, and reads their footers for the columns.
-// Attaching the same files again brings the columns up to date. Its output is notes for the user.
+// Registers a table that stays where it is. Its columns come from its own log, or else from its
+// files' footers. Attaching it again brings the columns up to date. Its output is notes for the
+// user.
 const JobKind& attach_kind();
 
 }  // namespace sidekey

@@ -39,13 +39,6 @@ void add_segment(const Job& job, const IndexScan& scan, uint32_t number, IndexDa
 
 }  // namespace
 
-Index made_inactive(Index index, std::string reason) {
-  index.state = IndexState::inactive;
-  index.data = {.split_keys = index.def.split_keys};
-  index.reason = std::move(reason);
-  return index;
-}
-
 void refuse_taken_name(const Table& table, const Index& index) {
   refuse("table {} already has an index {}, which is {}; drop it or choose another name",
          quote(table.name), quote(index.def.name), state_name(index.state));

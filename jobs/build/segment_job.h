@@ -42,7 +42,4 @@ class BuildingKind : public SegmentJobKind {
 
 [[noreturn]] void refuse_taken_name(const Table& table, const Index& index);
 
-// The index as it is once it is no longer kept up.
-Index made_inactive(Index index, std::string reason);
-
 }  // namespace sidekey

@@ -23,7 +23,7 @@ class PartCutter {
   PartCutter(const IndexDef& index, TaskContext& context) : index_(index), context_(context) {}
 
   void start_stripe(const RangeScanner& scanner) {
-    const std::string folder(scanner.folder());
+    const std::string folder = scanner.folder();
     const std::string partition =
         index_.partitions.values.empty() ? "" : scanner.partition(index_.partitions.column);
     // Dropping a partition from the index then frees whole files.

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "shared/base/text.h"
-#include "tables/files/file_listing.h"
+#include "tables/files/folder_listing.h"
 #include "tables/files/lake_formats.h"
 
 namespace sidekey {
@@ -38,7 +38,7 @@ std::vector<InputFile> list_input(const std::string& name, const std::string& ur
                                   Sources& sources) {
   if (!sources.list(uri, [](std::string_view /*folder*/) { return false; })) refuse_absent(uri);
   std::vector<InputFile> files;
-  for (const OutsideFile& found : list_attached(sources, uri).files) {
+  for (const ListedFile& found : list_folder(sources, uri).files) {
     const fs::path below = fs::path(found.uri.substr(uri.size())).relative_path();
     files.push_back({.name = below.empty() ? name : (name / below).string(),
                      .bytes = found.bytes,

@@ -13,6 +13,8 @@ struct InputFile {
   uri @6 :Data;
   identity @7 :Data;
   folder @8 :Data;
+  catalog @9 :Data;
+  snapshot @10 :Data;
 }
 enum Spelling { plain @0; point @1; comma @2; dayFirst @3; monthFirst @4; }
 enum RowChoice { unsaid @0; skip @1; keep @2; }
@@ -67,7 +69,7 @@ struct FileColumn {
   objection @5 :Data;
 }
 struct FilePiece { start @0 :UInt64; rowsBefore @1 :UInt64; rows @2 :UInt64; linesBefore @3 :UInt64; }
-enum FileFormat { csv @0; columnar @1; jsonLines @2; jsonArray @3; }
+enum FileFormat { csv @0; columnar @1; jsonLines @2; jsonArray @3; tablePart @4; }
 struct TextLayout {
   delimiter @0 :UInt8;
   padded @1 :Bool;
@@ -87,7 +89,9 @@ struct FoundFile {
   identity @5 :Data;
   format @6 :FileFormat;
   layout @7 :TextLayout;
+  part @8 :Data;
 }
+struct TablePart { attachment @0 :Model.DataFile; listing @1 :Model.DataFile; range @2 :Model.KeyRange; }
 struct FoundFiles { files @0 :List(FoundFile); }
 struct FileShape {
   columns @0 :List(FileColumn);

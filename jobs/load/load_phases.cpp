@@ -6,6 +6,7 @@
 #include "jobs/load/ordered_rows.h"
 #include "jobs/load/rejects.h"
 #include "jobs/load/survey.h"
+#include "jobs/load/table_parts.h"
 #include "shared/base/text.h"
 #include "shared/codec/wire.h"
 
@@ -111,13 +112,18 @@ Brief brief_load_task(const Job& job, const Phase& phase, const Task& task) {
 TaskResult run_load_task(const Assignment& assignment, TaskContext& context) {
   const std::string& phase = assignment.phase;
   const std::string& params = assignment.task_params;
-  if (phase == "list")
-    return {.summary = encode(list_files(decode<FoundFile>(params), context.sources()))};
   if (phase == "rejects")
     return {.summary = read_rejects(decode<RejectsFiles>(params), context.store())};
   if (phase == merge_phase_name) return run_merge(assignment, context);
   if (phase == "check") return run_fit_check(assignment, context);
   const auto spec = decode<LoadSpec>(assignment.spec);
+  if (phase == "list") {
+    const auto operand = decode<FoundFile>(params);
+    if (auto parts =
+            list_table_parts(spec.request.files.at(operand.operand), operand.operand, context))
+      return std::move(*parts);
+    return {.summary = encode(list_files(operand, context.sources()))};
+  }
   if (phase == "survey")
     return {.summary = encode(survey_file(spec, decode<FoundFile>(params), context))};
   if (phase == "inspect") {

@@ -4,6 +4,7 @@
 #include "jobs/load/load_plan.h"
 #include "jobs/load/ordered_rows.h"
 #include "jobs/load/rejects.h"
+#include "jobs/load/table_parts.h"
 #include "shared/codec/wire_bridge.h"
 
 namespace sidekey {
@@ -16,6 +17,7 @@ SIDEKEY_WIRE_TYPE(LoadPlan)
 SIDEKEY_WIRE_TYPE(LoadPiece)
 SIDEKEY_WIRE_TYPE(FoundFile)
 SIDEKEY_WIRE_TYPE(FoundFiles)
+SIDEKEY_WIRE_TYPE(TablePart)
 SIDEKEY_WIRE_TYPE(TextRange)
 SIDEKEY_WIRE_TYPE(KeyOrder)
 SIDEKEY_WIRE_TYPE(RejectsFiles)

@@ -5,6 +5,7 @@
 #include "formats/input/columnar_source.h"
 #include "formats/text/text_source.h"
 #include "jobs/load/column_names.h"
+#include "jobs/load/table_parts.h"
 #include "shared/base/text.h"
 #include "shared/expression/value_set.h"
 #include "shared/model/key_codec.h"
@@ -141,9 +142,12 @@ std::optional<TaskResult> read_piece(const LoadSpec& spec, const LoadPlan& plan,
   RowMaker maker(spec.request, plan, file_plan);
   BadRows bad_rows(file);
   bool goes_on = true;
+  const auto take = [&](FileRow& row) { return goes_on = visit(maker.make(row)); };
   const auto read = file.format == FileFormat::columnar ? read_columnar : read_text;
-  TaskResult result{.rows = read(file, piece.piece, maker.own_readers(), bad_rows,
-                                 [&](FileRow& row) { return goes_on = visit(maker.make(row)); })};
+  TaskResult result{
+      .rows = file.format == FileFormat::table_part
+                  ? read_table_part(file_plan.file, context, maker.own_readers(), bad_rows, take)
+                  : read(file, piece.piece, maker.own_readers(), bad_rows, take)};
   if (!goes_on) return std::nullopt;
   if (result.rows != piece.piece.rows)
     refuse("{} is damaged or has changed: {} rows were read where {} were counted",

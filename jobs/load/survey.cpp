@@ -7,6 +7,7 @@
 #include "formats/input/input_file.h"
 #include "formats/text/text_source.h"
 #include "jobs/load/input_listing.h"
+#include "jobs/load/table_parts.h"
 #include "shared/codec/wire.h"
 
 namespace sidekey {
@@ -77,6 +78,7 @@ Phase plan_survey(const LoadRequest& request, std::span<const FoundFiles> listed
 }
 
 FileShape survey_file(const LoadSpec& spec, FoundFile found, TaskContext& context) {
+  if (found.format == FileFormat::table_part) return survey_table_part(std::move(found), context);
   FileTask file = file_task(spec, found, context);
   file.format = found.format = format_of(file.input, context);
   FileShape shape =

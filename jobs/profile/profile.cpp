@@ -129,7 +129,8 @@ class ProfileKind final : public JobKind {
   TaskResult run(const Assignment& assignment, TaskContext& context) const override {
     const auto spec = decode<ProfileSpec>(assignment.spec);
     if (assignment.phase == "split")
-      return run_split(assignment, *snapshot_of(spec.table, spec.time_ms), context);
+      return run_split(assignment, *snapshot_of(spec.table, spec.time_ms), context,
+                       {.skips_deleted_rows = true});
     if (assignment.phase == "sketch") return sketch_range(spec, assignment, context);
     return merge_sketches(spec, assignment.inputs, context);
   }

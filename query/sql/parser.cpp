@@ -189,8 +189,12 @@ ShowIndexes read_show(Scanner& in) {
 }
 
 UpdateIndex read_update(Scanner& in) {
-  in.expect_keyword("INDEX");
-  UpdateIndex update{.index = read_index_name(in)};
+  if (!in.accept_keyword("INDEXES")) in.expect_keyword("INDEX");
+  UpdateIndex update;
+  if (in.accept_keyword("ON"))
+    update.index.table = read_table_name(in);
+  else
+    update.index = read_index_name(in);
   in.expect_end("ON");
   return update;
 }
@@ -248,7 +252,7 @@ std::string sql_help() {
   CREATE INDEX [IF NOT EXISTS] name USING {} ON t (column)
       [WITH (property = value, ...)] [WHERE p = x | p IN (x, ...)]
   SHOW INDEX [name] [ON t]
-  UPDATE INDEX name [ON t]
+  UPDATE INDEX name [ON t] | UPDATE INDEX ON t
   DROP INDEX [IF EXISTS] name [ON t] [WHERE p = x | p IN (x, ...)]
   DROP TABLE [IF EXISTS] t
 )",

@@ -94,6 +94,7 @@ struct ShowIndexes {
   IndexName index;
 };
 
+// With an empty name, it updates every built index of the table.
 struct UpdateIndex {
   IndexName index;
 };

@@ -5,6 +5,8 @@
 
 #include "client/advice/spec_text.h"
 #include "client/catalog_listing.h"
+#include "client/job_listings.h"
+#include "client/refresh.h"
 #include "indexes/index_kind.h"
 #include "indexes/requests.h"
 #include "indexes/table/definition.h"
@@ -106,9 +108,15 @@ void start_build(const ApiCall& call, const JsonInput& input, Submit submit) {
   start_job(call, std::move(submit));
 }
 
+// Its columns are those that a query would see.
+Table refreshed_named_table(const ApiCall& call) {
+  refresh_columns(call.client(), named_table(call).name);
+  return named_table(call);
+}
+
 void create(const ApiCall& call) {
   const JsonInput input = read_definition(call);
-  const Table table = named_table(call);
+  const Table table = refreshed_named_table(call);
   const std::string kind = input.text("kind");
   if (kind != "table" && kind != "base" && kind != "global")
     refuse(R"("kind" is table, base or global)");
@@ -120,7 +128,7 @@ void create(const ApiCall& call) {
 
 void edit(const ApiCall& call) {
   const JsonInput input = read_definition(call);
-  const Table table = named_table(call);
+  const Table table = refreshed_named_table(call);
   const std::string& name = named_index(call, table).def.name;
   if (input.text("kind") != "table" && input.text("kind") != "base")
     refuse(R"(only a table index can be edited, so "kind" is table or base)");
@@ -134,6 +142,17 @@ void build_again(const ApiCall& call) {
   start_job(
       call,
       {.kind = "build", .table = table.name, .request = encode(BuildRequest{.specs = specs})});
+}
+
+void update_one(const ApiCall& call) {
+  const Table table = named_table(call);
+  const auto jobs = start_updates(call.client(), table.name, {named_index(call, table).def.name});
+  call.answer(json_object(list_jobs(jobs)), HttpStatus::accepted);
+}
+
+void update_all(const ApiCall& call) {
+  const auto jobs = start_updates(call.client(), named_table(call).name, {});
+  call.answer(json_array(list_jobs(jobs)), HttpStatus::accepted);
 }
 
 void drop(const ApiCall& call) {
@@ -150,7 +169,9 @@ std::vector<Route> index_routes() {
           {"GET", "/api/tables/*/indexes/*", Right::read, get_index},
           {"PUT", "/api/tables/*/indexes/*", Right::write, edit},
           {"DELETE", "/api/tables/*/indexes/*", Right::write, drop},
-          {"POST", "/api/tables/*/indexes/*/build", Right::write, build_again}};
+          {"POST", "/api/tables/*/indexes/*/build", Right::write, build_again},
+          {"POST", "/api/tables/*/indexes/*/update", Right::write, update_one},
+          {"POST", "/api/tables/*/update", Right::write, update_all}};
 }
 
 }  // namespace sidekey

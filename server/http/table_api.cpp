@@ -3,6 +3,7 @@
 #include "client/advice/profile.h"
 #include "client/advice/recommend.h"
 #include "client/catalog_listing.h"
+#include "client/refresh.h"
 #include "server/http/api.h"
 #include "shared/base/text.h"
 #include "shared/model/schema.h"
@@ -32,7 +33,10 @@ void get_table(const ApiCall& call) {
   call.answer(object);
 }
 
-void start_profile(const ApiCall& call) { start_job(call, profile_submit(call.names.at(0))); }
+void start_profile(const ApiCall& call) {
+  refresh_columns(call.client(), call.names.at(0));
+  start_job(call, profile_submit(call.names.at(0)));
+}
 
 void advise(const AdviceWording& command, const ApiCall& call) {
   const Table table = named_table(call);

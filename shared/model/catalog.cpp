@@ -92,6 +92,13 @@ std::string_view state_name(IndexState state) {
   return names.at(static_cast<size_t>(state));
 }
 
+Index made_inactive(Index index, std::string reason) {
+  index.state = IndexState::inactive;
+  index.data = {.split_keys = index.def.split_keys};
+  index.reason = std::move(reason);
+  return index;
+}
+
 void require_enabled(const Table& table) {
   if (table.disabled)
     refuse("table {0} is disabled; `enable {0}` in the shell brings it back", quote(table.name));

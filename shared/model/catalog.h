@@ -153,16 +153,31 @@ inline bool is_built(const Index& index) {
   return index.state == IndexState::active || index.state == IndexState::unusable;
 }
 
+// The index as it is once it is no longer kept up.
+Index made_inactive(Index index, std::string reason);
+
+// How a column is known in a table whose own log says what its columns are.
+struct LoggedColumn {
+  std::string id;  // It outlasts a rename, and is never given to another column.
+  // How its cells are found in the files. Only the table's kind knows what it means. While it stays
+  // the same, so do the cells of every file.
+  std::string reading;
+
+  bool operator==(const LoggedColumn&) const = default;
+};
+
 // What the catalog keeps of a table that another system writes, and sidekey reads where it lies.
 struct Attachment {
   std::string uri;                      // Of a file or a folder.
-  std::vector<ColumnDef> columns;       // The files' own, and then the partition columns.
+  std::vector<ColumnDef> columns;       // With the partition columns.
   std::vector<std::string> partitions;  // The names of those.
   // The numbers of files, rows and bytes that it had when it was attached.
   uint64_t files = 0;
   uint64_t rows = 0;
   uint64_t bytes = 0;
-  std::string kind = "files";  // A name in tables/registry.cpp.
+  std::string kind = "files";        // A name in tables/registry.cpp.
+  std::string detail;                // Only its kind knows what it means.
+  std::vector<LoggedColumn> logged;  // For each of `columns`, if the table has a log.
 };
 
 struct Table {

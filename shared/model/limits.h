@@ -24,6 +24,8 @@ constexpr size_t key_columns_max = 32;
 constexpr size_t shards_max = 1024;
 constexpr size_t table_index_columns_max = 2000;
 constexpr size_t attached_files_max = 200'000;
+// Of one file of an Iceberg or Delta table's metadata, before and after it is decompressed.
+constexpr size_t metadata_bytes_max = 256 * mebibyte;
 constexpr size_t predicate_depth_max = 200;
 
 }  // namespace sidekey

@@ -80,6 +80,7 @@ struct Index {
   reason @4 :Data;
   user @5 :Data;
 }
+struct LoggedColumn { id @0 :Data; reading @1 :Data; }
 struct Attachment {
   uri @0 :Data;
   columns @1 :List(ColumnDef);
@@ -88,6 +89,8 @@ struct Attachment {
   rows @4 :UInt64;
   bytes @5 :UInt64;
   kind @6 :Data;
+  detail @7 :Data;
+  logged @8 :List(LoggedColumn);
 }
 struct Table {
   name @0 :Data;

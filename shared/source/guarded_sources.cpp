@@ -76,6 +76,12 @@ Sources& GuardedSources::service_for(const std::string& uri) {
   return *service;
 }
 
+Sources& GuardedSources::service_for_key(const std::string& uri) {
+  // Some servers take two slashes for one, so the key must be within reach when read either way.
+  admit(uri, checked(with_single_slashes(uri)));
+  return service_for(uri);
+}
+
 PathGuard GuardedSources::guard() {
   return [this](const std::string& asked, const std::string& real) { admit(asked, real); };
 }
@@ -95,9 +101,40 @@ std::unique_ptr<ReadableFile> GuardedSources::open(const OutsideFile& file) {
     checked(file.uri);
     return open_local(file, guard());
   }
-  // Some servers take two slashes for one, so the key must be within reach when read either way.
-  admit(file.uri, checked(with_single_slashes(file.uri)));
-  return service_for(file.uri).open(file);
+  return service_for_key(file.uri).open(file);
+}
+
+std::vector<OutsideFile> GuardedSources::find_all(const std::string& folder,
+                                                  const std::vector<std::string>& names) {
+  if (!is_s3(folder)) return Sources::find_all(folder, names);
+  return service_for(checked(folder)).find_all(folder, names);
+}
+
+std::vector<OutsideFile> GuardedSources::list_from(const std::string& folder,
+                                                   const std::string& first) {
+  if (!is_s3(folder)) return Sources::list_from(folder, first);
+  return service_for(checked(folder)).list_from(folder, first);
+}
+
+std::optional<std::string> GuardedSources::read_whole(const std::string& uri) {
+  return is_s3(uri) ? service_for_key(uri).read_whole(uri) : Sources::read_whole(uri);
+}
+
+void GuardedSources::require_in_a_source(const std::string& uri) {
+  if (section_of(resolved(is_s3(uri) ? with_single_slashes(uri) : uri)) == nullptr)
+    Sources::require_in_a_source(uri);
+}
+
+RestCatalog& GuardedSources::catalog(const std::string& url) {
+  const CatalogAddress address = CatalogAddress::parse(url);
+  const auto section = std::ranges::find(catalog_sections_, address.base, &CatalogSection::url);
+  const bool is_configured = section != catalog_sections_.end();
+  if (!is_configured && reach_ == Reach::sections) return Sources::catalog(url);
+  const std::scoped_lock lock(mutex_);
+  std::unique_ptr<RestCatalog>& known = catalogs_[url];
+  if (!known)
+    known = std::make_unique<RestCatalog>(address, is_configured ? *section : CatalogSection());
+  return *known;
 }
 
 std::unique_ptr<Store> GuardedSources::open_folder(const std::string& uri) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "shared/source/local_files.h"
+#include "shared/source/rest_catalog.h"
 #include "shared/store/s3/settings.h"
 
 namespace sidekey {
@@ -30,10 +31,20 @@ class GuardedSources final : public Sources {
 
   // Puts a file or folder out of reach whatever the sections say, as a server does with its store.
   void exclude(const std::string& uri);
+  // Call before any other thread has it. A server reaches no catalog but these.
+  void set_catalogs(std::vector<CatalogSection> sections) {
+    catalog_sections_ = std::move(sections);
+  }
 
   std::optional<std::vector<OutsideFile>> list(const std::string& uri,
                                                const FolderFilter& enter = {}) override;
   std::unique_ptr<ReadableFile> open(const OutsideFile& file) override;
+  std::vector<OutsideFile> find_all(const std::string& folder,
+                                    const std::vector<std::string>& names) override;
+  std::vector<OutsideFile> list_from(const std::string& folder, const std::string& first) override;
+  std::optional<std::string> read_whole(const std::string& uri) override;
+  void require_in_a_source(const std::string& uri) override;
+  RestCatalog& catalog(const std::string& url) override;
   std::unique_ptr<WritableFile> create(const std::string& uri) override;
   std::unique_ptr<Store> open_folder(const std::string& uri) override;
   bool are_reached_alike(const std::string& uri, const std::string& other) override;
@@ -44,6 +55,7 @@ class GuardedSources final : public Sources {
   S3Settings admit(const std::string& asked, const std::string& real);
   PathGuard guard();
   Sources& service_for(const std::string& uri);
+  Sources& service_for_key(const std::string& uri);
 
   Reach reach_;
   std::vector<SourceSection> sections_;
@@ -51,6 +63,8 @@ class GuardedSources final : public Sources {
   std::mutex mutex_;
   std::set<std::string> excluded_;
   std::map<S3Settings, std::unique_ptr<Sources>> services_;
+  std::vector<CatalogSection> catalog_sections_;
+  std::map<std::string, std::unique_ptr<RestCatalog>> catalogs_;
 };
 
 }  // namespace sidekey

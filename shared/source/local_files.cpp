@@ -133,6 +133,10 @@ class LocalOutsideFile final : public ReadableFile {
   LocalOutsideFile(OutsideFile file, const std::string& real)
       : file_(std::move(file)), fd_(::open(real.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     if (fd_.get() < 0) fail_call();
+    if (!file_.is_logged) return;
+    const struct stat status = current_status();
+    if (!S_ISREG(status.st_mode)) refuse("{} is not a regular file", quote(file_.uri));
+    file_.bytes = status.st_size;
   }
 
   [[nodiscard]] uint64_t size() const override { return file_.bytes; }
@@ -155,12 +159,16 @@ class LocalOutsideFile final : public ReadableFile {
   }
 
   void require_unchanged() const {
-    struct stat status{};
-    if (::fstat(fd_.get(), &status) != 0) fail_call();
-    if (identity_of(status) != file_.identity) fail_changed(file_);
+    if (!file_.is_logged && identity_of(current_status()) != file_.identity) fail_changed(file_);
   }
 
  private:
+  [[nodiscard]] struct stat current_status() const {
+    struct stat status{};
+    if (::fstat(fd_.get(), &status) != 0) fail_call();
+    return status;
+  }
+
   [[noreturn]] void fail_call() const {
     if (means_absent(errno)) fail_changed(file_);
     fail_to_read(file_.uri, errno);

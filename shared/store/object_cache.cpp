@@ -10,6 +10,15 @@ std::shared_ptr<void> ObjectCache::find_any(const std::string& key) {
   return found->second->object;
 }
 
+void ObjectCache::replace(const std::string& key, std::shared_ptr<void> object, size_t bytes) {
+  if (const std::scoped_lock lock(mutex_); by_key_.contains(key)) {
+    const auto old = by_key_.extract(key).mapped();
+    bytes_ -= old->bytes;
+    by_use_.erase(old);
+  }
+  keep(key, std::move(object), bytes);
+}
+
 void ObjectCache::keep(const std::string& key, std::shared_ptr<void> object, size_t bytes) {
   bytes += sizeof(Kept) + key.size();
   const std::scoped_lock lock(mutex_);

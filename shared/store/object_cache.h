@@ -21,6 +21,8 @@ class ObjectCache {
     return std::static_pointer_cast<T>(find_any(key));
   }
   void keep(const std::string& key, std::shared_ptr<void> object, size_t bytes);
+  // For the few objects that do change, such as what is known of a table's newest version.
+  void replace(const std::string& key, std::shared_ptr<void> object, size_t bytes);
 
   // `make` gives the object and its size. Two threads may both make one.
   template <class T, class Make>

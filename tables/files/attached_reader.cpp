@@ -1,13 +1,12 @@
 #include "tables/files/attached_reader.h"
 
 #include <algorithm>
+#include <roaring/roaring.hh>
 
 #include "shared/base/text.h"
 #include "shared/model/cell_codec.h"
 #include "shared/model/schema.h"
 #include "shared/store/file_cache.h"
-#include "tables/files/field_finder.h"
-#include "tables/files/partitions.h"
 
 namespace sidekey {
 namespace {
@@ -29,40 +28,22 @@ void fill_places(RowPlace first, size_t rows, Column& keys) {
 
 }  // namespace
 
-std::unique_ptr<ColumnarFile> open_attached(FileCache& files, const OutsideFile& file) {
-  return open_columnar(files.sources().open(file), {.name = file.uri, .may_be_in_the_making = true},
+std::unique_ptr<ColumnarFile> open_attached(FileCache& files, const ListedFile& file) {
+  return open_columnar(files.sources().open(file.place()),
+                       {.name = file.uri, .may_be_in_the_making = !file.is_logged},
                        {.objects = &files.objects(), .key = file.uri + '\0' + file.identity});
 }
 
-AttachedReader::AttachedReader(const Attachment& table, const Selection& selection, ScanHints hints)
+AttachedReader::AttachedReader(const FileTable& table, const Selection& selection, ScanHints hints)
     : table_(table),
       columns_(selection.columns),
       positioned_(columns_.size()),
       has_rest_(!selection.families.empty()),
       hints_(hints) {
-  for (const ColumnDef& column : table.columns)
+  for (const ColumnDef& column : table.attachment().columns)
     if (has_rest_ && column != file_column && !position_of(selection, column.name))
       columns_.push_back(column);
   std::ranges::sort(std::span(columns_).subspan(positioned_), {}, &ColumnDef::name);
-}
-
-std::vector<WantedColumn> AttachedReader::locate_columns(const ColumnarFile& opened,
-                                                         const OutsideFile& file) const {
-  FieldFinder fields(opened);
-  std::vector<WantedColumn> located;
-  for (const ColumnDef& column : columns_) {
-    WantedColumn& wanted = located.emplace_back(column);
-    auto of_folder = std::ranges::contains(table_.partitions, column.name)
-                         ? partition_cell(folder_of(table_, file), column)
-                         : std::nullopt;
-    if (of_folder && of_folder->cell(0).present)
-      wanted.constant = std::move(*of_folder);
-    else if (names_the_file(table_, column))
-      wanted.constant.push(Cell::of(file.uri));
-    else if (!of_folder)
-      wanted.field = fields.find(column, table_.columns);
-  }
-  return located;
 }
 
 void AttachedReader::fill_rest(Batch& batch, size_t rows) const {
@@ -79,10 +60,21 @@ void AttachedReader::fill_rest(Batch& batch, size_t rows) const {
   }
 }
 
-bool AttachedReader::scan(ColumnarFile& opened, const OutsideFile& file, uint32_t position,
-                          std::span<const RowRange> ranges, const PlacedVisitor& visit) {
-  return StripeScan(opened, locate_columns(opened, file), hints_, counts_)
+bool AttachedReader::scan(ColumnarFile& opened, const ListedFile& file, uint32_t position,
+                          std::span<const RowRange> ranges, const DeletedRows& deleted,
+                          const PlacedVisitor& visit) {
+  return StripeScan(opened, table_.locate_columns(opened, file, columns_), hints_, counts_)
       .scan(ranges, [&](Batch& batch, uint64_t first_row, size_t size, Rows rows) {
+        if (deleted) {
+          live_rows_.assign_range(rows);
+          roaring::BulkContext place;
+          std::erase_if(live_rows_, [&](uint32_t row) {
+            return std::in_range<uint32_t>(first_row + row) &&
+                   deleted->containsBulk(place, first_row + row);
+          });
+          if (live_rows_.empty()) return true;
+          rows = live_rows_;
+        }
         fill_places({.file = position, .row = first_row}, size, batch.keys);
         if (has_rest_) fill_rest(batch, size);
         return visit(batch, rows);

@@ -1,7 +1,6 @@
 #include "tables/files/file_listing.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
@@ -9,11 +8,8 @@
 #include "shared/codec/packed.h"
 #include "shared/codec/wire.h"
 #include "shared/model/limits.h"
-#include "shared/source/steady_listing.h"
 #include "shared/store/data_file.h"
 #include "shared/store/read_meter.h"
-#include "tables/files/lake_formats.h"
-#include "tables/files/spark_stream.h"
 
 namespace sidekey {
 
@@ -21,44 +17,12 @@ namespace {
 
 constexpr uint8_t listing_format_version = 1;
 
-bool is_hidden(std::string_view path) {
-  return std::ranges::any_of(std::views::split(path, '/'), [](const auto part) {
-    return is_hidden_name(std::string_view(part));
-  });
-}
-
 }  // namespace
 
-FileListing list_attached(Sources& sources, const std::string& uri, const FolderFilter& enter) {
-  bool is_stream = false;
-  const auto list = [&] {
-    return sources.list(uri, [&](std::string_view folder) {
-      if (folder == spark_stream_log)
-        is_stream = true;
-      else
-        refuse_lake_path(uri, folder);
-      return !is_hidden(folder) && (!enter || enter(folder));
-    });
-  };
-  auto found = list();
-  std::optional<SparkStream> stream;
-  if (is_stream) {
-    // A file is there before the log names it, so the listing must come after the log.
-    stream.emplace(sources, uri);
-    found = list();
-  }
-  if (!found) refuse("there is no file or folder at {}", printable(uri));
-  std::erase_if(*found, [&](const OutsideFile& file) {
-    const std::string_view path = std::string_view(file.uri).substr(uri.size());
-    refuse_lake_path(uri, path);
-    // Hive leaves empty files for empty buckets, and Hadoop for folders on S3.
-    return !path.empty() &&
-           (file.bytes == 0 || is_hidden(path) || (stream && !stream->has_committed(path)));
-  });
-  if (found->size() > attached_files_max)
-    refuse("{} has {} files, and an attached table takes at most {}", printable(uri), found->size(),
+void require_few_enough_files(const std::string& uri, size_t files) {
+  if (files > attached_files_max)
+    refuse("{} has {} files, and an attached table takes at most {}", printable(uri), files,
            attached_files_max);
-  return {.files = std::move(*found)};
 }
 
 DataFile write_listing(FileSink& store, const std::string& name, const FileListing& listing) {
@@ -88,10 +52,10 @@ SegmentFiles match_files(FileCache& files, const Segment& segment, const FileLis
   if (!segment.listing) fail(ErrorKind::corrupt, "an index of an attached table has no listing");
   SegmentFiles matched{.listed = read_listing(files, *segment.listing)};
   auto later = now.files.begin();
-  for (const OutsideFile& file : matched.listed->files) {
+  for (const ListedFile& file : matched.listed->files) {
     while (later != now.files.end() && later->uri < file.uri) ++later;
-    const bool same =
-        matched.listed->reading == now.reading && later != now.files.end() && *later == file;
+    const bool same = matched.listed->reading == now.reading && later != now.files.end() &&
+                      later->has_same_rows(file);
     matched.now_at.push_back(same ? later - now.files.begin() : SegmentFiles::gone);
   }
   for (const uint32_t file : segment.left_out) matched.now_at.at(file) = SegmentFiles::gone;

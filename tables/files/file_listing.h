@@ -14,16 +14,58 @@ namespace sidekey {
 // earlier reading would disagree with a scan, so such a segment covers no file.
 constexpr uint32_t current_reading = 1;
 
-// Twin: files.capnp.
-struct FileListing {
-  std::vector<OutsideFile> files;  // Ascending by uri.
-  uint32_t reading = current_reading;
+// Twins: files.capnp.
+
+// The cell that a table's log gives all of a file's rows.
+struct PartitionCell {
+  std::string column;  // As the table's kind knows it.
+  bool present = false;
+  std::string text;  // As format_cell writes it.
+
+  bool operator==(const PartitionCell&) const = default;
 };
 
-// Leaves out hidden and empty files, those that a Spark stream has not committed, and the folders
-// that `enter` turns down. Refuses a table whose folder is gone, so that a lost mount does not pass
-// for a table without rows.
-FileListing list_attached(Sources& sources, const std::string& uri, const FolderFilter& enter = {});
+// Where a table keeps the deletes of some rows. Only the table's kind knows what `kind` and
+// `detail` mean.
+struct DeleteFile {
+  uint8_t kind = 0;
+  std::string uri;
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+  uint64_t rows = 0;
+  std::string detail;
+};
+
+struct ListedFile {
+  // The first four are as in OutsideFile.
+  std::string uri;
+  uint64_t bytes = 0;
+  std::string identity;
+  bool is_logged = false;
+  std::vector<PartitionCell> partition;
+  std::vector<uint32_t> deletes;  // Positions among the listing's.
+
+  [[nodiscard]] OutsideFile place() const {
+    return {.uri = uri, .bytes = bytes, .identity = identity, .is_logged = is_logged};
+  }
+  // Deleted rows count too. An index holds them all, so no delete puts it out of date.
+  [[nodiscard]] bool has_same_rows(const ListedFile& other) const {
+    return uri == other.uri && bytes == other.bytes && identity == other.identity &&
+           partition == other.partition;
+  }
+};
+
+struct FileListing {
+  std::vector<ListedFile> files;  // Ascending by uri.
+  uint32_t reading = current_reading;
+  std::vector<DeleteFile> deletes;
+  // An index can do without a file, since queries then read it themselves. Other jobs cannot do
+  // without one that a log names.
+  bool needs_logged_files = false;
+};
+
+// Refuses more files than an attached table may have.
+void require_few_enough_files(const std::string& uri, size_t files);
 
 DataFile write_listing(FileSink& store, const std::string& name, const FileListing& listing);
 std::shared_ptr<const FileListing> read_listing(FileCache& files, const DataFile& stored);

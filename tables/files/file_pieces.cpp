@@ -18,7 +18,7 @@ struct Unit {
   uint64_t weight;
 };
 
-void add_stripes(FileCache& files, const OutsideFile& file, uint32_t position,
+void add_stripes(FileCache& files, const ListedFile& file, uint32_t position,
                  std::span<const RowRange> ranges, std::vector<Unit>& units) {
   const auto opened = open_attached(files, file);
   for (size_t stripe = 0; stripe < opened->stripes(); ++stripe) {
@@ -54,7 +54,7 @@ std::vector<KeyRange> cut_files(FileCache& files, const FileListing& listing,
 
   std::vector<Unit> units;
   for (const auto& [position, ranges] : by_file) {
-    const OutsideFile& file = listing.files[position];
+    const ListedFile& file = listing.files[position];
     units.push_back({.start = {.file = position},
                      .weight = file_weight + (file.bytes > each ? 0 : file.bytes)});
     try {

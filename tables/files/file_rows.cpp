@@ -1,12 +1,13 @@
 #include "tables/files/file_rows.h"
 
 #include <algorithm>
+#include <roaring/roaring.hh>
 
 #include "shared/codec/wire.h"
 #include "tables/files/attached_reader.h"
 #include "tables/files/file_changes.h"
+#include "tables/files/file_pieces.h"
 #include "tables/files/file_scans.h"
-#include "tables/files/partition_pruner.h"
 #include "tables/files/partitions.h"
 
 namespace sidekey {
@@ -23,11 +24,12 @@ FileScan rest_of(std::span<const FileRows> parts, uint64_t next_row) {
 
 class FileRowSource final : public RowSource {
  public:
-  FileRowSource(FileCache& files, const Attachment& table, RowRequest request)
+  FileRowSource(FileCache& files, FileTable& table, RowRequest request)
       : files_(files), table_(table), request_(std::move(request)) {}
 
   std::vector<TablePiece> split(RowSearch& search, uint32_t threads) override {
-    const Candidates wanted = places_to_read(table_, listing(), search.rows_in({}), request_.keys);
+    const Candidates wanted = in_files_that_may_match(
+        places_to_read(table_.attachment(), listing(), search.rows_in({}), request_.keys));
     std::vector<TablePiece> pieces;
     for (const FileScan& scan : cut_into_scans(files_, listing(), wanted, threads))
       pieces.push_back({.detail = encode(scan)});
@@ -49,7 +51,8 @@ class FileRowSource final : public RowSource {
         spell_keys(batch, [&](uint32_t /*file*/) -> auto& { return part.file; });
         return visit(batch, rows);
       };
-      if (!reader.scan(*open_attached(files_, part.file), part.file, 0, part.rows, take))
+      if (!reader.scan(*open_attached(files_, part.file), part.file, 0, part.rows,
+                       deleted_rows(part.file), take))
         rest = TablePiece{.detail = encode(rest_of(parts, next_row))};
     }
     counts_.rows += reader.counts().rows_passed;
@@ -65,19 +68,60 @@ class FileRowSource final : public RowSource {
 
   bool keep_current(const Index& /*index*/, const Segment& segment, std::string_view state,
                     Batch& batch, std::vector<uint32_t>& rows) override {
-    std::erase_if(
-        rows, [&](uint32_t row) { return state.at(RowPlace::of(batch.keys.text(row)).file) == 0; });
-    if (!request_.needs_row_keys || !segment.listing) return false;
-    if (std::exchange(segment_, &segment) != &segment)
-      segment_listing_ = read_listing(files_, *segment.listing);
-    spell_keys(batch, [&](uint32_t file) -> auto& { return segment_listing_->files.at(file); });
+    if (std::exchange(segment_, &segment) != &segment) turn_to_segment();
+    std::erase_if(rows, [&](uint32_t row) {
+      const RowPlace place = RowPlace::of(batch.keys.text(row));
+      return state.at(place.file) == 0 || is_deleted(place);
+    });
+    spell_keys(batch,
+               [&](uint32_t file) -> auto& { return segment_files_.listed->files.at(file); });
     return false;
   }
 
  private:
-  const FileListing& listing() {
-    if (!listing_) listing_ = list_matching(files_.sources(), table_, request_.predicate);
-    return *listing_;
+  const FileListing& listing() { return table_.listing_for(files_, request_.predicate); }
+
+  // A later page of a plain folder's query has no deletes, and so lists nothing.
+  DeletedRows deleted_rows(const ListedFile& file) {
+    return file.deletes.empty() ? nullptr : table_.deleted_rows(files_, listing(), file);
+  }
+
+  Candidates in_files_that_may_match(Candidates wanted) {
+    std::vector<uint32_t> matching;
+    bool rules_some_out = false;
+    uint32_t next = 0;
+    for (const Candidate& candidate : wanted) {
+      const auto [first, end] = files_in_range(candidate.range, listing().files.size());
+      for (next = std::max(next, first); next < end; ++next) {
+        if (table_.may_match(next, request_.test))
+          matching.push_back(next);
+        else
+          rules_some_out = true;
+      }
+    }
+    if (!rules_some_out) return wanted;
+    return intersect(wanted, whole_files(matching));
+  }
+
+  void turn_to_segment() {
+    segment_files_ = {};
+    segment_deletes_.clear();
+    if (table_.has_deletes(files_)) {
+      segment_files_ = match_files(files_, *segment_, listing());
+      segment_deletes_.resize(segment_files_.now_at.size());
+    } else if (request_.needs_row_keys && segment_->listing) {
+      segment_files_.listed = read_listing(files_, *segment_->listing);
+    }
+  }
+
+  // `place` is in the current segment's listing. REQUIRES: the table still has that file.
+  bool is_deleted(RowPlace place) {
+    if (segment_deletes_.empty()) return false;
+    const ListedFile& file = listing().files.at(segment_files_.now_at.at(place.file));
+    if (file.deletes.empty()) return false;
+    DeletedRows& deleted = segment_deletes_[place.file];
+    if (!deleted) deleted = deleted_rows(file);
+    return std::in_range<uint32_t>(place.row) && deleted->contains(place.row);
   }
 
   // Turns RowPlaces into the keys that users see, where the query has any use for them.
@@ -89,26 +133,25 @@ class FileRowSource final : public RowSource {
     for (size_t row = 0; row < batch.size(); ++row) {
       const RowPlace place = RowPlace::of(batch.keys.text(row));
       key.clear();
-      append_attached_row_key(key, path_of(table_, file_at(place.file)), place.row);
+      append_attached_row_key(key, path_of(table_.attachment(), file_at(place.file)), place.row);
       spelt_.push(Cell::of(key));
     }
     std::swap(batch.keys, spelt_);
   }
 
   FileCache& files_;
-  const Attachment& table_;
+  FileTable& table_;
   RowRequest request_;
-  std::optional<FileListing> listing_;
   ReadCounts counts_;
-  const Segment* segment_ = nullptr;  // The last whose rows needed keys.
-  std::shared_ptr<const FileListing> segment_listing_;
+  const Segment* segment_ = nullptr;  // The last whose entries were read.
+  SegmentFiles segment_files_;
+  std::vector<DeletedRows> segment_deletes_;  // For each of its files, once that is needed.
   Column spelt_;
 };
 
 }  // namespace
 
-std::unique_ptr<RowSource> file_rows(FileCache& files, const Attachment& table,
-                                     RowRequest request) {
+std::unique_ptr<RowSource> file_rows(FileCache& files, FileTable& table, RowRequest request) {
   return std::make_unique<FileRowSource>(files, table, std::move(request));
 }
 

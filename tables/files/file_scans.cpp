@@ -61,7 +61,7 @@ Candidates rows_with_keys(const Attachment& table, const FileListing& listing,
 
 void add_rows(const FileListing& listing, const KeyRange& range, std::vector<FileRows>& parts) {
   for (auto [file, end] = files_in_range(range, listing.files.size()); file < end; ++file) {
-    if (parts.empty() || parts.back().file != listing.files[file])
+    if (parts.empty() || parts.back().file.uri != listing.files[file].uri)
       parts.push_back({.file = listing.files[file]});
     std::vector<RowRange>& known = parts.back().rows;
     const RowRange rows = rows_in_file(range, file);

@@ -8,7 +8,7 @@
 namespace sidekey {
 
 struct FileRows {
-  OutsideFile file;
+  ListedFile file;
   std::vector<RowRange> rows;
 };
 

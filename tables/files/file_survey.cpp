@@ -6,7 +6,6 @@
 #include "shared/codec/wire.h"
 #include "tables/files/file_listing.h"
 #include "tables/files/file_pieces.h"
-#include "tables/files/partitions.h"
 
 namespace sidekey {
 
@@ -69,18 +68,16 @@ std::vector<KeyRange> cut_all(FileCache& files, const FileListing& listing, uint
 
 }  // namespace
 
-TaskResult survey_files(const Attachment& table, const SurveyRequest& request,
-                        TaskContext& context) {
+TaskResult survey_files(FileTable& table, const SurveyRequest& request, TaskContext& context) {
   FileCache files(context.store(), 0, &context.sources());
   if (request.listing) {
     const auto earlier = read_listing(files, *request.listing);
     return {.summary = encode(Survey{.ranges = cut_all(files, *earlier, request.ranges)})};
   }
 
-  FileListing now = list_attached(context.sources(), table.uri);
-  std::erase_if(now.files, [&](const OutsideFile& file) {
-    return !is_chosen(request.partitions, table, file);
-  });
+  FileListing now = table.listing(files);
+  std::erase_if(now.files,
+                [&](const ListedFile& file) { return !table.is_chosen(request.partitions, file); });
 
   Survey survey;
   std::vector<SegmentFiles> covered;
@@ -88,9 +85,13 @@ TaskResult survey_files(const Attachment& table, const SurveyRequest& request,
     survey.kept.push_back(std::move(old.segment));
     covered.push_back(std::move(old.files));
   }
-  FileListing wanted;
+  FileListing wanted{.needs_logged_files = request.skips_deleted_rows};
   for (const uint32_t position : uncovered_files(covered, now))
     wanted.files.push_back(std::move(now.files[position]));
+  if (request.skips_deleted_rows)
+    wanted.deletes = std::move(now.deletes);
+  else
+    for (ListedFile& file : wanted.files) file.deletes.clear();
   if (!wanted.files.empty()) survey.ranges = cut_all(files, wanted, request.ranges);
   return {.files = {write_listing(context.store(), context.new_file_name("listing"), wanted)},
           .summary = encode(survey)};

@@ -1,6 +1,7 @@
 #include "tables/files/files_snapshot.h"
 
 #include <algorithm>
+#include <set>
 
 #include "shared/base/text.h"
 #include "shared/model/limits.h"
@@ -17,15 +18,17 @@ namespace {
 
 class FilesSnapshot final : public TableSnapshot {
  public:
-  FilesSnapshot(const Table& table, const Attachment& attachment)
-      : table_(table), attachment_(attachment) {}
+  FilesSnapshot(const Table& table, std::shared_ptr<FileTable> own)
+      : table_(table), own_(std::move(own)), attachment_(own_->attachment()) {}
 
   [[nodiscard]] TableTraits traits() const override {
     // A page that ends inside a file's stripe makes the next page decode that stripe's start again.
-    return {.files_may_change = true, .page_bytes = 16 * mebibyte};
+    return {.files_may_change = true,
+            .page_bytes = 16 * mebibyte,
+            .has_own_log = !attachment_.logged.empty()};
   }
 
-  [[nodiscard]] std::string address() const override { return attachment_.uri; }
+  [[nodiscard]] std::string address() const override { return own_->address(); }
   [[nodiscard]] uint64_t recorded_rows() const override { return attachment_.rows; }
   [[nodiscard]] uint64_t recorded_bytes() const override { return attachment_.bytes; }
 
@@ -54,7 +57,33 @@ class FilesSnapshot final : public TableSnapshot {
   }
 
   std::unique_ptr<RowSource> row_source(FileCache& files, RowRequest request) const override {
-    return file_rows(files, attachment_, std::move(request));
+    return file_rows(files, *own_, std::move(request));
+  }
+
+  std::string fix_version(FileCache& files, std::string_view name) const override {
+    return own_->fix_version(files, name);
+  }
+
+  std::optional<Attachment> changed_columns(FileCache& files) const override {
+    return own_->changed_columns(files, [&] {
+      std::set<uint32_t> lacking;
+      for (const Index& index : built_indexes(table_, {}))
+        lacking.insert_range(files_lacking(
+            index, match_segments(files, index, own_->listing(files)), own_->listing(files)));
+      return std::vector(std::from_range, lacking);
+    });
+  }
+
+  UnseenFiles unseen_files(FileCache& files, const Index& index,
+                           const Predicate& predicate) const override {
+    const FileListing& now = own_->listing_for(files, predicate);
+    UnseenFiles unseen{.listed_files = now.files.size()};
+    for (const ListedFile& file : now.files) unseen.listed_bytes += file.bytes;
+    for (const uint32_t position : uncovered_files(match_segments(files, index, now), now)) {
+      ++unseen.files;
+      unseen.bytes += now.files[position].bytes;
+    }
+    return unseen;
   }
 
   // A key range picks files and rows directly, so the scan counts as free.
@@ -62,7 +91,7 @@ class FilesSnapshot final : public TableSnapshot {
 
   uint64_t count_stripes(FileCache& files) const override {
     uint64_t stripes = 0;
-    for (const OutsideFile& file : list(files).files) {
+    for (const ListedFile& file : own_->listing(files).files) {
       try {
         stripes += open_attached(files, file)->stripes();
       } catch (const Error& error) {
@@ -75,15 +104,14 @@ class FilesSnapshot final : public TableSnapshot {
 
   Coverage coverage(FileCache& files, bool count_rows) const override {
     Coverage coverage;
-    const FileListing now = list(files);
+    const FileListing& now = own_->listing(files);
     for (const Index& index : built_indexes(table_, {})) {
       IndexCoverage& behind = coverage.indexes[index.def.name];
       const std::vector<SegmentFiles> matched = match_segments(files, index, now);
       for (size_t i = 0; i < matched.size(); ++i)
         behind.files_behind += std::ranges::count(matched[i].now_at, SegmentFiles::gone) -
                                index.data.segments[i].left_out.size();
-      for (const uint32_t position : uncovered_files(matched, now)) {
-        if (!is_chosen(index.def.partitions, attachment_, now.files[position])) continue;
+      for (const uint32_t position : files_lacking(index, matched, now)) {
         ++behind.files_behind;
         if (count_rows) behind.rows_behind += open_attached(files, now.files[position])->rows();
       }
@@ -99,22 +127,22 @@ class FilesSnapshot final : public TableSnapshot {
   // The files that the sample misses are taken to have as many rows for their size as the others.
   uint64_t sample(FileCache& files, const Selection& selection, size_t places_max,
                   const SampleVisitor& visit) const override {
-    const FileListing listing = list(files);
+    const FileListing& listing = own_->listing(files);
     const std::vector<KeyRange> places =
         cut_files(files, listing, std::array{KeyRange()}, {.count = places_max});
     const RowDescriber describe = [&](std::string_view key) {
       return describe_place(attachment_, listing, key);
     };
-    AttachedReader reader(attachment_, selection);
+    AttachedReader reader(*own_, selection);
     std::map<uint32_t, uint64_t> rows_by_file;
     for (const KeyRange& place : places) {
       const uint32_t position = RowPlace::of(place.start).file;
       if (position >= listing.files.size()) break;
-      const OutsideFile& file = listing.files[position];
+      const ListedFile& file = listing.files[position];
       const auto opened = open_attached(files, file);
       rows_by_file[position] = opened->rows();
       reader.scan(*opened, file, position, std::array{rows_in_file(place, position)},
-                  [&](const Batch& batch, Rows rows) {
+                  /*deleted=*/nullptr, [&](const Batch& batch, Rows rows) {
                     visit(batch, rows, places.size(), describe);
                     return false;
                   });
@@ -127,19 +155,19 @@ class FilesSnapshot final : public TableSnapshot {
       sampled_bytes += listing.files[position].bytes;
     }
     Wide bytes = 0;
-    for (const OutsideFile& file : listing.files) bytes += file.bytes;
+    for (const ListedFile& file : listing.files) bytes += file.bytes;
     return static_cast<uint64_t>(rows * bytes / std::max<Wide>(sampled_bytes, 1));
   }
 
   TaskResult survey(const SurveyRequest& request, TaskContext& context) const override {
-    return survey_files(attachment_, request, context);
+    return survey_files(*own_, request, context);
   }
 
   std::unique_ptr<RangeScanner> scanner(TaskContext& context,
                                         const std::optional<DataFile>& listing,
                                         uint64_t /*after*/) const override {
     if (!listing) fail(ErrorKind::corrupt, "a scan of an attached table has no listing");
-    return file_scanner(attachment_, *listing, context);
+    return file_scanner(own_, *listing, context);
   }
 
   void add_segment(std::vector<Segment>& segments, NewSegment made) const override {
@@ -153,25 +181,27 @@ class FilesSnapshot final : public TableSnapshot {
   }
 
  private:
-  FileListing list(FileCache& files) const {
-    return list_attached(files.sources(), attachment_.uri);
+  // Those of the index's partitions that it does not cover.
+  [[nodiscard]] std::vector<uint32_t> files_lacking(const Index& index,
+                                                    std::span<const SegmentFiles> matched,
+                                                    const FileListing& now) const {
+    std::vector<uint32_t> lacking = uncovered_files(matched, now);
+    std::erase_if(lacking, [&](uint32_t position) {
+      return !own_->is_chosen(index.def.partitions, now.files[position]);
+    });
+    return lacking;
   }
 
   const Table& table_;
+  std::shared_ptr<FileTable> own_;
   const Attachment& attachment_;
 };
 
 }  // namespace
 
-std::unique_ptr<TableSnapshot> open_files_snapshot(const Table& table, int64_t /*time_ms*/,
-                                                   uint64_t /*version*/) {
-  if (!table.attached) fail(ErrorKind::corrupt, "table {} has no address", quote(table.name));
-  return std::make_unique<FilesSnapshot>(table, *table.attached);
-}
-
-bool has_same_columns(const Table& table, const Attachment& attachment) {
-  return table.attached && table.attached->columns == attachment.columns &&
-         table.attached->partitions == attachment.partitions;
+std::unique_ptr<TableSnapshot> snapshot_of_files(const Table& table,
+                                                 std::shared_ptr<FileTable> own) {
+  return std::make_unique<FilesSnapshot>(table, std::move(own));
 }
 
 }  // namespace sidekey

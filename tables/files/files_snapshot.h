@@ -1,14 +1,12 @@
-// A table of Parquet or ORC files in a plain folder. Its version is a listing of the folder.
+// A table of Parquet or ORC files that another program writes. Its version is a listing of them.
 #pragma once
 
+#include "tables/files/file_table.h"
 #include "tables/table_snapshot.h"
 
 namespace sidekey {
 
-std::unique_ptr<TableSnapshot> open_files_snapshot(const Table& table, int64_t time_ms,
-                                                   uint64_t version);
-
-// Whether the table is on files that are read just as `attachment` says.
-bool has_same_columns(const Table& table, const Attachment& attachment);
+std::unique_ptr<TableSnapshot> snapshot_of_files(const Table& table,
+                                                 std::shared_ptr<FileTable> own);
 
 }  // namespace sidekey

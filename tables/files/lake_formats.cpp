@@ -50,8 +50,14 @@ std::string_view format_marked_by(std::string_view name) {
 
 void refuse_lake_path(const std::string& uri, std::string_view path) {
   for (const auto part : std::views::split(path, '/')) {
-    if (const auto format = format_marked_by(std::string_view(part)); !format.empty())
-      refuse_format(uri, format, path);
+    const auto format = format_marked_by(std::string_view(part));
+    if (format == delta) refuse_format(uri, format, path, "name the folder that holds _delta_log");
+    if (format == iceberg)
+      refuse_format(
+          uri, format, path,
+          "name the table's folder if it has a version hint, or else its current metadata "
+          "file, or its name with " SETTING("catalog"));
+    if (!format.empty()) refuse_format(uri, format, path);
     if (std::string_view(part) == spark_stream_log)
       refuse(
           "{} holds files of a Spark stream (see {}), whose log says which of them count; name the "

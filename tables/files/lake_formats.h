@@ -1,5 +1,5 @@
 // Table formats whose log says which files and rows count. Reading their files directly would
-// revive deleted rows, so their folders are refused.
+// revive deleted rows, so they are refused wherever a plain folder is expected.
 #pragma once
 
 #include <string>

@@ -5,6 +5,7 @@
 
 #include "shared/codec/bytes.h"
 #include "shared/model/schema.h"
+#include "tables/files/folder_listing.h"
 #include "tables/files/partitions.h"
 
 namespace sidekey {
@@ -35,7 +36,7 @@ class Pruner {
       : table_(table), predicate_(predicate), tested_(tested_constants(table, predicate)) {}
 
   // A column that the folder does not name may be in the folders below it, or in the file itself.
-  bool may_match(std::string_view folder, const OutsideFile* file) {
+  bool may_match(std::string_view folder, const ListedFile* file) {
     if (tested_.empty()) return true;
     Selection known;
     Batch batch;
@@ -72,10 +73,9 @@ bool tests_partitions(const Attachment& table, const Predicate& predicate) {
 
 FileListing list_matching(Sources& sources, const Attachment& table, const Predicate& predicate) {
   Pruner pruner(table, predicate);
-  FileListing listing = list_attached(sources, table.uri, [&](std::string_view folder) {
-    return pruner.may_match(folder, nullptr);
-  });
-  std::erase_if(listing.files, [&](const OutsideFile& file) {
+  FileListing listing = list_attached(
+      sources, table, [&](std::string_view folder) { return pruner.may_match(folder, nullptr); });
+  std::erase_if(listing.files, [&](const ListedFile& file) {
     return !pruner.may_match(folder_of(table, file), &file);
   });
   return listing;

@@ -12,7 +12,6 @@
 #include "tables/partition_choice.h"
 
 namespace sidekey {
-namespace {}  // namespace
 
 std::string unescape_path(std::string_view text) {
   std::string plain;
@@ -27,13 +26,14 @@ std::string unescape_path(std::string_view text) {
   return plain;
 }
 
-std::string_view path_of(const Attachment& table, const OutsideFile& file) {
+std::string_view path_of(const Attachment& table, const ListedFile& file) {
   const std::string_view uri = file.uri;
   if (uri == table.uri) return uri.substr(uri.rfind('/') + 1);
-  return uri.substr(table.uri.size() + (table.uri.ends_with('/') ? 0 : 1));
+  const size_t start = table.uri.size() + (table.uri.ends_with('/') ? 0 : 1);
+  return uri.starts_with(table.uri) && uri[start - 1] == '/' ? uri.substr(start) : uri;
 }
 
-std::string_view folder_of(const Attachment& table, const OutsideFile& file) {
+std::string_view folder_of(const Attachment& table, const ListedFile& file) {
   const std::string_view path = path_of(table, file);
   return path.contains('/') ? path.substr(0, path.rfind('/')) : std::string_view();
 }
@@ -75,18 +75,6 @@ std::string describe_clash(const PartitionValue& partition, std::string_view own
       "right, or name what lies inside the folder",
       quote(partition.name), quote(own_cell),
       partition.value ? quote(*partition.value) : "that it is missing");
-}
-
-std::string partition_text(const Attachment& table, const OutsideFile& file,
-                           const ColumnDef& column) {
-  const auto cells = partition_cell(folder_of(table, file), column);
-  return cells && cells->cell(0).present ? format_cell(column.type, cells->cell(0))
-                                         : std::string(null_partition);
-}
-
-bool is_chosen(const PartitionChoice& choice, const Attachment& table, const OutsideFile& file) {
-  return choice.column.name.empty() ||
-         std::ranges::binary_search(choice.values, partition_text(table, file, choice.column));
 }
 
 bool names_the_file(const Attachment& table, const ColumnDef& column) {

@@ -8,7 +8,7 @@
 #include "shared/codec/ordered.h"
 #include "shared/model/batch.h"
 #include "shared/model/catalog.h"
-#include "shared/source/sources.h"
+#include "tables/files/file_listing.h"
 
 namespace sidekey {
 
@@ -17,9 +17,10 @@ struct PartitionValue {
   std::optional<std::string> value;  // None for Hive's null partition.
 };
 
-// Below the table's folder; for a table of one file, that file's name.
-std::string_view path_of(const Attachment& table, const OutsideFile& file);
-std::string_view folder_of(const Attachment& table, const OutsideFile& file);
+// Below the table's folder; for a table of one file, that file's name; and for a file that lies
+// elsewhere, its whole address.
+std::string_view path_of(const Attachment& table, const ListedFile& file);
+std::string_view folder_of(const Attachment& table, const ListedFile& file);
 
 // The key that users see for a row: its file's path_of, and its number there from 1.
 inline void append_attached_row_key(std::string& out, std::string_view path, uint64_t row) {
@@ -41,11 +42,6 @@ std::optional<Column> partition_cell(std::string_view folder, const ColumnDef& c
 
 // Why a file cannot be read whose own cell is not the one that its folder gives it.
 std::string describe_clash(const PartitionValue& partition, std::string_view own_cell);
-
-// How a PartitionChoice would name the file's partition.
-std::string partition_text(const Attachment& table, const OutsideFile& file,
-                           const ColumnDef& column);
-bool is_chosen(const PartitionChoice& choice, const Attachment& table, const OutsideFile& file);
 
 // Whether the column is `_file`, and not one of that name in the files.
 bool names_the_file(const Attachment& table, const ColumnDef& column);

@@ -11,7 +11,7 @@ namespace sidekey::fuzz {
 
 std::span<const Target* const> targets() {
   static constexpr std::array all{&spec_target, &sql_target, &filter_target, &shell_target,
-                                  &page_target, &run_target, &record_target};
+                                  &page_target, &run_target, &record_target, &avro_target};
   return all;
 }
 

@@ -26,6 +26,7 @@ extern const Target shell_target;
 extern const Target page_target;
 extern const Target run_target;
 extern const Target record_target;
+extern const Target avro_target;
 
 std::span<const Target* const> targets();
 

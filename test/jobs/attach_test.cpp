@@ -228,7 +228,11 @@ TEST_CASE("a lake format's folder is refused by name, and so is whatever lies in
   for (fs::path path = write_numbers(root / data, 1); path != root.parent_path();
        path = path.parent_path()) {
     CAPTURE(path);
-    check_failure(box.run({"attach", "t", path}), 1, {format, "revive deleted rows"});
+    // A Delta table's own folder is read by its log, and this one's holds nothing.
+    if (path == root && format == "Delta Lake")
+      check_failure(box.run({"attach", "t", path}), 1, {"_delta_log"});
+    else
+      check_failure(box.run({"attach", "t", path}), 1, {format, "revive deleted rows"});
   }
   CHECK(box.rows({"tables"}).empty());
 }

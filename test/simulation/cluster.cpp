@@ -15,6 +15,8 @@ namespace {
 // Long enough for half-open connections to be noticed, and for two periodic sweeps.
 constexpr Millis rest_patience{60'000};
 constexpr Millis rest_poll_interval{250};
+// So short that automatic updates of the attached table meet its users' own jobs.
+constexpr Millis follow_interval{500};
 
 }  // namespace
 
@@ -41,8 +43,10 @@ class Cluster::CoordinatorNode final : public Node, private Actor, private Erran
         etcd_(cluster.etcd()),
         store_(cluster.disk.mount(host.process())),
         log_(etcd_.connect(host.process())),
-        coordinator_({.address = address, .new_cluster = "made-by-" + host.process().name}, host,
-                     host, *log_, *store_, *this, *cluster.setup_.kinds) {
+        coordinator_({.address = address,
+                      .new_cluster = "made-by-" + host.process().name,
+                      .follow_interval = follow_interval},
+                     host, host, *log_, *store_, *this, *cluster.setup_.kinds) {
     cluster.switchboard.listen(address, host);
     host.start(*this, [this] {
       coordinator_.resign();

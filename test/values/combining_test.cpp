@@ -112,8 +112,7 @@ TEST_CASE("files below another system's log are refused, wherever the address po
   lake.write("acid/delta_0000001_0000001_0000/000000_0", "1 id");
   fs::create_directory_symlink(lake / "lake/delta/p=a", lake / "lake/link");
   for (const auto& [address, format] :
-       std::vector<std::pair<std::string, std::string>>{{"delta", "Delta"},
-                                                        {"delta/p=a", "Delta"},
+       std::vector<std::pair<std::string, std::string>>{{"delta/p=a", "Delta"},
                                                         {"link", "Delta"},
                                                         {"delta/p=a/part.parquet", "Delta"},
                                                         {"iceberg/data", "Iceberg"},

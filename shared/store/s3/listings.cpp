@@ -48,6 +48,31 @@ std::vector<S3Object> S3Service::list(const std::string& bucket, const std::stri
   return objects;
 }
 
+std::vector<S3Object> S3Service::list_between(const S3Path& folder, const std::string& first,
+                                              const std::string& last) {
+  const std::string above = folder.key.empty() ? "" : folder.key + "/";
+  const std::string common(first.begin(), std::ranges::mismatch(first, last).in1);
+  model::ListObjectsV2Request request;
+  request.WithBucket(folder.bucket).WithPrefix(above + common).WithDelimiter("/");
+  // A listing starts after a key, and any shorter start of `first` comes before it.
+  if (first.size() > common.size() + 1)
+    request.SetStartAfter(above + first.substr(0, first.size() - 1));
+  std::vector<S3Object> objects;
+  for (bool more = true; more;) {
+    const auto page = result_of(client_->ListObjectsV2(request));
+    more = page.GetIsTruncated();
+    request.SetContinuationToken(page.GetNextContinuationToken());
+    for (const model::Object& object : page.GetContents()) {
+      if (!last.empty() && object.GetKey() > above + last)
+        more = false;
+      else if (object.GetKey() >= above + first && !object.GetKey().ends_with('/'))
+        objects.push_back(object_of(object));
+    }
+  }
+  std::ranges::sort(objects, {}, &S3Object::key);
+  return objects;
+}
+
 std::optional<S3Object> S3Service::find(const S3Path& path) {
   // A listing, unlike a HEAD, says why it is refused, and does not take a folder for a file.
   const auto page = result_of(client_->ListObjectsV2(model::ListObjectsV2Request()

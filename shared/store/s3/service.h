@@ -66,6 +66,8 @@ class S3Service : public std::enable_shared_from_this<S3Service> {
   // Reads all of `size` bytes or throws. Given an `etag`, it reads only that version.
   void read(const S3Path& path, uint64_t offset, size_t size, char* out,
             const std::optional<std::string>& etag = {});
+  // The object's first bytes, or all of them if it has no more than `bytes_max`.
+  std::string read_start(const S3Path& path, uint64_t bytes_max);
   // Nothing shows before finish(), and without it the upload is aborted.
   std::unique_ptr<WritableFile> create(const S3Path& path);
   void move(const S3Path& from, const S3Path& to);
@@ -79,6 +81,10 @@ class S3Service : public std::enable_shared_from_this<S3Service> {
   // `start` is empty, or the `next` of the page before.
   S3Page list_page(const std::string& bucket, const std::string& prefix, Depth depth,
                    const std::string& start = {});
+  // The objects right in `folder` whose names are from `first` to `last`. An empty `last` is no
+  // bound.
+  std::vector<S3Object> list_between(const S3Path& folder, const std::string& first,
+                                     const std::string& last);
   // The object of exactly that key.
   std::optional<S3Object> find(const S3Path& path);
   // Counts the multipart uploads that were neither completed nor aborted, up to 1,000.

@@ -1,0 +1,48 @@
+// What an Iceberg table's metadata file says of one of its snapshots.
+#pragma once
+
+#include <map>
+
+#include "formats/text/json_view.h"
+#include "tables/lake/logged_field.h"
+#include "tables/lake/table_paths.h"
+
+namespace sidekey {
+
+struct PartitionField {
+  int64_t source_id = no_field_id;
+  std::string transform;
+};
+
+// All that the reading of a manifest depends on.
+struct IcebergLayout {
+  std::string table_id;
+  TablePaths paths;
+  std::vector<LoggedField> fields;
+  std::map<int64_t, size_t> positions;  // Of those, by id.
+  // By id, every outermost column that the table has had, in its latest type. An equality delete
+  // still holds after its column is dropped.
+  std::map<int64_t, LoggedField> all_fields;
+  std::map<int64_t, std::vector<PartitionField>> specs;
+  uint64_t checksum = 0;  // Of its id, paths and fields.
+};
+
+struct IcebergSnapshot {
+  IcebergLayout layout;
+  int64_t default_spec = 0;
+  std::optional<int64_t> id;  // A new table has no snapshot.
+  std::string manifest_list;
+  std::vector<std::string> manifests;  // Format version 1 may have these in place of a list.
+  bool claims_files = false;           // Its summary counts some data files.
+};
+
+struct SnapshotChoice {
+  std::optional<int64_t> id;    // Unset for the current one.
+  bool has_own_schema = false;  // Otherwise it is read with the table's current schema.
+};
+
+// `root` is where the table lies.
+IcebergSnapshot read_table_metadata(const JsonView& metadata, const std::string& root,
+                                    SnapshotChoice choice);
+
+}  // namespace sidekey
