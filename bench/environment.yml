@@ -11,8 +11,13 @@ dependencies:
   - pip=26
   - pip:
       - chdb>=4,<5
+      - deltalake>=1.7,<2
       - duckdb>=2,<3
       - numpy>=2,<3
       - polars>=2,<3
+      - polars-iceberg>=0.1,<0.2
+      - pyiceberg[pyiceberg-core]>=0.12,<0.13
       - pylance>=15,<16
+      - pysail>=0.7,<0.8
+      - pyspark[connect]>=4.1,<4.2
       - tpchgen-cli>=4,<5

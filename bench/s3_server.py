@@ -28,6 +28,7 @@ class S3Server:
     pid: int
     _filer: str
     _metrics: str
+    catalog: str  # The URL of its Iceberg REST catalog.
 
     def store_options(self, prefix: str) -> list[str]:
         return ["--store", f"s3://{BUCKET}/{prefix}", "--store-endpoint", self.endpoint]
@@ -68,19 +69,20 @@ def serve_s3(folder: Path) -> Iterator[S3Server]:
     data, log = folder / "seaweedfs", folder / "seaweedfs.log"
     data.mkdir()
     names = [f"{part}.{port}" for part in _PARTS for port in ("port", "port.grpc")]
-    ports = free_ports([*names, "metricsPort"])
+    ports = free_ports([*names, "metricsPort", "s3.port.iceberg"])
     command: list[str | Path] = [
         *(TOOLS / "weed", "server", f"-dir={data}"),
         *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.peers=none", "-master.telemetry=false"),
         *("-master.volumeSizeLimitMB=1024", "-volume.max=64", "-volume.preStopSeconds=0"),
-        *("-s3", "-s3.port.iceberg=0"),
+        "-s3",
         *(f"-{name}={port}" for name, port in ports.items()),
     ]
     with background(command, log) as weed:
         try:
             url = {name: f"http://127.0.0.1:{port}" for name, port in ports.items()}
             metrics = url["metricsPort"] + "/metrics"
-            server = S3Server(url["s3.port"], weed.pid, url["filer.port"], metrics)
+            catalog = url["s3.port.iceberg"]
+            server = S3Server(url["s3.port"], weed.pid, url["filer.port"], metrics, catalog)
             _await_start(server, log)
             yield server
         finally:

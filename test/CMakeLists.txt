@@ -28,6 +28,16 @@ add_test(NAME "the job tests pass with S3 as the store"
 set_tests_properties("the job tests pass with S3 as the store"
                      PROPERTIES ENVIRONMENT SIDEKEY_TEST_STORE=s3 TIMEOUT 600)
 
+# Python is the test environment's, which is first on PATH only when the tests run.
+file(GLOB lake_tests CONFIGURE_DEPENDS lakes/*_test.py)
+foreach(path IN LISTS lake_tests)
+  cmake_path(GET path STEM name)
+  add_test(NAME "lakes: ${name}" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND ${CMAKE_COMMAND} -E env SIDEKEY_BINARY=$<TARGET_FILE:sidekey>
+                   python -B -m pytest -q -rs -p no:cacheprovider ${path})
+  set_tests_properties("lakes: ${name}" PROPERTIES LABELS lakes TIMEOUT 600)
+endforeach()
+
 # Each case is a line that client/ must not have, and part of the complaint.
 function(add_refused_line name line complaint)
   string(MAKE_C_IDENTIFIER "${name}" root)

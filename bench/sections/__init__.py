@@ -12,6 +12,7 @@ from bench.sections import (
     attached,
     builds,
     failover,
+    lakes,
     live,
     load,
     many_files,
@@ -47,5 +48,6 @@ SECTIONS = {
     "slow-store": Section(slow_store.run),
     "attached": Section(attached.run, needs=("sidekey", "duckdb")),
     "many-files": Section(many_files.run),
+    "lakes": Section(lakes.run),
     "table-index": Section(table_index.run, needs=("sidekey", "spark")),
 }

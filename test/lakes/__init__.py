@@ -1,0 +1,1 @@
+"""Tests of Iceberg and Delta tables, against their real writers and readers."""
