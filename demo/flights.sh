@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Loads a month of flights, builds two indexes, and runs one query with and without them.
+# Loads a month of flights, builds two indexes, and runs one query with and without them. Then it
+# indexes a Delta table.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -23,5 +24,17 @@ query=(query flights --where "tailnum = 'N14228' AND day >= 6" --columns day,des
 sidekey "${query[@]}"
 sidekey "${query[@]}" --no-index
 
-printf '\nThe index answered without reading a row of the table. To go on from here:\n'
+printf '\nThe index answered without reading a row of the table.\n'
+
+printf '\nNext, a Delta table is indexed where it lies, at its first version.\n'
+sidekey attach week demo/flights-delta --snapshot 0
+sidekey build week 'by_tail=>cf:[tailnum]' --covered 'by_tail=>cf:[day],[dest]'
+printf '\nLater commits add a day and delete some rows. The index is behind, and the answer exact.\n'
+sidekey attach week demo/flights-delta
+query=(query week --where "tailnum = 'N14228'" --columns day,dest)
+sidekey "${query[@]}"
+sidekey "${query[@]}" --explain
+sidekey shell -e 'UPDATE INDEX ON week'
+
+printf '\nTo go on from here:\n'
 printf '  build/sidekey query flights --where "dep_delay > 600" --data %s\n' "$SIDEKEY_DATA"

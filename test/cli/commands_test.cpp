@@ -84,17 +84,20 @@ TEST_CASE("flags outrank the environment, which outranks the config file") {
 TEST_CASE("the demo answers one query alike with and without its index") {
   // The script works in the build folder beside its own, so it gets a copy of both.
   const TemporaryDirectory root;
-  std::filesystem::copy(source_path("demo"), root / "demo");
+  std::filesystem::copy(source_path("demo"), root / "demo",
+                        std::filesystem::copy_options::recursive);
   std::filesystem::create_directory(root / "build");
   std::filesystem::create_symlink(binary_path(), root / "build/sidekey");
   const Outcome demo = run_program({root / "demo/flights.sh"});
   INFO(demo.out << demo.err);
   REQUIRE(demo.status == 0);
   CHECK(demo.out.contains("Loaded 29425 rows"));
+  CHECK(demo.out.contains("it lacks 2 of 7 files"));
 
   std::vector<Lines> answers;
   Lines stats;
   for (const std::string& line : split(demo.out, '\n')) {
+    if (line.starts_with("$ sidekey attach")) break;
     if (line.starts_with("$ sidekey query"))
       answers.emplace_back();
     else if (line.starts_with('{'))

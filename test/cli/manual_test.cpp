@@ -69,7 +69,7 @@ Lines words_after(const std::string& text, std::string_view lead, char end) {
 TEST_CASE("the examples of the README and the guides run, and print what they show") {
   const std::string page =
       GENERATE("README.md", "docs/tutorial.md", "docs/choosing-an-index.md", "docs/from-hbase.md",
-               "docs/from-openlookeng.md", "docs/from-kylin.md");
+               "docs/from-openlookeng.md", "docs/from-kylin.md", "docs/lakes.md");
   INFO(page);
   const std::vector<Example> examples = examples_on(page);
   REQUIRE_FALSE(examples.empty());
