@@ -43,14 +43,17 @@ void Follower::step(Millis now) {
     const Table& table = state_.catalog.tables.at(name);
     if (const auto answer = std::exchange(watch.answer, std::nullopt))
       act_on(*answer, table, watch, now);
-    if (now < watch.next_look) continue;
-    watch.is_looking = true;
-    reads_.ask(std::make_shared<Table>(table), {.table = name, .kind = drift_read}, now,
-               [&watch](Reply answer) {
-                 watch.answer = std::move(answer);
-                 watch.is_looking = false;
-               });
+    if (now >= watch.next_look) look_at(table, watch, now);
   }
+}
+
+void Follower::look_at(const Table& table, Watch& watch, Millis now) {
+  watch.is_looking = true;
+  reads_.ask(std::make_shared<const Table>(table), {.table = table.name, .kind = drift_read}, now,
+             [&watch](Reply answer) {
+               watch.answer = std::move(answer);
+               watch.is_looking = false;
+             });
 }
 
 void Follower::act_on(const Reply& answer, const Table& table, Watch& watch, Millis now) {

@@ -25,6 +25,7 @@ class Follower {
   };
 
   void find_tables(Millis now);
+  void look_at(const Table& table, Watch& watch, Millis now);
   void act_on(const Reply& answer, const Table& table, Watch& watch, Millis now);
   [[nodiscard]] bool is_busy(const Index& index) const;
 
